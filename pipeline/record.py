@@ -1,0 +1,53 @@
+"""What was read from a document, and the record that keeps it. Everything here is plain JSON data."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypedDict
+
+Status = Literal["accepted", "retry", "review", "duplicate", "skipped", "failed"]
+
+
+class Problem(TypedDict):
+    field: str | None
+    message: str
+
+
+class Evidence(TypedDict):
+    page: int | None
+    box: list[float] | None
+    text: str | None
+    by: list[str]
+    """The witnesses for the value: person, xml, layout, labels, sums, page, model."""
+
+
+@dataclass
+class Reading:
+    fields: dict[str, Any] = field(default_factory=dict)
+    """The best values so far, by field name. Decimals and dates are strings."""
+    evidence: dict[str, Evidence] = field(default_factory=dict)
+    """By path: `total`, `seller.name`, `lines.0.amount`."""
+    problems: list[Problem] = field(default_factory=list)
+    """Why it cannot be accepted. With none, it is."""
+    warnings: list[Problem] = field(default_factory=list)
+    layout: str | None = None
+    notes: dict[str, Any] = field(default_factory=dict)
+    """What extraction keeps for the next reading of this document, such as the model's answers."""
+    model: str | None = None
+    model_calls: int = 0
+    prompt_tokens: int = 0
+    output_tokens: int = 0
+
+
+@dataclass
+class Record:
+    id: str
+    source: str
+    pages: list[int]
+    schema: str | None
+    status: Status
+    reading: Reading
+    enriched: dict[str, Any] = field(default_factory=dict)
+    duplicate_of: str | None = None
+
+    def listed(self) -> dict[str, Any]:
+        """A line of `rowmill list --json`."""
+        return {k: v for k, v in (vars(self) | vars(self.reading)).items() if k not in ("reading", "notes")}
