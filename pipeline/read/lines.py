@@ -1,0 +1,111 @@
+"""Words with boxes, in any order, to lines of cells. PDF text and OCR both come through here."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from operator import attrgetter
+
+from pipeline.document import Box, Cell
+
+Word = tuple[str, float, float, float, float]
+"""Text, left, top, right and bottom on the upright page, in any one unit."""
+
+_INVISIBLE = re.compile(
+    "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff\ud800-\udfff]"
+)
+_LIGATURE = re.compile("[\ufb00-\ufb06]")
+_ODD_SPACE = re.compile("[\xa0\u2000-\u200a\u202f\u205f]")
+
+
+def clean(text: str) -> str:
+    """One spelling for text that looks the same: composed accents, plain spaces, nothing invisible."""
+    if text.isascii() and text.isprintable():
+        return text
+    text = _LIGATURE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), _INVISIBLE.sub("", text))
+    return unicodedata.normalize("NFC", _ODD_SPACE.sub(" ", text))
+
+
+@dataclass(slots=True)
+class _Phrase:
+    words: list[Word]
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    def take(self, word: Word) -> bool:
+        """Add the word if it carries this phrase on."""
+        text, left, top, right, bottom = word
+        last, start = self.words[-1][:2]
+        height = min(bottom - top, self.bottom - self.top)
+        gap = left - self.right
+        if gap < -0.3 * height or min(bottom, self.bottom) - max(top, self.top) < 0.7 * height:
+            return False
+        # In a fixed-width font a space is as wide as a letter.
+        letter = (right - left + self.right - start) / (len(text) + len(last))
+        if gap > max(0.55 * height, min(1.2 * letter, 0.8 * height)):
+            return False
+        if gap < 0.06 * height:
+            self.words[-1] = (last + text, start, top, right, bottom)
+        else:
+            self.words.append(word)
+        self.top, self.right, self.bottom = min(top, self.top), right, max(bottom, self.bottom)
+        return True
+
+    def cell(self, width: float, height: float) -> Cell:
+        edges = tuple([round(x / width, 4) for word in self.words for x in (word[1], word[3])])
+        box = Box(edges[0], round(max(self.top / height, 0), 4), edges[-1], round(min(self.bottom / height, 1), 4))
+        return Cell(" ".join([word[0] for word in self.words]), box, edges)
+
+
+def arrange(words: Iterable[Word], width: float, height: float) -> list[list[Cell]]:
+    lines = []
+    for row in _rows(_phrases(words)):
+        phrases = _joined(row) if len(row) > 1 else row
+        lines.append([phrase.cell(width, height) for phrase in phrases])
+    return lines
+
+
+def _phrases(words: Iterable[Word]) -> list[_Phrase]:
+    phrases: list[_Phrase] = []
+    for word in words:
+        if not (phrases and phrases[-1].take(word)):
+            phrases.append(_Phrase([word], *word[1:]))
+    return phrases
+
+
+def _rows(phrases: list[_Phrase]) -> list[list[_Phrase]]:
+    rows: list[list[_Phrase]] = []
+    top = bottom = 0.0
+    for phrase in sorted(phrases, key=lambda phrase: phrase.top + phrase.bottom):
+        height = phrase.bottom - phrase.top
+        if rows and min(bottom, phrase.bottom) - max(top, phrase.top) > 0.5 * min(height, bottom - top):
+            rows[-1].append(phrase)
+            if height >= 0.8 * (bottom - top):
+                continue  # The smallest print sets a row's band, so a tall heading cannot tie two rows together.
+        else:
+            rows.append([phrase])
+        top, bottom = phrase.top, phrase.bottom
+    return rows
+
+
+def _joined(row: list[_Phrase]) -> list[_Phrase]:
+    """Left to right, with neighbours that were drawn apart joined, and what is printed twice kept once."""
+    row.sort(key=attrgetter("left"))
+    phrases = row[:1]
+    for phrase in row[1:]:
+        last = phrases[-1]
+        if phrase.left < last.right:
+            phrase.words = [word for word in phrase.words if not _repeats(word, last)]
+        if phrase.words and last.take(phrase.words[0]):
+            last.words += phrase.words[1:]
+            last.right = phrase.right
+        elif phrase.words:
+            phrases.append(phrase)
+    return phrases
+
+
+def _repeats(word: Word, phrase: _Phrase) -> bool:
+    near = 0.2 * (word[4] - word[2])
+    return any(word[0] == other[0] and abs(word[1] - other[1]) < near for other in phrase.words)
