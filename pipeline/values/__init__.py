@@ -1,0 +1,78 @@
+"""Find and parse the values printed in a text. A new kind is one finder and one line in `_FINDERS`."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import date, datetime, time
+from decimal import Decimal
+from functools import lru_cache
+from typing import Any
+
+from pipeline.values.base import DIGIT, Conventions, Found, blank, fold, plain
+from pipeline.values.cldr import minor_unit
+from pipeline.values.currencies import find_currencies, parse_currency
+from pipeline.values.dates import find_dates
+from pipeline.values.identifiers import check_digits, compact, find_ibans, find_identifiers, find_tax_ids
+from pipeline.values.infer import conventions
+from pipeline.values.numbers import find_numbers, find_percents
+from pipeline.values.times import find_datetimes, find_times
+
+__all__ = ["Conventions", "Found", "check_digits", "conventions", "find", "fold", "minor_unit", "parse"]
+
+_FINDERS: dict[str, Callable[[str, Conventions], list[Found]]] = {
+    "number": find_numbers,
+    "percent": find_percents,
+    "date": find_dates,
+    "datetime": find_datetimes,
+    "time": find_times,
+    "currency": find_currencies,
+    "identifier": find_identifiers,
+    "iban": find_ibans,
+    "tax_id": find_tax_ids,
+}
+_PLAIN_FORMS: dict[str, tuple[str, Callable[[str], Any]]] = {
+    "number": (r"[+-]?\d{1,24}(?:\.\d{1,24})?(?:[eE][+-]?\d\d?)?", Decimal),
+    "date": (r"\d{4}-\d\d-\d\d", date.fromisoformat),
+    "datetime": (r"\d{4}-\d\d-\d\d(?:T.+)?", datetime.fromisoformat),
+    "time": (r"\d\d:\d\d(?::\d\d(?:\.\d+)?)?", time.fromisoformat),
+}
+_UNKNOWN = Conventions()
+
+
+def find(kind: str, text: str, conventions: Conventions = _UNKNOWN) -> list[Found]:
+    """The values of a kind in one cell's text, left to right. Of those that start together, the longest is first."""
+    if kind != "currency" and not DIGIT.search(text):
+        return []
+    return list(_find(kind, text, conventions))
+
+
+@lru_cache(maxsize=16384)
+def _find(kind: str, text: str, conventions: Conventions) -> tuple[Found, ...]:
+    found = _FINDERS[kind](plain(text), conventions)
+    return tuple(sorted(dict.fromkeys(found), key=lambda each: (each.start, -each.end)) if len(found) > 1 else found)
+
+
+def parse(kind: str, text: str, conventions: Conventions = _UNKNOWN) -> tuple[Any, ...]:
+    """What a whole answer may mean, in the plain spelling (first) or the page's. Words may stand around the value."""
+    text = plain(text).strip()
+    if kind == "currency":
+        return parse_currency(text, conventions)
+    if kind == "identifier":
+        return (bare,) if (bare := text.lstrip("#№: ").rstrip(".,;: ")) else ()
+    values = []
+    if kind in _PLAIN_FORMS and re.fullmatch(_PLAIN_FORMS[kind][0], text):
+        with suppress(ValueError):
+            values.append(_PLAIN_FORMS[kind][1](text))
+        if kind != "number" and not (values and kind == "date" and conventions.order == "YDM"):
+            return tuple(values)
+    found = find(kind, text.upper() if kind in ("iban", "tax_id") else text, conventions)
+    if kind in ("number", "percent") and not found:
+        found = find("percent" if kind == "number" else "number", text, conventions)
+    beside = find({"date": "time", "time": "date"}[kind], text, conventions) if kind in ("date", "time") else []
+    if kind == "date":
+        beside += find("datetime", text, conventions)
+    if whole := next((each for each in found[:8] if not DIGIT.search(blank(text, [each, *beside]))), None):
+        values += whole.values
+    elif kind == "tax_id" and re.fullmatch(r"(?=.*\d{3})[A-Z\d&]{5,20}", compact(text)):  # Not every form is known.
+        values.append(compact(text))
+    return tuple(dict.fromkeys(values))

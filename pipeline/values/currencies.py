@@ -1,0 +1,154 @@
+"""Currencies, by code, symbol or name."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
+from functools import cache
+from typing import NamedTuple
+
+from pipeline.values import cldr
+from pipeline.values.base import Conventions, Found
+
+_DOLLARS = "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP UYU DOP BND FJD JMD TTD BBD BSD BZD XCD NAD"
+_CROWNS = "SEK NOK DKK ISK"
+_RUPEES = "INR PKR LKR NPR MUR"
+_SYMBOLS = {
+    "$": _DOLLARS, "€": "EUR", "£": "GBP EGP GIP", "¥": "JPY CNY", "₹": "INR", "₨": _RUPEES, "₩": "KRW", "₽": "RUB",
+    "₺": "TRY", "₪": "ILS", "₫": "VND", "₴": "UAH", "₦": "NGN", "₱": "PHP", "฿": "THB", "₸": "KZT", "₾": "GEL",
+    "₡": "CRC", "₲": "PYG", "₵": "GHS", "৳": "BDT", "US$": "USD", "U$S": "USD", "$US": "USD", "C$": "CAD", "CA$": "CAD",
+    "CDN$": "CAD", "A$": "AUD", "AU$": "AUD", "NZ$": "NZD", "S$": "SGD", "SG$": "SGD", "HK$": "HKD", "NT$": "TWD",
+    "MX$": "MXN", "R$": "BRL", "RD$": "DOP", "CN¥": "CNY", "JP¥": "JPY", "E£": "EGP", "RM": "MYR", "RMB": "CNY",
+    "Kč": "CZK", "zł": "PLN", "人民币": "CNY",
+}  # fmt: skip
+_BESIDE_AN_AMOUNT = {
+    "円": "JPY", "元": "CNY TWD", "원": "KRW", "บาท": "THB", "đ": "VND", "kr": _CROWNS, "Kr": _CROWNS, "Rs": _RUPEES,
+    "Rp": "IDR", "Ft": "HUF", "Fr.": "CHF", "SFr": "CHF", "Kc": "CZK", "zl": "PLN", "lei": "RON", "Lei": "RON",
+    "лв": "BGN", "руб": "RUB", "грн": "UAH", "TL": "TRY", "KSh": "KES", "Ksh": "KES", "S/": "PEN", "NIS": "ILS",
+    "Dhs": "AED MAD", "FCFA": "XAF XOF", "د.إ": "AED", "ر.س": "SAR", "Rm": "MYR", "R": "ZAR",
+}  # fmt: skip
+_NAMES = {
+    "euro": "EUR", "eur": "EUR", "usd": "USD", "gbp": "GBP", "chf": "CHF", "dollar": _DOLLARS, "us dollar": "USD",
+    "u.s. dollar": "USD", "us-dollar": "USD", "united states dollar": "USD", "canadian dollar": "CAD",
+    "australian dollar": "AUD", "new zealand dollar": "NZD", "singapore dollar": "SGD", "hong kong dollar": "HKD",
+    "sterling": "GBP", "pound sterling": "GBP", "pounds sterling": "GBP", "british pound": "GBP", "franc": "CHF XOF XAF",
+    "swiss franc": "CHF", "franken": "CHF", "yen": "JPY", "yuan": "CNY", "renminbi": "CNY", "rupee": _RUPEES,
+    "indian rupee": "INR", "ringgit": "MYR", "rupiah": "IDR", "baht": "THB", "reais": "BRL", "zloty": "PLN",
+    "forint": "HUF", "kronor": "SEK", "kroner": "NOK DKK", "peso": "MXN ARS CLP COP PHP UYU DOP", "dirham": "AED MAD",
+}  # fmt: skip
+_NO_COMMONEST = (_CROWNS, _NAMES["peso"], _NAMES["kroner"], "XAF XOF", "AED MAD")
+_NEVER_WORDS = frozenset(
+    "USD EUR GBP JPY CHF AUD NZD SGD HKD CNY INR MYR SEK NOK DKK PLN CZK HUF MXN BRL ZAR AED KRW TWD THB IDR BHD KWD "  # noqa: SIM905
+    "CAD ILS BGN ISK NGN PKR LKR VND UAH EGP QAR OMR JOD".split()
+)
+"""Any other code may be a word or a name's initials, so it counts only beside an amount."""
+_WORDS = ("ALL", "TOP", "TRY", "PEN", "CUP", "GEL", "MOP", "BOB", "SOS", "MAD", "RUB", "AMD", "BAM", "MRU", "STN", "R")
+
+_AMOUNT_AFTER = re.compile(r"\.?[ :]{0,30}[(-]? ?(\d[\d.,']{0,30})(?![\d.,']*+ ?%)")
+_AMOUNT_BEFORE = re.compile(r"(\d[\d.,']{0,30})[)-]? {0,30}$")
+_MONEY = re.compile(r"[.,']\d\d")
+
+
+class Sign(NamedTuple):
+    start: int
+    end: int
+    codes: tuple[str, ...]
+    """Commonest first."""
+    beside: bool
+    """It stands beside a number."""
+
+
+@cache
+def _table() -> dict[str, tuple[str, ...]]:
+    table = {**{code: code for code in cldr.currency_codes()}, **_SYMBOLS, **_BESIDE_AN_AMOUNT, **_NAMES}
+    return {sign: tuple(codes.split()) for sign, codes in table.items()}
+
+
+def _either(signs: Collection[str]) -> str:
+    return "|".join(map(re.escape, sorted(signs, key=len, reverse=True)))
+
+
+def sign_pattern() -> str:
+    """A regular expression for a currency's code or symbol, short enough to be compiled many times over."""
+    codes = _either({*_NEVER_WORDS, "RON", "SAR", "PHP", "KES", "COP", "CLP", "ARS", "RM", "Rs", "Rp", "kr", "Fr", "R"})
+    return rf"(?:[$€£¥₠-₿฿円元원]|(?<![A-Za-z])(?:[A-Z]{{1,2}}[$¥]|(?:{codes}|Kč|zł|Ft|lei)(?![A-Za-z])\.?))"
+
+
+@cache
+def _pattern() -> re.Pattern[str]:
+    signs = [*_SYMBOLS, *_BESIDE_AN_AMOUNT]
+    symbols = [sign for sign in signs if not (sign[0].isalpha() and sign[0] < "\u0e00")]
+    lettered = [sign for sign in signs if sign not in symbols]
+    letter = "[A-Za-zÀ-ÖØ-öø-ԯ]"
+    return re.compile(
+        rf"(?<!{letter})(?:{_either(lettered)}|[A-Z]{{3}}|(?i:(?P<name>{_either(_NAMES)})s?))(?!{letter})"
+        rf"|\$US(?!{letter})|{_either([symbol for symbol in symbols if symbol != '$US'])}"
+    )
+
+
+def signs(text: str) -> Iterator[Sign]:
+    for match in _pattern().finditer(text):
+        sign, (start, end) = match[0], match.span()
+        codes = _table().get(sign) or _table().get((match["name"] or "").lower())
+        if not codes or (
+            sign.isalpha() and re.match(r"-\d+[-/]|-\d{4,}(?![.,\d])|[-.@][A-Za-z]", text[end : end + 12])
+        ):
+            continue
+        after, before = _AMOUNT_AFTER.match(text, end), _AMOUNT_BEFORE.search(text, max(start - 40, 0), start)
+        amounts = [amount[1] for amount in (after, None if sign == "R" else before) if amount]
+        if sign in _SYMBOLS or sign in _NEVER_WORDS or (match["name"] and " " in sign):
+            sure = True
+        elif sign in _WORDS or (sign.isascii() and not match["name"] and sign not in ("kr", "Rs", "Rp")):
+            sure = any(_MONEY.search(amount) for amount in amounts) and not _ends_a_phrase(text, start, sign)
+        else:
+            sure = bool(amounts)
+        captioned = (
+            len(sign) > 2 and sign not in _WORDS and re.search(r"(?:[(:] *|\bin )$", text[max(start - 9, 0) : start])
+        )
+        if sure or (captioned and not re.match(r" ?\w", text[end : end + 2])):
+            yield Sign(start, end, codes, bool(amounts))
+
+
+def _ends_a_phrase(text: str, start: int, sign: str) -> bool:
+    """BALL PEN 2.50 is an item and its price."""
+    return sign in _WORDS and re.search(r"[A-Z]{2} $", text[max(start - 3, 0) : start]) is not None
+
+
+def find_currencies(text: str, conventions: Conventions) -> list[Found]:
+    found = [Found(sign.start, sign.end, _settle(sign.codes, conventions)) for sign in signs(text)]
+    if not found and (text.lower() == "euro" or text == conventions.currency):
+        return [Found(0, len(text), parse_currency(text, conventions))]
+    return found
+
+
+def parse_currency(text: str, conventions: Conventions) -> tuple[str, ...]:
+    spellings = (text, text.rstrip("."), text.upper(), text.lower(), text.lower().removesuffix("s"))
+    if codes := next((_table()[spelling] for spelling in spellings if spelling in _table()), None):
+        return _settle(codes, conventions)
+    named = [sign.codes for sign in signs(text)]
+    printed = [codes[0] for codes in named if len(codes) == 1]
+    return tuple(dict.fromkeys(printed or [code for codes in named for code in _settle(codes, conventions)]))
+
+
+def _settle(codes: tuple[str, ...], conventions: Conventions) -> tuple[str, ...]:
+    if len(codes) == 1:
+        return codes
+    return _resolve(codes, [conventions.currency], conventions.rivals.split(), [cldr.currency_of(conventions.country)])
+
+
+def _resolve(codes: tuple[str, ...], *evidence: Collection[str | None]) -> tuple[str, ...]:
+    """What a shared symbol means, by the first evidence that bears on it, and else by its commonest use."""
+    for pointed in evidence:
+        if chosen := tuple(code for code in codes if code in pointed):
+            return chosen
+    return codes if " ".join(codes) in _NO_COMMONEST else codes[:1]
+
+
+def of_document(printed: list[Sign], learned: str | None, countries: Collection[str]) -> tuple[str, ...]:
+    """The currency of most of a document's amounts, or those between which that is open."""
+    named = {sign.codes[0] for sign in printed if len(sign.codes) == 1}
+    local = {cldr.currency_of(country) for country in countries}
+    votes: Counter[tuple[str, ...]] = Counter()
+    for codes, count in Counter(sign.codes for sign in [s for s in printed if s.beside] or printed).items():
+        votes[_resolve(codes, named, [learned], local)] += count
+    most = max(votes.values(), default=0)
+    return tuple(dict.fromkeys(code for codes, count in votes.most_common() if 2 * count > most for code in codes))

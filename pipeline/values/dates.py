@@ -1,0 +1,169 @@
+"""Dates, in digits or with the month's name."""
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import date
+
+from pipeline.values import cldr
+from pipeline.values.base import Conventions, Found, Order
+
+_YEAR = r"(?:19|20)\d\d"
+_END = r"(?:(?=\d\d:\d\d)|(?![\d%]|[.,]\d\d?(?![\d./-])))"  # OCR glues a time on; an amount is no year.
+NUMERIC = re.compile(
+    rf"(?<!\d)(?P<a>{_YEAR}|\d\d?)(?P<gap> ?(?P<mark>[./-]) ?)(?P<b>\d\d?) ?(?P=mark) ?(?P<c>{_YEAR}|\d\d?){_END}"
+)
+_MARKED = re.compile(r"(?<!\d)(令和|平成|民國)? ?(\d{1,4}|元) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일号]?")
+_ERAS = {"令和": 2018, "平成": 1988, "民國": 1911}
+_SPELLED = re.compile(rf"(?<!\d)(\d\d?) tháng (\d\d?),? (?:năm )?({_YEAR})", re.I)
+_SPACED = re.compile(rf"(?<![\d.,])(?<!\d )(\d\d) (\d\d) ({_YEAR})(?! ?\d(?!\d?:)|[.,]\d)")
+_COMPACT = re.compile(r"(?<![\w./-])(199\d|20[0-4]\d)(\d\d)(\d\d)(?=T\d\d|(?![\w/-]|[.,]\d))")
+
+_LETTER = r"[^\x00-@\[-`{-\xbf]"  # Unlike \w, this takes the vowel signs of Indic scripts.
+_MONTH = rf"(?<!{_LETTER})(?P<month>{_LETTER}{{3,20}}+)"
+_DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th|er|re|ste|de|e|\.?[º°]|o)?"
+_GAP = r"[ ,./-]{0,3}"
+_OF = r"(?:(?:day )?of |del? |d')?"
+_ANY_YEAR = rf"(?P<year>{_YEAR}|'?\d\d(?!:)){_END}"
+_DAY_FIRST = rf"(?<!\d)(?<!\d[.,:]){_DAY}{_GAP}{_OF}{_MONTH}"
+_MONTH_FIRST = rf"{_MONTH}{_GAP}(?:the )?{_DAY}"
+_NAMED = [
+    re.compile(rf"{_DAY_FIRST}{_GAP}{_OF}{_ANY_YEAR}", re.I),
+    re.compile(rf"{_MONTH_FIRST}(?:[ ,./-]{{1,3}}|(?<=\D)|(?<=\d\d)(?={_YEAR})){_ANY_YEAR}", re.I),
+    re.compile(rf"(?<!\d)(?P<year>{_YEAR}){_GAP}(?:m\. )?{_MONTH_FIRST}{_END}", re.I),
+    re.compile(rf"(?<!\d)(?P<year>{_YEAR})\. gada {_DAY_FIRST}", re.I),
+]
+_HAS_NAME = re.compile(rf"\d\.?[º°]?{_GAP}{_LETTER}|{_LETTER}{_GAP}\d\d?\D{{1,5}}\d\d")
+_TO = r"\.? ?(?:-|~|to|through|thru|until|bis|au|al|a|t/m|tot) ?"
+_RANGE_STARTS = [
+    re.compile(rf"(?P<date>{start}){_TO}$", re.I)
+    for start in (_DAY_FIRST, _MONTH_FIRST, r"(?<![\d./])(?P<day>\d\d?)\.(?P<number>\d\d?)\.", rf"(?<![\w./:-]){_DAY}")
+]
+_DAYS_OF_A_MONTH = re.compile(
+    rf"(?P<date>{_MONTH_FIRST}){_TO}(?P<last>(?P<to>\d\d?)\w{{0,2}},? (?P<year>{_YEAR}))", re.I
+)
+
+
+def find_dates(text: str, conventions: Conventions) -> list[Found]:
+    found = printed_dates(text, conventions)
+    for match in _COMPACT.finditer(text):
+        found += _found(*match.span(), [_date(*match.groups())])
+    return found
+
+
+def printed_dates(text: str, conventions: Conventions) -> list[Found]:
+    """Those that can be nothing else, unlike 20180304."""
+    if len(text) < 6:
+        return []
+    found = list(_in_digits(text, conventions))
+    if _HAS_NAME.search(text):
+        found += _named(text, conventions, found)
+    return found + [start for last in found if last.start > 1 for start in _range_start(text, last, conventions)]
+
+
+def readings(match: re.Match[str]) -> dict[Order, date]:
+    """What a NUMERIC match means in each order that gives a date."""
+    a, b, c, mark = match.group("a", "b", "c", "mark")
+    before, after = match.string[max(match.start() - 2, 0) : match.start()], match.string[match.end() : match.end() + 2]
+    chained = any(side[:1] == mark and side[1:].isdigit() for side in (before[::-1], after))
+    if chained and (mark == "." or len(a + c) < 5):  # A telephone number, or a section of a text.
+        return {}
+    options: dict[Order, date | None]
+    if len(a) == 4:
+        options = {"YMD": _date(a, b, c), "YDM": _date(a, c, b)}
+    elif len(c) == 2 and match["gap"] in (" -", "- ", " - "):
+        options = {}
+    else:
+        options = {"DMY": _date(c, b, a), "MDY": _date(c, a, b), "YMD": _date(a, b, c)}
+    return {order: value for order, value in options.items() if value}
+
+
+def _in_digits(text: str, conventions: Conventions) -> Iterator[Found]:
+    position = 0
+    while match := NUMERIC.search(text, position):
+        found = _found(*match.span(), _choose(match, conventions.order))
+        position = match.end() if found else match.end("a")
+        yield from found
+    for match in _SPACED.finditer(text):
+        first, second, year = match.groups()
+        both = {"DMY": _date(year, second, first), "MDY": _date(year, first, second)}
+        chosen = both.get(conventions.order or "")
+        yield from _found(*match.span(), [chosen] if chosen else both.values())
+    if not text.isascii():
+        for match in _MARKED.finditer(text):
+            era, year, month, day = match.groups()
+            year = str(_ERAS[era] + int(year.replace("元", "1"))) if era else year.strip("元")
+            yield from _found(match.start(1 if era else 2), match.end(), [_date(year, month, day)])
+        for match in _SPELLED.finditer(text):
+            yield from _found(*match.span(), [_date(*reversed(match.groups()))])
+
+
+def _choose(match: re.Match[str], order: Order | None) -> list[date]:
+    options, dotted = readings(match), match["mark"] == "."
+    if order in options and not (dotted and order == "MDY"):
+        return [options[order]]
+    if len(match["a"]) == 4:
+        return list(options.values())[:1]
+    if dotted and order != "MDY" and "DMY" in options:
+        return [options["DMY"]]
+    year_last = [value for each, value in options.items() if each != "YMD"]
+    return year_last or (list(options.values()) if len(match["c"]) == 2 else [])
+
+
+def _named(text: str, conventions: Conventions, taken: list[Found]) -> list[Found]:
+    options = []
+    for pattern in _NAMED:
+        position = 0
+        while match := pattern.search(text, position):
+            year, day = match["year"].lstrip("'"), match["day"]
+            sure = len(year) == 4 and _date(year, 1, day) is not None and f" {match['month']}" in match[0]
+            months = cldr.month(match["month"], conventions, any_language=sure)
+            values = [_date(year, month, day) for month in months]
+            if conventions.order == "YMD" and len(year) == 2 and pattern is _NAMED[0]:
+                values += [_date(day, month, year) for month in months]
+            options += [(len(year), found) for found in _found(*match.span(), values)]
+            position = match.end("month")
+    for match in _DAYS_OF_A_MONTH.finditer(text):
+        for month in cldr.month(match["month"], conventions, any_language=False)[:1]:
+            for group, day in (("date", match["day"]), ("last", match["to"])):
+                options += [(4, found) for found in _found(*match.span(group), [_date(match["year"], month, day)])]
+    used, kept = {offset for found in taken for offset in range(found.start, found.end)}, []
+    for _, found in sorted(options, key=lambda option: (-option[0], option[1].start)):  # A full year wins a clash.
+        if used.isdisjoint(offsets := range(found.start, found.end)):
+            used.update(offsets)
+            kept.append(found)
+    return kept
+
+
+def _range_start(text: str, last: Found, conventions: Conventions) -> list[Found]:
+    """The first date of `July 1 - July 31, 2014`, which takes what it lacks from the last."""
+    if len(last.values) > 1 or not re.search(rf"{_TO}$", text[max(last.start - 9, 0) : last.start], re.I):
+        return []
+    end: date = last.values[0]
+    for pattern in _RANGE_STARTS:
+        if match := pattern.search(text, max(last.start - 40, 0), last.start):
+            parts = match.groupdict()
+            if "month" in parts:
+                months = cldr.month(parts["month"], conventions, any_language=False)
+            elif "number" in parts:
+                months = [int(parts["number"])]
+            else:  # A day alone needs a day-first date to lean on, or every `2 - 03/04/2026` would be a range.
+                leans = re.match(rf"\d\d?\D{{0,3}} {_LETTER}", text[last.start : last.end]) or "." in match[0]
+                months = [end.month] if leans and int(parts["day"]) < end.day else []
+            starts = [_date(str(end.year - (month > end.month)), month, parts["day"]) for month in months]
+            if found := _found(*match.span("date"), starts):
+                return found
+    return []
+
+
+def _date(year: str, month: str | int, day: str) -> date | None:
+    if len(year) not in (2, 4) or len(day) > 2:
+        return None
+    try:
+        return date(int(year) + (0 if len(year) == 4 else 2000 if int(year) < 70 else 1900), int(month), int(day))
+    except ValueError:
+        return None
+
+
+def _found(start: int, end: int, values: Iterable[date | None]) -> list[Found]:
+    distinct = tuple(dict.fromkeys(value for value in values if value))
+    return [Found(start, end, distinct)] if distinct else []

@@ -1,0 +1,84 @@
+"""The countries and the language that a document's text points to."""
+
+import re
+from collections import Counter
+
+from pipeline.values import cldr
+from pipeline.values.base import Conventions
+from pipeline.values.identifiers import find_ibans, tax_countries
+
+_STATES = (
+    "A[KLRZ]|C[AOT]|D[CE]|FL|GA|HI|I[ADLN]|K[SY]|LA|M[ADEINOST]|N[CDEHJMVY]|O[HKR]|PA|RI|S[CD]|T[NX]|UT|V[AT]|W[AIVY]"
+)
+_STATE_NAMES = (
+    "Alabama|Alaska|Arizona|Arkansas|California|Colorado|Connecticut|Delaware|Florida|Georgia|Hawaii|Idaho|Illinois|"
+    "Indiana|Iowa|Kansas|Kentucky|Louisiana|Maine|Maryland|Massachusetts|Michigan|Minnesota|Mississippi|Missouri|"
+    "Montana|Nebraska|Nevada|New Hampshire|New Jersey|New Mexico|New York|(?:North|South) (?:Carolina|Dakota)|Ohio|"
+    "Oklahoma|Oregon|Pennsylvania|Rhode Island|Tennessee|Texas|Utah|Vermont|Virginia|Washington|Wisconsin|Wyoming"
+)
+_ADDRESSES = {
+    "US": rf"(?:, ?|(?<=[a-z]) )(?:(?:{_STATES})[.,]? {{1,2}}\d{{5}}(?:-\d{{4}})?(?![\d.,]\d| [A-Z][a-z]+$)"
+    rf"|(?:{_STATE_NAMES}),? \d{{5}}\b)|, (?:{_STATE_NAMES})$| (?:{_STATES}) \d{{5}}-\d{{4}}\b",
+    "CA": r" [ABCEGHJ-NPRSTVXY]\d[A-Z] \d[A-Z]\d\b",
+    "GB": r"[ \n][A-PR-UWYZ][A-HK-Y]?\d[A-Z\d]? \d[ABD-HJLNP-UW-Z]{2}\b",
+    "AU": r" (?:NSW|VIC|QLD|WA|SA|TAS|ACT|NT),? {1,2}\d{4}(?:$|,|  | Australia)",
+    "NL": r"[ \n][1-9]\d{3} ?[A-Z]{2} {1,2}[A-Z][a-z]{3,}(?<!Uhr)(?:$|,|  )",
+    "DE": r"[ \n]DE?-\d{5} [A-ZÄÖÜ]",
+    "CH": r"[ \n]CH-\d{4} [A-ZÄÖÜ]",
+    "AT": r"[ \n]AT?-\d{4} [A-ZÄÖÜ][a-z]",
+    "JP": "〒|株式会社",
+    "MY": r" (?:SDN|Sdn)\.? ?(?:BHD|Bhd)|[ \n](?:JALAN|Jalan) ",
+    "SG": r" (?:PTE|Pte)\.? (?:LTD|Ltd)|(?:Singapore|SINGAPORE) \d{6}",
+}
+_CALLING_CODES: dict[str, str] = dict(
+    re.findall(
+        r"(\d+) (\w\w)",
+        "7 RU 20 EG 27 ZA 30 GR 31 NL 32 BE 33 FR 34 ES 36 HU 39 IT 40 RO 41 CH 43 AT 44 GB 45 DK 46 SE 47 NO 48 PL "
+        "49 DE 51 PE 52 MX 54 AR 55 BR 56 CL 57 CO 60 MY 61 AU 62 ID 63 PH 64 NZ 65 SG 66 TH 81 JP 82 KR 84 VN 86 CN "
+        "90 TR 91 IN 92 PK 94 LK 212 MA 216 TN 234 NG 254 KE 351 PT 352 LU 353 IE 354 IS 356 MT 357 CY 358 FI 359 BG "
+        "370 LT 371 LV 372 EE 380 UA 381 RS 385 HR 386 SI 420 CZ 421 SK 852 HK 880 BD 886 TW 962 JO 965 KW 966 SA "
+        "968 OM 971 AE 972 IL 973 BH 974 QA ",
+    )
+)
+_PHONE = re.compile(r"\+ ?(\d{1,3})(?=(?:[ ()./-]{0,3}\d){7})")
+_DOMAIN = re.compile(r"(?:@|www\.|WWW\.|://)[\w.-]{1,60}\.([A-Za-z]{2})\b(?![.-]\w)")
+_DOMAIN_COUNTRIES = {code.lower(): code for code in _CALLING_CODES.values() if code != "CO"} | {"uk": "GB", "ca": "CA"}
+_PHRASE_END = re.compile(
+    r"(?:^|(?<=[,|•·\d:-] )|(?<=,)|(?<=  ))([^\W\d][^\d\n,|•·:()-]{1,30}?)\.?(?:$|  | [|•·-] )", re.M
+)
+_OTHER_NAMES = {"usa": "US", "u.s.a": "US", "united states of america": "US", "uk": "GB", "england": "GB"}
+_OTHER_NAMES |= {"scotland": "GB", "wales": "GB", "the netherlands": "NL", "czech republic": "CZ", "hong kong": "HK"}
+_ALSO_WORDS = ("georgia", "jersey", "jordan", "chad", "turkey", "chili", "island", "reunion", "réunion", "mali")
+
+_FREQUENT = {
+    "en": "the and of for your you with from please this is by to",
+    "de": "der die das und für mit von bis bitte wir sie ihre den zum vom nr gmbh datum straße",
+    "fr": "le les du et pour vous votre au aux sur par une est à rue sarl n°",
+    "nl": "het een van voor uw op met wij niet te bij aan datum",
+    "es": "el los las por para con su y fecha calle",
+    "it": "il di della per che dei alla sono gli",
+    "pt": "do da dos das não em ao são rua",
+    "pl": "dla się nie oraz jest ul",
+    "cs": "pro dne číslo č ze při",
+    "sv": "och att för av till är",
+    "da": "og til af på er",
+}
+_LANGUAGES = {word: language for language, words in _FREQUENT.items() for word in words.split()}
+
+
+def language(text: str) -> str | None:
+    """By its commonest short words, where at least two different ones are used."""
+    counts = Counter(_LANGUAGES[word] for word in _LANGUAGES.keys() & text.lower().replace(":", " ").split())
+    return next((name for name, count in counts.most_common(1) if count > 1), None)
+
+
+def countries(text: str, language: str | None) -> set[str]:
+    """By addresses, telephone numbers, web domains, IBANs and tax numbers."""
+    found = {country for country, pattern in _ADDRESSES.items() if re.search(pattern, text, re.M)}
+    names = cldr.country_names(language)
+    phrases = {phrase.strip().lower() for phrase in _PHRASE_END.findall(text)}.difference(_ALSO_WORDS)
+    pointed = [names.get(phrase) or _OTHER_NAMES.get(phrase) for phrase in phrases]
+    pointed += [_CALLING_CODES.get(digits[:length]) for digits in _PHONE.findall(text) for length in (1, 2, 3)]
+    pointed += [_DOMAIN_COUNTRIES.get(ending.lower()) for ending in _DOMAIN.findall(text)]
+    pointed += [iban.values[0][:2] for iban in find_ibans(text, Conventions())]
+    return found | {country for country in pointed if country} | tax_countries(text)
