@@ -1,0 +1,27 @@
+"""What one run did, as plain JSON data."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Summary:
+    started: str = ""
+    """ISO 8601."""
+    seconds: float = 0.0
+    counts: dict[str, int] = field(default_factory=dict)
+    """Records by status, in the whole store."""
+    done: dict[str, int] = field(default_factory=dict)
+    """Records by status, of those that this run read."""
+    no_model: int = 0
+    """How many of `done` needed no model call."""
+    model: str | None = None
+    model_calls: int = 0
+    prompt_tokens: int = 0
+    output_tokens: int = 0
+    stages: dict[str, float] = field(default_factory=dict)
+    """Seconds by stage. Stages overlap, so they may add up to more than `seconds`."""
+    problems: list[tuple[str, int]] = field(default_factory=list)
+    """The commonest problems, and how many records have each."""
+    files: list[str] = field(default_factory=list)
+    stopped: str | None = None
+    """Why the run ended early."""
