@@ -85,8 +85,8 @@ class Enricher:
                 cells = lookup.cells(used.result)
                 enrichment.columns |= {self._names[lookup.name, part]: value for part, value in cells.items()}
                 continue
-            last = next((step for step in reversed(outcome.steps) if step.fault), None)
-            reasons = dict.fromkeys(filter(None, [last and last.error, outcome.reason]))
+            last = next((step.error for step in reversed(outcome.steps) if step.fault), "")
+            reasons = dict.fromkeys(filter(None, [last, outcome.reason]))
             enrichment.problems.append(f"{lookup.name}: {' '.join(reasons)}")
             enrichment.retry |= _worth_retrying(outcome)
         if enrichment.problems:

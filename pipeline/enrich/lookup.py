@@ -27,8 +27,8 @@ _LINE = 120
 class Lookup:
     """Declared in a ClassVar of a schema's model, and turned on by its name in `--enrich`.
 
-    `bind` maps arguments to the fields that fill them. Without `ask`, that is all and no model is used. With it, a model
-    is given that instruction, the fields in `show` (by default all but lists) and the document's `top` lines; it
+    `bind` maps arguments to the fields that fill them. Without `ask`, that is all and no model is used. With it, a
+    model is given that instruction, the fields in `show` (by default all but lists) and the document's `top` lines; it
     chooses the other arguments, and may call `helpers` first. The columns are the fields of what `tool` returns.
     """
 

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, overload
 
-from pydantic import ConfigDict, PydanticUserError, TypeAdapter, create_model
+from pydantic import BaseModel, ConfigDict, PydanticUserError, TypeAdapter, create_model
 
 from pipeline.document import Document
 from pipeline.errors import RowmillError, SchemaError
@@ -66,7 +66,7 @@ class Tool:
         }
         self.returns = hints["return"]
         try:
-            self.arguments = create_model(self.name, __config__=ConfigDict(extra="forbid"), **fields)
+            self.arguments: type[BaseModel] = create_model(self.name, __config__=ConfigDict(extra="forbid"), **fields)
             self.result: TypeAdapter[Any] = TypeAdapter(self.returns)
             self._parameters = _plain(schema := self.arguments.model_json_schema(), schema.get("$defs", {}))
         except (PydanticUserError, RecursionError) as error:

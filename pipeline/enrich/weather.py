@@ -92,7 +92,8 @@ def make_tool(settings: Settings, cache: Cache) -> Tool:
         service, path = (forecast, "/v1/forecast") if (dt.date.today() - day).days <= 7 else (archive, "/v1/archive")
         days = service.get(path, params, _Days, absent=(400,))
         values = _values(days.daily, day)
-        cache.put(key, days.model_dump_json())
+        if None not in values:
+            cache.put(key, days.model_dump_json())
         return values
 
     @tool(timeout=None)
