@@ -55,13 +55,15 @@ class _Phrase:
 
     def cell(self, width: float, height: float) -> Cell:
         edges = tuple([round(x / width, 4) for word in self.words for x in (word[1], word[3])])
-        box = Box(edges[0], round(max(self.top / height, 0), 4), edges[-1], round(min(self.bottom / height, 1), 4))
+        top, bottom = round(self.top / height, 4), round(self.bottom / height, 4)
+        box = Box(max(edges[0], 0), max(top, 0), min(edges[-1], 1), min(bottom, 1))
         return Cell(" ".join([word[0] for word in self.words]), box, edges)
 
 
 def arrange(words: Iterable[Word], width: float, height: float) -> list[list[Cell]]:
     lines = []
-    for row in _rows(_phrases(words)):
+    shown = (word for word in words if 0 <= word[1] + word[3] <= 2 * width and 0 <= word[2] + word[4] <= 2 * height)
+    for row in _rows(_phrases(shown)):
         phrases = _joined(row) if len(row) > 1 else row
         lines.append([phrase.cell(width, height) for phrase in phrases])
     return lines

@@ -5,21 +5,68 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import pypdfium2
 import pypdfium2.raw as pdfium
 
-from pipeline.read.lines import Word, clean
+from pipeline.document import Box, Cell
+from pipeline.read.lines import Word, arrange, clean
 
 _WORD = re.compile(r"[^\s\x00]+")
 
 
-def words(page: pypdfium2.PdfPage) -> dict[int, list[Word]]:
+Rectangle = tuple[float, float, float, float]
+"""Left, bottom, right and top, as PDF has them."""
+Tick = tuple[bool, Rectangle]
+
+
+class Layer(NamedTuple):
+    text: str
+    """As pdfium gives it, with nothing cleaned away."""
+    lines: list[list[Cell]]
+    angle: float
+
+
+def layer(page: pypdfium2.PdfPage, ticks: list[Tick]) -> Layer:
+    """The page is turned so that most of its text is upright. Text that runs another way comes last."""
+    text_page, crop = page.get_textpage(), page.get_bbox()
+    text = _text(text_page)
+    words = _words(text_page, text, crop)
+    text_page.close()
+    main = max(words, key=lambda turn: len(words[turn]), default=page.get_rotation() // 90)
+    words[main] += [("[x]" if ticked else "[_]", *upright(*rectangle, crop, main)) for ticked, rectangle in ticks]
+    lines = arrange(words.pop(main), *upright(*crop, crop, main)[2:])
+    for turn, others in words.items():
+        for line in arrange(others, *upright(*crop, crop, turn)[2:]):
+            lines += [[Cell(cell.text, _turned(cell.box, (main - turn) % 4))] for cell in line]
+    return Layer(text, lines, float((page.get_rotation() - 90 * main) % 360))
+
+
+def ticks(pdf: pypdfium2.PdfDocument, page: pypdfium2.PdfPage) -> list[Tick]:
+    """A form's check boxes and radio buttons, whose marks are drawings and not text."""
+    found, rect = [], pdfium.FS_RECTF()
+    for index in range(pdfium.FPDFPage_GetAnnotCount(page)):
+        field = pdfium.FPDFPage_GetAnnot(page, index)
+        kind = pdfium.FPDFAnnot_GetFormFieldType(pdf.formenv, field)
+        if kind in (pdfium.FPDF_FORMFIELD_CHECKBOX, pdfium.FPDF_FORMFIELD_RADIOBUTTON):
+            pdfium.FPDFAnnot_GetRect(field, rect)
+            ticked = bool(pdfium.FPDFAnnot_IsChecked(pdf.formenv, field))
+            found.append((ticked, (rect.left, rect.bottom, rect.right, rect.top)))
+        pdfium.FPDFPage_CloseAnnot(field)
+    return found
+
+
+def _turned(box: Box, turns: int) -> Box:
+    for _ in range(turns):
+        box = Box(1 - box.bottom, box.left, 1 - box.top, box.right)
+    return box
+
+
+def _words(text_page: pypdfium2.PdfTextPage, text: str, crop: Rectangle) -> dict[int, list[Word]]:
     """By the quarter turns counter-clockwise at which they are written, each in the frame where it stands upright."""
-    layer = page.get_textpage()
-    handle, crop, rect = layer.raw, page.get_bbox(), pdfium.FS_RECTF()
+    handle, rect = text_page.raw, pdfium.FS_RECTF()
     loose_box, angle = pdfium.FPDFText_GetLooseCharBox, pdfium.FPDFText_GetCharAngle
-    text = _text(layer)
 
     def pieces(start: int, end: int, turn: int) -> Iterator[Word]:
         # Two calls a word, not one a letter: this is most of the time that a page takes.
@@ -43,12 +90,11 @@ def words(page: pypdfium2.PdfPage) -> dict[int, list[Word]]:
         start, end = match.span()
         turn = round(-angle(handle, start) * 2 / math.pi) % 4
         found[turn] += pieces(start, end, turn)
-    layer.close()
     return found
 
 
 def upright(
-    left: float, bottom: float, right: float, top: float, crop: tuple[float, float, float, float], turn: int
+    left: float, bottom: float, right: float, top: float, crop: Rectangle, turn: int
 ) -> tuple[float, float, float, float]:
     """A PDF rectangle as left, top, right and bottom, once the page is turned clockwise `turn` times."""
     x0, y0, x1, y1 = crop
@@ -61,13 +107,13 @@ def upright(
     return y1 - top, x1 - right, y1 - bottom, x1 - left
 
 
-def _text(layer: pypdfium2.PdfTextPage) -> str:
+def _text(text_page: pypdfium2.PdfTextPage) -> str:
     """One character for each of pdfium's indexes."""
-    count = layer.count_chars()
+    count = text_page.count_chars()
     buffer = (ctypes.c_ushort * (2 * count + 1))()
-    written = pdfium.FPDFText_GetText(layer.raw, 0, count, buffer) - 1
+    written = pdfium.FPDFText_GetText(text_page.raw, 0, count, buffer) - 1
     text = bytes(buffer)[: 2 * max(written, 0)].decode("utf-16-le", "replace")
     if len(text) != count:
-        text = "".join([chr(min(pdfium.FPDFText_GetUnicode(layer.raw, i), 0x10FFFF)) for i in range(count)])
+        text = "".join([chr(min(pdfium.FPDFText_GetUnicode(text_page.raw, i), 0x10FFFF)) for i in range(count)])
     # These are pdfium's marks for a hyphen at the end of a line.
     return text.replace("\ufffe", "-").replace("\x02", "-")

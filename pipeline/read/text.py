@@ -4,11 +4,29 @@ import re
 import unicodedata
 
 from pipeline.document import Box, Cell, Document, Page
+from pipeline.errors import UnreadableError
 from pipeline.read.lines import clean
+from pipeline.read.source import Source
 
 _CELL = re.compile(r"\S+(?: \S+)*")
 # A short text sits at the top left of a page of this size, as it would on paper.
 _COLUMNS, _ROWS = 80, 60
+
+
+def read(source: Source) -> Document:
+    document = from_text(decode(source.data))
+    if not document.lines:
+        raise UnreadableError("is empty. Get a new copy of it, or remove it.")
+    return document
+
+
+def decode(data: bytes, declared: str | None = None) -> str:
+    from charset_normalizer import from_bytes
+
+    best = from_bytes(data).best()
+    if best is None:
+        raise UnreadableError("is not text, nor any other kind that Rowmill reads. Save it as PDF or UTF-8 text.")
+    return str(best)
 
 
 def from_text(text: str) -> Document:

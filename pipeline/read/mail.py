@@ -1,0 +1,48 @@
+"""What EML and MSG have in common."""
+
+from collections.abc import Mapping
+from mimetypes import guess_extension
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from pipeline.read.source import Container, Member
+from pipeline.read.text import from_text
+
+# Signatures, contact cards and invitations come with a mail but are not what it delivers.
+_TRIMMINGS = (".p7s", ".asc", ".sig", ".vcf", ".ics")
+_LOGO_PIXELS = 250_000
+_LOGO_SIDE = 300
+
+
+class Attachment(NamedTuple):
+    name: str | None
+    mime_type: str
+    data: bytes
+    inline: bool
+
+
+def container(headers: Mapping[str, object], body: str, attachments: list[Attachment]) -> Container:
+    head = "\n".join(f"{name}: {' '.join(str(value).split())}" for name, value in headers.items() if value)
+    members = [_member(attachment) for attachment in attachments if not _is_logo(attachment)]
+    members = [member for member in members if not member.name.lower().endswith(_TRIMMINGS)]
+    return Container(from_text(f"{head}\n\n{body}"), members)
+
+
+def _member(attachment: Attachment) -> Member:
+    name = attachment.name or "attachment"
+    if not PurePosixPath(name).suffix and attachment.mime_type != "application/octet-stream":
+        name += guess_extension(attachment.mime_type) or ""
+    return Member(name, len(attachment.data), lambda: attachment.data)
+
+
+def _is_logo(attachment: Attachment) -> bool:
+    """Phones send a photo of a receipt inline too, so the size decides."""
+    if not (attachment.inline and attachment.mime_type.startswith("image/")):
+        return False
+    from pipeline.read.image import open_image
+
+    try:
+        width, height = open_image(attachment.data).size
+    except (OSError, ValueError):
+        return True
+    return height < _LOGO_SIDE or width * height < _LOGO_PIXELS

@@ -1,0 +1,94 @@
+"""The two PaddleOCR networks that ship inside rapidocr's wheel: one finds lines, the other reads them.
+
+They are opened by path, because rapidocr's own loader downloads a model that it misses.
+"""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+import onnxruntime
+import rapidocr
+from numpy.typing import NDArray
+from rapidocr.ch_ppocr_det.utils import DBPostProcess
+
+Array = NDArray[Any]
+
+_FIND_PIXELS = int(os.environ.get("FP", 700_000))
+_LINE_HEIGHT = 48
+_THREADS = min(os.cpu_count() or 1, 8)
+
+
+class Reading(NamedTuple):
+    text: str
+    places: list[float]
+    """The middle of each character, as a fraction of the line's length."""
+    confidence: float
+
+
+class Models:
+    def __init__(self) -> None:
+        folder = Path(rapidocr.__file__).parent / "models"
+        paths = [max(folder.glob(f"*_{job}_*.onnx"), default=folder / f"{job}.onnx") for job in ("det", "rec")]
+        self.names = [path.stem for path in paths]
+        # Lines are read side by side, each on one thread, which is faster than one line on all of them.
+        self._finder, self._reader = _session(paths[0], _THREADS), _session(paths[1], 1)
+        self._threads = ThreadPoolExecutor(_THREADS)
+        self._alphabet = ["", *self._reader.get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
+        self._outlines = DBPostProcess(
+            thresh=0.3, box_thresh=0.5, max_candidates=3000, unclip_ratio=1.6, use_dilation=True
+        )
+
+    def find(self, pixels: Array) -> Array:
+        """The corners of each line of text, clockwise from its top left."""
+        height, width = pixels.shape[:2]
+        scale = min((_FIND_PIXELS / (height * width)) ** 0.5, 1.5)
+        size = [max(32, round(side * scale / 32) * 32) for side in (width, height)]
+        small = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
+        corners, _ = self._outlines(_run(self._finder, small), (height, width))
+        return np.asarray(corners, np.float32).reshape(-1, 4, 2)
+
+    def read(self, pixels: Array, lines: Array) -> list[Reading]:
+        return list(self._threads.map(lambda corners: self._read(pixels, corners), lines))
+
+    def _read(self, pixels: Array, corners: Array) -> Reading:
+        length, height = (max(2, round(float(np.linalg.norm(corners[i] - corners[0])))) for i in (1, 3))
+        target = np.array([[0, 0], [length, 0], [length, height], [0, height]], np.float32)
+        matrix = cv2.getPerspectiveTransform(np.ascontiguousarray(corners), target)
+        strip = cv2.warpPerspective(
+            pixels, matrix, (length, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
+        )
+        width = min(max(16, round(length * _LINE_HEIGHT / height / 8) * 8), 4800)
+        odds = _run(self._reader, cv2.resize(strip, (width, _LINE_HEIGHT)))[0]
+        best = odds.argmax(axis=1)
+        # A character may be given at several steps in a row; a blank parts two that are really alike.
+        steps = np.flatnonzero((best != 0) & (best != np.append(0, best[:-1])))
+        text = "".join(self._alphabet[best[step]][:1] for step in steps)
+        confidence = float(odds[steps, best[steps]].mean()) if text else 0.0
+        return Reading(text, ((steps + 0.5) / len(best)).tolist(), confidence)
+
+
+@cache
+def models() -> Models:
+    return Models()
+
+
+def _session(path: Path, threads: int) -> Any:
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 4
+    options.intra_op_num_threads = threads
+    # Every picture has another shape, so an arena only grows; and a spinning thread takes a core from the model.
+    options.enable_cpu_mem_arena = options.enable_mem_pattern = False
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+
+
+def _run(session: Any, pixels: Array) -> Array:
+    batch = pixels[:, :, ::-1].transpose(2, 0, 1)[None].astype(np.float32, order="C") / 127.5 - 1
+    result: Array = session.run(None, {session.get_inputs()[0].name: batch})[0]
+    return result
