@@ -3,6 +3,7 @@
 from decimal import Decimal
 from typing import Annotated, ClassVar
 
+from _einvoice import LINE
 from pydantic import BaseModel
 
 from pipeline import Labels, Product
@@ -61,21 +62,23 @@ TOTALS = Totals(
     "total, totals, subtotal, sub total, grand total, net total, net amount, invoice total, goods total, order total,"
     "amount due, balance, untaxed amount, taxable value, taxable amount, summe, zwischensumme, gesamt, gesamtbetrag,"
     "gesamtsumme, nettobetrag, nettosumme, netto, warenwert, rechnungsbetrag, rechnungssumme, positionssumme,"
+    "bruttosumme, bruttobetrag, zahlbetrag, "
     "endbetrag, sous total, montant ht, montant total, montant ttc, base ht, net à payer, base imponible,"
     "importe total, suma, totale, subtotale, imponibile, totaal, subtotaal, totaalbedrag, te betalen, valor total,"
     "soma, celkem, součet, razem, summa, 小計, 合計",
     skip="carried forward, brought forward, balance forward, carry over, continued, page, übertrag, seite, von,"
-    "report, à reporter, suma y sigue, suma anterior, página, riporto, riportare, pagina, transport van vorige,"
+    "report, à reporter, suma y sigue, suma anterior, página, riporto, riportare, pagina, van vorige,"
     "a transportar, net, tax, taxes, sales tax, vat, gst, hst, pst, cgst, sgst, igst, incl, excl, including, plus,"
-    "mwst, ust, umsatzsteuer, mehrwertsteuer, steuer, zzgl, inkl, tva, iva, impuestos, imposta, btw, dph, 消費税",
+    "mwst, ust, umsatzsteuer, mehrwertsteuer, steuer, steuerbetrag,"
+    "zzgl, inkl, tva, iva, impuestos, imposta, btw, dph, 消費税",
 )
 
 
 class Line(BaseModel):
-    description: Annotated[str, DESCRIPTION]
-    quantity: Annotated[Decimal | None, QUANTITY] = None
-    unit_price: Annotated[Decimal | None, UNIT_PRICE] = None
-    amount: Annotated[Decimal, AMOUNT]
+    description: Annotated[str, DESCRIPTION, LINE["description"]]
+    quantity: Annotated[Decimal | None, QUANTITY, LINE["quantity"]] = None
+    unit_price: Annotated[Decimal | None, UNIT_PRICE, LINE["unit_price"]] = None
+    amount: Annotated[Decimal, AMOUNT, LINE["amount"]]
 
     checks: ClassVar = [Product("quantity", "unit_price", equals="amount")]
     totals: ClassVar = TOTALS

@@ -8,6 +8,8 @@ from functools import lru_cache
 from itertools import permutations
 from typing import Any
 
+from rapidfuzz import fuzz
+
 from pipeline.document import Document, Span
 from pipeline.extract.tables.grid import Column, Grid, Sheet
 from pipeline.extract.tables.pieces import Totals, Words
@@ -83,11 +85,11 @@ def name_columns(
     shown = []
     for grid in sorted(grids, key=lambda grid: -len(grid.sample) * len(_filled(grid)) ** 2)[:3]:
         shown.append("Table:")
-        for column in _filled(grid):
+        for column in (c for c in grid.columns if c.caption or c in _filled(grid)):
             name = _name(grid, column)
             offered[key := name if isinstance(name, str) else f"column {name + 1}"] = name
-            cells = [column.cells[line][0].text[:40] for line in sorted(grid.sample) if line in column.cells]
-            shown.append(f"{json.dumps(key, ensure_ascii=False)}: {json.dumps(cells[:2], ensure_ascii=False)}")
+            cells = [column.cells[line][0].text[:40] for line in sorted(column.cells)[:2]]
+            shown.append(f"{json.dumps(key, ensure_ascii=False)}: {json.dumps(cells, ensure_ascii=False)}")
     if not offered:
         return None
     wanted = [f"{f.path}: {f.description}" if f.description else f.path for f in item.leaves]
@@ -95,7 +97,7 @@ def name_columns(
     properties = {f.path: {"enum": [*offered, None]} for f in item.leaves}
     schema = {"type": "object", "properties": properties, "required": list(properties)}
     answer = ask("\n".join([question, "Fields:", *wanted, *shown]), schema) or {}
-    fields = {path: offered[key] for path in properties if isinstance(key := answer.get(path), str) and key in offered}
+    fields = {path: offered[str(answer[path])] for path in properties if str(answer.get(path)) in offered}
     return {"fields": fields, "by": "model"} if fields else None
 
 
@@ -121,19 +123,26 @@ def _roles(
     def label(path: str, column: Column) -> float:
         if isinstance(given.get(path), int):
             return 3.0 if column in filled[given[path] :][:1] else -9.0
-        score = sheet.words.scores(column.caption, True).get(path, 0.0)
-        return score if path not in given or score >= 3 else -9.0
+        if path in given:
+            alike = fuzz.ratio(given[path], column.caption)
+            return 2 + alike / 50 if alike >= 80 or fuzz.token_set_ratio(given[path], column.caption) == 100 else -9.0
+        return sheet.words.scores(column.caption, True).get(path, 0.0)
 
     starts: list[tuple[float, str, Roles]] = [(0.0, "", {})]
     if product:
         starts = []
         numeric = [c for c in filled if share[c]][-8:]
+        text = max(grid.columns, key=letters.__getitem__).left
         for target in (c for c in numeric if share[c] >= 0.5 and label(product.equals, c) >= 0):
-            roles, proof = _terms(product, target, [c for c in numeric if c is not target], values, label)
+            roles, proof = _terms(product, target, text, [c for c in numeric if c is not target], values, label)
             score = 4 * proof + share[target] + 0.1 * numeric.index(target) + sum(map(label, roles, roles.values()))
             if proof or label(product.equals, target) or target in numeric[-2:]:
                 starts.append((score, "sums" if proof > 0.5 else "", roles))
-        starts = sorted(starts, key=lambda start: -start[0])[:3]
+        starts.sort(key=lambda start: -start[0])
+        terms = [
+            column for _, by, roles in starts[:1] if by for path, column in roles.items() if path != product.equals
+        ]
+        starts = [start for start in starts if start[2][product.equals] not in terms][:3]
     for score, by, roles in starts:
         rest = [f for f in item.leaves if not (product and f.path in (*product.terms, product.equals))]
         pairs = [(label(f.path, c), c in filled, letters[c], f.path, c) for f in rest for c in grid.columns]
@@ -156,11 +165,15 @@ def _roles(
 def _terms(
     product: Product,
     target: Column,
+    text: float,
     others: list[Column],
     values: dict[Column, list[Decimal | None]],
     label: Callable[[str, Column], float],
 ) -> tuple[Roles, float]:
-    """The columns that best multiply to `target`, and the share of rows in which they do."""
+    """The columns that best multiply to `target`, and the share of rows in which they do.
+
+    Without a heading or a product, whole numbers between the main phrase (at `text`) and `target` are the first term.
+    """
     best: tuple[float, Roles, float] = (0.0, {}, 0.0)
     for chosen in permutations([*others, *[None] * len(product.terms)], len(product.terms)):
         roles = {path: column for path, column in zip(product.terms, chosen, strict=True) if column}
@@ -169,11 +182,19 @@ def _terms(
         if None not in chosen:
             rows = zip(values[target], *(values[c] for c in roles.values()), strict=True)
             proof = sum(Rows.multiplies(terms, result) for result, *terms in rows) / len(values[target])
-        if not roles or (proof < 0.3 and min(labels) <= 0):
-            continue
         first, last = chosen[0], chosen[-1]
         # Either order multiplies. The first term is usually a count: whole, and printed first.
         whole = first is not None and all(v is None or v == v.to_integral_value() for v in values[first])
+        counted = (
+            first
+            and whole
+            and text < first.left < target.left
+            and [*roles.values()] == others[-1:]
+            and 1 in values[first]
+            and not first.caption
+        )
+        if not roles or (proof < 0.3 and min(labels) <= 0 and not counted):
+            continue
         order = first is not None and last is not None and first.left < last.left
         score = 4 * proof + sum(labels) + 0.2 * whole + 0.1 * order + 1e-3 * sum(map(others.index, roles.values()))
         best = max(best, (score, roles, proof), key=lambda entry: entry[0])

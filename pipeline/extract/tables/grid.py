@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from pipeline.document import Document
-from pipeline.extract.tables.pieces import DIGIT, FRACTION, Piece, Words, pieces
+from pipeline.extract.tables.pieces import DIGIT, FRACTION, Piece, Words, cut, pieces
 from pipeline.values import Conventions, fold
 
 _LAST = 999
@@ -43,6 +43,16 @@ class Sheet:
         self.lines = [pieces(document, line, conventions) for line in range(len(document.lines))]
         self.counts = [sum(piece.kind == "number" for piece in line) for line in self.lines]
         self.typed = {page.number for page in document.pages if page.origin == "text"}
+        for line in range(1, len(self.lines)):
+            if self.counts[line - 1] > 1 and self.counts[line] and self.gap(line - 1, line) < 0.4:
+                self._lift(line)
+
+    def _lift(self, line: int) -> None:
+        """Figures that are set a line lower than the rest of their row join it."""
+        upper, lower = self.lines[line - 1 : line + 1]
+        if lower[0].left > upper[-1].right and all(piece.kind != "text" for piece in lower):
+            self.lines[line - 1 : line + 1] = upper + lower, []
+            self.counts[line - 1 : line + 1] = self.counts[line - 1] + self.counts[line], 0
 
     def gap(self, above: int, below: int) -> float:
         """The space between two lines, in heights of a line."""
@@ -50,8 +60,11 @@ class Sheet:
         a, b = upper[0].box, lower[0].box
         return (b.top - a.bottom) / max(a.bottom - a.top, b.bottom - b.top, 1e-6) if page == other else 99
 
+    def page(self, line: int) -> int:
+        return self.document.lines[line].page
+
     def is_typed(self, line: int) -> bool:
-        return self.document.lines[line].page in self.typed
+        return self.page(line) in self.typed
 
     def mark(self, line: int) -> str:
         marks = [self.words.mark(piece.text) for piece in self.lines[line] if piece.kind == "text"]
@@ -59,29 +72,35 @@ class Sheet:
             return "total"
         return "skip" if marks and all(marks) else ""
 
+    def breaks(self, line: int) -> bool:
+        """Whether a line looks like the header of another table."""
+        return self.figures and len(self.lines[line]) > 3 and self._wordy(line) and self.gap(line - 1, line) > 0.7
+
     def headed(self, labelled: bool = True) -> Iterator[Grid]:
         """Each header with the lines under it. Unless `labelled`, any line of several phrases may be a header."""
         grids: list[Grid] = []
-        line = 0
-        while line < len(self.lines):
-            header = self._header(line, grids[-1] if grids else None, labelled)
-            if header and grids:
-                grid, page = grids[-1], self.document.lines[line].page
-                again = self._heading(header) == self._heading(grid.header)
-                while grid.body and grid.body[-1] >= header[0]:
-                    grid.body.pop()
-                if again and grid.body and self.document.lines[grid.body[0]].page < page == self._opens(grid, line):
-                    while self.document.lines[grid.body[-1]].page == page:
-                        grid.body.pop()  # The letterhead of a later page.
-                if again:
-                    grid.repeats += header
-                    line = header[-1] + 1
-                    continue
-            if header:
+        taken = -1
+        for line in range(len(self.lines)):
+            if line <= taken:
+                continue
+            grid = grids[-1] if grids else None
+            header = self._header(line, grid, labelled)
+            if not header or header[0] <= taken:
+                if grid:
+                    grid.body.append(line)
+                continue
+            again = grid and self._heading(header) == self._heading(grid.header)
+            page = self.page(line)
+            opens_page = again and self.page(taken) < page
+            while (
+                grid and grid.body and (grid.body[-1] >= header[0] or (opens_page and self.page(grid.body[-1]) == page))
+            ):
+                grid.body.pop()  # The header's upper lines, or the letterhead of a later page.
+            if grid and again:
+                grid.repeats += header
+            else:
                 grids.append(Grid(header))
-            elif grids:
-                grids[-1].body.append(line)
-            line = (header[-1] if header else line) + 1
+            taken = header[-1]
         return filter(self._arrange, grids)
 
     def bare(self) -> Iterator[Grid]:
@@ -92,6 +111,8 @@ class Sheet:
             numbers = [piece.text for piece in self.lines[line] if piece.kind == "number"]
             if (count > 1 or (count and FRACTION.search(numbers[0]))) and not self.mark(line):
                 if line - last > (12 if count > 2 else 4):
+                    if count < 2 and line and self.counts[line - 1]:
+                        continue  # More of a block of totals.
                     above = line and not self.counts[line - 1] and len(self.lines[line - 1]) > max(count, 2) - 1
                     grids.append(Grid([line - 1] if above else []))
                 last = line
@@ -100,23 +121,18 @@ class Sheet:
                 last = -99 if self.mark(line) == "total" and count < 3 else last
         return filter(self._arrange, grids)
 
-    def _opens(self, grid: Grid, line: int) -> int | None:
-        """The page of a repeated header, if it is the first one there."""
-        page = self.document.lines[line].page
-        return None if grid.repeats and self.document.lines[grid.repeats[-1]].page == page else page
-
     def _heading(self, header: list[int]) -> set[str]:
-        return self.words.named(all_ := [p for line in header for p in self.lines[line]]) or {p.text for p in all_}
+        heads = [piece for line in header for piece in self.lines[line]]
+        return set().union(*self.words.named(heads)) or {head.text for head in heads}
 
     def _header(self, line: int, open_: Grid | None, labelled: bool) -> list[int]:
         """The lines of the header that this line belongs to."""
         if not self._wordy(line):
             return []
-        if not labelled:
-            goes_on = open_ and self.gap(line - 1, line) < 0.95 and len(self.lines[line - 1]) > 1
-            wrapped = open_ and self.gap(line - 1, line) < 0.95 and len(open_.body) > 1
-            return [line] if len(self.lines[line]) > 1 and not (goes_on or wrapped) else []
-        if not (named := self.words.named(self.lines[line])):
+        if not labelled and not self.figures:  # Rows look like headers here, so only a gap starts a new table.
+            goes_on = open_ and self.gap(line - 1, line) < 0.95 and (len(self.lines[line - 1]) > 1 or open_.body[1:])
+            return [line] if len(self.lines[line]) > 1 and not goes_on else []
+        if not (self.words.named(self.lines[line]) if labelled else len(self.lines[line]) > 1):
             return []
         header = [line]
         for step in (-1, 1):
@@ -124,9 +140,13 @@ class Sheet:
             while abs(near - line) < 4 and self._wordy(near + step) and self._stacked(near, near + step, line):
                 near += step
                 header.append(near)
-                named = named | self.words.named(self.lines[near])
-        heads = sum(len(self.lines[each]) for each in header)
-        return sorted(header) if len(named) > (1 if heads > 1 else 2) else []
+        heads = [piece for each in header for piece in self.lines[each]]
+        named, fields = self.words.named(heads), self._heading(header)
+        if len(heads) == 1:  # Headings a single space apart, or a phrase that merely uses their words.
+            words = heads[0].text.split()
+            named = [fields] * (sum(bool(self.words.scores(word)) for word in words) - 1)
+        wide = len(heads) == 1 or any(head.left > heads[0].right or head.right < heads[0].left for head in heads)
+        return sorted(header) if wide and (not labelled or (len(named) > 1 and len(fields) > 1)) else []
 
     def _wordy(self, line: int) -> bool:
         if not 0 <= line < len(self.lines):
@@ -138,16 +158,17 @@ class Sheet:
         gap, line = self.gap(*sorted((near, other))), self.lines[other]
         if gap > 0.7 or any(len(piece.text) > 30 for piece in line):
             return False
-        if gap < -0.1 or len(self.words.named(line)) > (line[0].left <= self.lines[core][0].right):
+        beside = line[-1].left > self.lines[core][0].right
+        if gap < -0.1 or len(self.words.named(line)) > (not (beside and self.figures)):
             return True
-        aside = line[-1].left > self.lines[core][0].right + 0.2
+        aside = line[-1].left > self.lines[core][0].right + 0.2 or (beside and len(line) > 1)
         return self.figures and aside and (other > near or not self.is_typed(other))
 
     def _arrange(self, grid: Grid) -> bool:
         """Find the columns. False if there are no rows."""
         rows: list[int] = []
         for line in grid.body:
-            mark = self.mark(line) if self.counts[line] < 3 else ""
+            mark = "total" if self.breaks(line) else self.mark(line) if self.counts[line] < 3 else ""
             if len(rows) >= 24 or (rows and (mark == "total" or (not self.figures and self.gap(line - 1, line) > 2))):
                 break
             if not mark and (self.counts[line] if self.figures else len(self.lines[line]) > 1):
@@ -170,7 +191,7 @@ class Sheet:
         columns = grid.columns
         for line in dict.fromkeys(grid.sample + grid.body):
             seed = line in grid.sample
-            for piece in self.lines[line]:
+            for piece in self._fitted(line, columns):
                 free = [c for c in columns if not (seed and line in c.cells)]
                 best = max(free, key=lambda c: _fit(c, piece), default=None)
                 if best is None or _overlap(best, piece) < -0.004:
@@ -199,6 +220,30 @@ class Sheet:
                     column.caption = " ".join(h.text for h in loose if h.left < head.right and head.left < h.right)
                     loose.remove(head)
 
+    def _fitted(self, line: int, columns: list[Column]) -> Iterator[Piece]:
+        """A row's pieces. One that runs on into a column where the row has nothing else is cut at its edge."""
+        row = self.lines[line]
+        for piece in row:
+            crossed = [c for c in columns if _overlap(c, piece) > 0] if self.counts[line] and " " in piece.text else []
+            if len(crossed) < 2:
+                yield piece
+                continue
+            crossed = [c for c in crossed if sum(_overlap(c, other) > 0 for other in row) == 1]
+            cell = self.document.lines[piece.line].cells[piece.cell]
+            start = cell.text.rfind(piece.text, 0, piece.start + len(piece.text))
+            starts, at = [start], start
+            for before, word in pairwise(piece.text.split(" ")):
+                at += len(before) + 1
+                box = cell.slice(at, at + len(word))
+                if any(
+                    abs(c.left - box.left) < 0.004 or (DIGIT.search(word) and abs(c.right - box.right) < 0.004)
+                    for c in crossed
+                ):
+                    starts.append(at)
+            yield from cut(
+                self.document, piece.line, piece.cell, [*starts, start + len(piece.text) + 1], self.conventions
+            )
+
     def _by_order(self, grid: Grid) -> None:
         """Cells that do not line up are counted from the line's main phrase, and the last figure from the end."""
         heads = max((self.lines[line] for line in grid.header), key=len, default=[])
@@ -210,17 +255,24 @@ class Sheet:
             else:
                 first = next((i for i, piece in enumerate(row) if piece.kind == "text"), 0)
                 stop = next((i for i, piece in enumerate(row) if i > first and piece.kind != "text"), len(row))
-                main = max(range(first, stop), key=lambda i: sum(map(str.islower, row[i].text)) or i / 99, default=0)
+                main = max(range(first, stop), key=lambda i: (min(sum(map(str.isalpha, row[i].text)), 5), i), default=0)
                 places = [i - main for i in range(len(row))]
                 if figures := [i for i, piece in enumerate(row) if i > main and DIGIT.search(piece.text)]:
                     places[figures[-1]] = _LAST
             for place, piece in zip(places, row, strict=True):
                 columns.setdefault(place, Column(place, place)).cells[line] = [piece]
-        named = [bool(self.words.named([head])) for head in heads]
-        main = named.index(True) if self.figures and any(named) else 0
+        scores = [self.words.scores(head.text, True) for head in heads]
+        named = [any(each.get(path, 0) > 0 for path in self.words.texts) for each in scores]
+        main = (
+            0
+            if not self.figures
+            else named.index(True)
+            if any(named)
+            else -min(0, *(p for p in columns if grid.sample[0] in columns[p].cells))
+        )
         for index, head in enumerate(heads):
             place = _LAST if self.figures and head is heads[-1] else index - main
-            if place in columns:
+            if place in columns and len(heads) > 1:
                 columns[place].caption = head.text
         grid.columns += columns.values()
 

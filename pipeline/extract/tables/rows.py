@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
-from itertools import pairwise
+from itertools import chain, pairwise
 from math import prod
 
 from pipeline.document import Box, Span
@@ -32,8 +32,15 @@ class Rows:
         self.key = product.equals if product else next((f.path for f in reversed(numeric) if f.required), None)
         self.terms = [roles[f.path] for f in numeric if f.path != self.key]
         self.texts = [roles[f.path] for f in mapped if f.kind == "text"]
+        if product and all(path in roles for path in product.terms) and (grid.ragged or not sheet.document.exact):
+            for line in grid.body:
+                self._mend(line, [roles[path] for path in (*product.terms, product.equals)])
+        self.doubted: list[int] = []
+        """Lines taken for totals only because they equal the sum above them."""
+        self.subtotals: set[int] = set()
+        """The sections that end in their own sum."""
         self.sections = self._figures(roles[self.key]) if self.key else [self._phrases()]
-        self.extent = self._extents([line for section in self.sections for line in section])
+        self.extent = self._extents(sorted(chain(self.doubted, *self.sections)))
         self._read: dict[int, dict[str, Span | None]] = {}
 
     @staticmethod
@@ -41,33 +48,42 @@ class Rows:
         known = [term for term in terms if term is not None]
         if not result or len(known) < len(terms):
             return False
-        return abs(abs(prod(known)) - abs(result)) <= _CENT + abs(result) / 2000
+        return abs(abs(prod(known, start=Decimal(1))) - abs(result)) <= _CENT + abs(result) / 2000
 
     def choices(self) -> Iterator[tuple[float, bool, list[int]]]:
-        """Sets of rows that may be the table: a merit, whether their sum is printed below them, and their anchors."""
+        """Sets of rows that may be the table: a merit, whether their sum is printed, and their anchors."""
         first, *later = self.sections
         if not first or not self.key:
             yield from [(min(len(first), 10) / 10, False, first)] if first else []
             return
         column, lines = self.roles[self.key], self.sheet.lines
-        usual = first + [line for rows in later if any(map(self._proven, rows)) for line in rows]
+        more = (rows for at, rows in enumerate(later, 1) if at in self.subtotals or any(map(self._proven, rows)))
+        usual = [*first, *chain(*more)]
         indent = {line: lines[line][0].left for line in usual}
         margin = min(indent.values()) + 0.005
         options = [usual, [line for line in usual if self._full(line)], [r for r in usual if indent[r] <= margin]]
         options += [[line for rows in self.sections[:end] for line in rows] for end in (1, 2, 3, len(self.sections))]
+        if self.doubted:
+            options.append(sorted([*first, self.doubted[0], *chain(*later[:1])]))
         seen = []
         for rank, rows in enumerate(options):
             if rows and rows not in seen:
                 seen.append(rows)
                 total = sum(number(column.cells.get(line)) or 0 for line in rows)
-                below = (p for line in lines[rows[-1] + 1 : rows[-1] + 80] for p in line if p.kind == "number")
+                around = lines[rows[-1] + 1 : rows[-1] + 80] + (lines[: rows[0]][-80:] if len(rows) > 1 else [])
+                below = (piece for line in around for piece in line if piece.kind == "number")
                 summed = bool(total) and any(abs(abs(p.values[0]) - abs(total)) <= 2 * _CENT for p in below)
                 if summed or rank < 2:
                     yield summed * (3 if len(rows) > 1 else 1.5) + min(len(rows), 10) / 10 - 0.4 * rank, summed, rows
 
     def taken(self, rows: list[int]) -> set[int]:
         repeats = [line for line in self.grid.repeats if line < rows[-1]]
-        return {*self.grid.header, *repeats, *(line for row in rows for line in self.extent[row])}
+        return {
+            *self.grid.header,
+            *repeats,
+            *(line for row in rows for line in self.extent[row]),
+            *(self.sheet.lines[row][-1].line for row in rows),
+        }
 
     def read(self, line: int) -> dict[str, Span | None]:
         if line not in self._read:
@@ -83,6 +99,25 @@ class Rows:
         *terms, result = (number(self.roles[p].cells.get(line)) for p in (*self.product.terms, self.product.equals))
         return self.multiplies(terms, result)
 
+    def _mend(self, line: int, columns: list[Column]) -> None:
+        """OCR breaks a figure in two or loses its decimal mark. Its digits stand if the product needs just those."""
+        values = [number(column.cells.get(line)) for column in columns]
+        if None in values or self.multiplies(values[:-1], values[-1]):
+            return
+        for index, column in enumerate(columns):
+            piece = column.cells[line][-1]
+            text = self.sheet.document.lines[piece.line].cells[piece.cell].text
+            start = len(text[: piece.end].rstrip("0123456789., "))
+            figure = text[start : piece.end].strip()
+            usual = (p.values[0] for r in self.grid.sample for p in column.cells.get(r, ()) if p.kind == "number")
+            scale = min((value.as_tuple().exponent for value in usual), default=0)
+            if figure.isdigit() or " " in figure:
+                value = Decimal("".join(filter(str.isdecimal, figure)) or 0).scaleb(scale).copy_sign(piece.values[0])
+                mended = [*values[:index], value, *values[index + 1 :]]
+                if self.multiplies(mended[:-1], mended[-1]):
+                    column.cells[line] = [piece._replace(start=piece.end - len(figure), values=(value,))]
+                    return
+
     def _figures(self, key: Column) -> list[list[int]]:
         """Anchors, in sections that end at a total."""
         sheet, sections = self.sheet, [list[int]()]
@@ -94,23 +129,27 @@ class Rows:
             value = number(cell)
             if value is None and not full and not sheet.counts[line] and len(sheet.lines[line]) < 2:
                 continue
-            mark = "" if self._proven(line) else sheet.mark(line)
-            if rows and value and not full and not mark and value in (running, part):
-                # An unknown word for "total", unless it could as well be a second item at the same price.
-                mark = "total" if len(rows) > 1 or self._full(rows[0]) else ""
-                if number(key.cells.get(rows[-1])) is None:
-                    mark = ""
+            mark = "total" if sheet.breaks(line) else "" if self._proven(line) else sheet.mark(line)
+            if mark == "total" and full and len(self.terms) > 1:
+                mark = ""
+            # An unknown word for "total", unless it could as well be a second item at the same price.
+            repeats = value and value in (running, part) and not full
+            if repeats and not mark and (len(rows) != 1 or self._full(rows[0])):
+                mark = "total"
+                self.doubted.append(line)
             if mark == "total" and rows:
+                if value == part:
+                    self.subtotals.add(len(sections) - 1)
                 sections.append([])
                 part = Decimal(0)
             if mark or (value is None and not (full and (len(self.terms) > 1 or cell))):
                 continue
-            if fractions and cell and not FRACTION.search(cell[-1].text) and sheet.counts[line] < 2 and value:
-                continue  # A page number or a postcode.
-            if rows and line == rows[-1] + 1 and rows[-1] not in key.cells and not full and cell:
-                key.cells[rows[-1]] = key.cells.pop(line)  # The row's last figure is set a line lower.
-            else:
-                rows.append(line)
+            if not value and len(sheet.lines[line]) == 1:
+                continue  # A spreadsheet's unused row.
+            figures = (piece.text for piece in sheet.lines[line] if piece.kind == "number")
+            if fractions and value and not self._proven(line) and not any(map(FRACTION.search, figures)):
+                continue  # A page number, a postcode or a telephone number.
+            rows.append(line)
             running, part = running + (value or 0), part + (value or 0)
         return sections
 
@@ -147,7 +186,7 @@ class Rows:
                 ):
                     break
                 lines.append(line)
-            return lines[:1] if self.grid.ragged else lines
+            return [each for each in lines[:1] if self._wraps(each)] if self.grid.ragged else lines
 
         def bare(line: int) -> bool:
             return not any(line in column.cells for column in self.texts)
@@ -167,6 +206,14 @@ class Rows:
             extent[line] += run(line, 1)
         return extent
 
+    def _wraps(self, line: int) -> bool:
+        """Without geometry only the wording shows that a line goes on from the one before, or leads to the next."""
+        this, last = (" ".join(p.text for c in self.texts for p in c.cells.get(n, ())) for n in (line, line - 1))
+        unfinished = (
+            last.endswith(("-", ",")) or last.count("(") > last.count(")") or (this[:1].islower() and "@" not in this)
+        )
+        return unfinished or (not any(line + 1 in column.cells for column in self.texts) and self._full(line + 1))
+
     def _cell(self, field: Field, anchor: int) -> Span | None:
         column, document = self.roles.get(field.path), self.sheet.document
         if column is None:
@@ -176,10 +223,23 @@ class Rows:
             found = (p for line in lines for p in column.cells.get(line, ())[::-1] if p.kind in ("number", "percent"))
             piece = next(found, None)
             return piece and document.span(piece.line, piece.cell, piece.start, piece.end, piece.values)
-        pieces = [piece for line in self.extent[anchor] for piece in column.cells.get(line, ())]
+        pieces = []
+        for line in self.extent[anchor]:
+            own = column.cells.get(line, [])
+            pieces += own
+            if own and line != anchor:  # Figures at the end of a wrapped line are part of its text.
+                pieces += [
+                    p
+                    for p in self.sheet.lines[line]
+                    if p.cell == own[-1].cell
+                    and p.start >= own[-1].end
+                    and not any(p in c.cells.get(line, ()) for c in self.roles.values())
+                ]
+        if not pieces and field.required and field.kind == "text" and len(self.texts) == 1:
+            pieces = [piece for piece in self.sheet.lines[anchor] if piece.kind == "text"][:1]
         if not pieces:
             return None
-        text = " ".join(piece.text for piece in pieces)
+        text = " ".join(piece.text.strip("| ") for piece in pieces)  # OCR reads a ruled line as a bar.
         values = (text,)
         if field.kind in ("date", "datetime", "time", "currency"):
             values = parse(field.kind, text, self.sheet.conventions) or parse(
