@@ -1,0 +1,161 @@
+"""One request to one server, within limits that follow that server's speed: a whole answer, or an error."""
+
+import threading
+import time
+from collections import deque
+from contextlib import closing
+
+import orjson
+
+from pipeline.errors import AnswerError, ServerError
+from pipeline.llm.model import Listener, Message
+from pipeline.llm.server import Chunk, Fault, Hung, Request, Server
+
+LOAD_SECONDS = 300.0
+"""For a server's first answer, which loads the model."""
+BASE_SECONDS = 120.0
+"""For any later one, before its tokens are counted in."""
+MARGIN = 3
+
+_SECRET = {"canary": "k7-heron"}
+CANARY = Request(
+    [Message("system", "Be brief."), Message("user", "Say hello.")],
+    max_tokens=48,
+    format={"type": "object", "properties": {"canary": {"const": _SECRET["canary"]}}, "required": ["canary"]},
+)
+
+
+class Line:
+    """A server, with what has been measured of it. Safe to use from several threads."""
+
+    def __init__(self, server: Server) -> None:
+        self.server = server
+        self.slots = 1
+        """The most requests that it has been seen to work on at once."""
+        self._lock = threading.Lock()
+        self._closed = False
+        self._token_seconds: deque[float] = deque(maxlen=50)
+        self._queued_tokens = 0
+        self._writing = 0
+        self._quickest = float("inf")
+        self._ends: deque[float] = deque(maxlen=32)
+
+    def limit(self, tokens: int) -> float:
+        """Seconds to allow for this many tokens, read or written, at the slowest pace seen lately."""
+        if not self._token_seconds:
+            return LOAD_SECONDS
+        return BASE_SECONDS + MARGIN * max(self._token_seconds) * tokens
+
+    def prove(self) -> None:
+        """Ask for a constant that the prompt never mentions. Only an enforced `format` can produce it."""
+        while True:
+            try:
+                answer = self.ask(CANARY)
+                if orjson.loads(answer.content) == _SECRET:
+                    self.server.loaded(answer)
+                    return
+                complaint = f"It answered {answer.content[:80]!r}."
+            except AnswerError as error:
+                complaint = str(error)
+            if not self.server.relax(complaint):
+                raise ServerError(
+                    f"{self.server.model} at {self.server.url} does not enforce `format`, so no document was sent. "
+                    f"{complaint} Use a GGUF model (not MLX) and a recent server; for Ollama, a host without /v1."
+                )
+
+    def ask(self, request: Request, listener: Listener | None = None) -> Chunk:
+        budget = request.max_tokens + self.server.thinking_tokens
+        tokens = request.size + budget
+        with self._lock:
+            self._queued_tokens += tokens  # It may have to wait for all that was sent before it.
+            seconds = self.limit(self._queued_tokens)
+        try:
+            answer = self._gather(request, budget, seconds, listener)
+        finally:
+            with self._lock:
+                self._queued_tokens -= tokens
+        # LiteLLM reports "stop" for an answer that was cut, so count as well.
+        if answer.finish != "stop" or (request.format is None and answer.output_tokens >= budget):
+            raise AnswerError(f"The answer was cut off after {answer.output_tokens} tokens ({answer.finish}).")
+        if request.format is not None:
+            try:
+                orjson.loads(answer.content)
+            except orjson.JSONDecodeError:
+                raise AnswerError(f"The answer is not whole JSON: {answer.content[:80]!r}.") from None
+        return answer
+
+    def close(self) -> None:
+        self._closed = True
+        self.server.close()
+
+    def _gather(self, request: Request, budget: int, seconds: float, listener: Listener | None) -> Chunk:
+        whole = Chunk()
+        scores: list[tuple[str, float]] = []
+        started, first, pieces = time.monotonic(), 0.0, 0
+        try:
+            with closing(self.server.stream(request, seconds)) as chunks:
+                for chunk in chunks:
+                    if self._closed:
+                        raise ServerError("The connection to the model was closed.")
+                    if time.monotonic() > started + 2 * seconds:
+                        raise Hung(f"{self.server.url} did not finish its answer in time")
+                    if chunk.content or chunk.thinking or chunk.calls:
+                        pieces += 1
+                        first = first or self._begin()
+                    if pieces > 4 * budget + 64 or len(whole.content) + len(whole.thinking) > 64 * budget + 4096:
+                        raise AnswerError(f"The answer ran on past its limit of {budget} tokens.")
+                    if listener and chunk.thinking:
+                        listener("thinking", chunk.thinking)
+                    if listener and chunk.content:
+                        listener("content", chunk.content)
+                    _add(whole, chunk, scores)
+        finally:
+            with self._lock:
+                self._writing -= bool(first)
+        if whole.finish is None:
+            raise Fault(f"{self.server.url} ended its answer early, as it does when a model repeats itself")
+        self._measure(started, first or started, whole, pieces)
+        return whole
+
+    def _begin(self) -> float:
+        with self._lock:
+            self._writing += 1
+            self.slots = max(self.slots, self._writing)
+        return time.monotonic()
+
+    def _measure(self, started: float, first: float, whole: Chunk, pieces: int) -> None:
+        now = time.monotonic()
+        # A cached prompt seems to be read in no time. Writing is never cached, and is the slower of the two.
+        pace = (now - first) / max(whole.output_tokens or pieces, 1)
+        with self._lock:
+            if self._token_seconds:  # The first wait was for loading.
+                pace = max(pace, (first - started) / max(whole.prompt_tokens + whole.output_tokens, 256))
+            self._token_seconds.append(pace)
+            # A server that takes turns cannot end two answers in less time than its quickest one took.
+            self._quickest = min(self._quickest, now - started)
+            self._ends.append(now)
+            self.slots = max(self.slots, sum(now - end < 0.6 * self._quickest for end in self._ends))
+
+
+def _add(whole: Chunk, chunk: Chunk, scores: list[tuple[str, float]]) -> None:
+    """Join a chunk on, so that the tokens always spell the content. `scores` holds those whose text is yet to come.
+
+    Servers hold back blanks and half characters, so a chunk's tokens need not spell that chunk.
+    """
+    if chunk.content or not chunk.thinking:
+        scores += chunk.tokens
+    if chunk.content:
+        if not scores and whole.tokens:
+            whole.tokens[-1] = (whole.tokens[-1][0] + chunk.content, whole.tokens[-1][1])
+        elif scores and not whole.tokens and whole.content:
+            whole.tokens.append((whole.content + chunk.content, sum(score for _, score in scores)))
+        elif "".join(text for text, _ in scores) == chunk.content:
+            whole.tokens += scores
+        elif scores:
+            whole.tokens.append((chunk.content, sum(score for _, score in scores)))
+        scores.clear()
+    whole.content += chunk.content
+    whole.thinking += chunk.thinking
+    whole.calls += chunk.calls
+    if chunk.finish:
+        whole.finish, whole.prompt_tokens, whole.output_tokens = chunk.finish, chunk.prompt_tokens, chunk.output_tokens

@@ -1,0 +1,200 @@
+"""Which server gets a request, and what happens when one fails."""
+
+import logging
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import stamina
+
+from pipeline.errors import AnswerError, ServerError
+from pipeline.llm.exchange import Line
+from pipeline.llm.model import Listener
+from pipeline.llm.server import Chunk, Fault, Hung, Request, Server, Unavailable
+
+log = logging.getLogger("rowmill")
+logging.getLogger("stamina").addHandler(logging.NullHandler())  # We say it in our own words.
+
+ATTEMPTS = 6
+"""With waits of 0.5, 1, 2, 4 and 8 seconds between them."""
+RECHECK_SECONDS = 2.0
+"""How often a dropped server is tried again while others do the work."""
+TRIAL_EVERY = 40
+"""Once in this many requests, a server gets one more than it is known to serve at once."""
+
+T = TypeVar("T")
+
+
+@dataclass(eq=False)
+class _Member:
+    line: Line
+    up: bool = False
+    checking: bool = False
+    checked: float = float("-inf")
+    error: Exception | None = None
+    busy: int = 0
+    until_trial: int = 0
+    tried: int = 0
+    """The number of requests in its last trial."""
+    thread: int = 0
+    """Whose prompt it has cached."""
+
+    @property
+    def free(self) -> bool:
+        trial = self.until_trial <= 0 or self.line.slots >= self.tried
+        return self.up and self.busy < self.line.slots + trial
+
+
+class Pool:
+    """`prepare` makes a server ready for the canary. It runs, in a thread of its own, whenever a server (re)joins."""
+
+    def __init__(self, servers: Sequence[Server], prepare: Callable[[Server], None]) -> None:
+        self._members = [_Member(Line(server)) for server in servers]
+        self._prepare = prepare
+        self._changed = threading.Condition()
+        self._queue: deque[object] = deque()
+        self._gave_up = False
+        self._closed = False
+
+    def servers(self) -> list[Server]:
+        """Those that have passed the canary, once there is one."""
+
+        def ready() -> list[Server]:
+            with self._changed:
+                self._wait(lambda: any(member.up for member in self._members))
+                return [member.line.server for member in self._members if member.up]
+
+        return self._patiently(ready)
+
+    def ask(self, request: Request, listener: Listener | None = None) -> Chunk:
+        crashes: list[Fault] = []
+
+        def attempt() -> Chunk:
+            if len(crashes) > 1:  # Twice is no coincidence. Once a server is back, the request takes the blame.
+                self.servers()
+                raise AnswerError(f"This request brought the server down twice: {crashes[-1]}.")
+            member = self._take()
+            try:
+                return member.line.ask(request, listener)
+            except Fault as fault:
+                if not isinstance(fault, Unavailable):
+                    if self._answers_probe(member):
+                        raise AnswerError(f"{fault}.") from None
+                    crashes.append(fault)
+                self._drop(member, fault)
+                raise
+            finally:
+                with self._changed:
+                    member.busy -= 1
+                    self._changed.notify_all()
+
+        return self._patiently(attempt)
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
+        for member in self._members:
+            member.line.close()
+
+    def _patiently(self, action: Callable[[], T]) -> T:
+        attempts = 1 if self._gave_up else ATTEMPTS + len(self._members) - 1
+        retrying = stamina.retry(
+            on=self._backoff, attempts=attempts, timeout=None, wait_initial=0.5, wait_max=8, wait_jitter=0.2
+        )
+        try:
+            return retrying(action)()
+        except Fault as fault:
+            self._gave_up = True
+            raise ServerError(f"{fault}. Start the server, or name another with --host, and run again.") from None
+
+    def _backoff(self, error: Exception) -> bool | float:
+        if not isinstance(error, Fault):
+            return False
+        if any(member.up for member in self._members):
+            return 0.001  # Another server can take it now.
+        return not all(isinstance(member.error, Hung | ServerError) for member in self._members)  # Waited already.
+
+    def _take(self) -> _Member:
+        """A place on the freest server. First come, first served."""
+        ticket, me = object(), threading.get_ident()
+        with self._changed:
+            self._queue.append(ticket)
+            try:
+                self._wait(lambda: self._queue[0] is ticket and any(member.free for member in self._members))
+            finally:
+                self._queue.remove(ticket)
+                self._changed.notify_all()
+            member = min(
+                (member for member in self._members if member.free),
+                key=lambda member: (member.busy / member.line.slots, member.thread != me),
+            )
+            member.busy += 1
+            member.thread = me
+            member.until_trial -= 1
+            if member.busy > member.line.slots:
+                member.until_trial, member.tried = TRIAL_EVERY, member.busy
+            return member
+
+    def _wait(self, done: Callable[[], bool]) -> None:
+        """With the lock held, wait until `done`, and meanwhile check on absent servers. Raises if all are absent."""
+        began = time.monotonic()
+        while not self._closed:
+            any_up = any(member.up for member in self._members)
+            due = time.monotonic() - RECHECK_SECONDS if any_up else began
+            for member in self._members:
+                refused = isinstance(member.error, ServerError)
+                if not (member.up or member.checking or refused) and member.checked < due:
+                    member.checking = True
+                    threading.Thread(target=self._admit, args=(member,), daemon=True).start()
+            if done():
+                return
+            if not any_up and not any(member.checking for member in self._members):
+                errors = [member.error for member in self._members]
+                if all(isinstance(error, ServerError) for error in errors):
+                    raise ServerError(" ".join(map(str, errors)))
+                raise Unavailable("; ".join(str(error).rstrip(".") for error in errors))
+            self._changed.wait(RECHECK_SECONDS)
+        raise ServerError("The connection to the model was closed.")
+
+    def _admit(self, member: _Member) -> None:
+        server, error = member.line.server, None
+        try:
+            self._prepare(server)
+            member.line.prove()
+        except (Fault, ServerError) as failure:
+            error = failure
+        except Exception as failure:  # This thread has no caller, and those who wait for it must hear.
+            error = ServerError(f"{server.url} could not be prepared: {failure}")
+        with self._changed:
+            if error is None:
+                self._gave_up = False
+                log.info("%s %s at %s.", "Again using" if member.error else "Using", server.model, server.url)
+            elif type(error) is not type(member.error):
+                self._warn(error)
+            member.up, member.error, member.checking, member.checked = error is None, error, False, time.monotonic()
+            self._changed.notify_all()
+
+    def _answers_probe(self, member: _Member) -> bool:
+        if self._closed or not member.up:
+            return False
+        try:
+            member.line.prove()
+        except (Fault, ServerError):
+            return False
+        return True
+
+    def _drop(self, member: _Member, fault: Fault) -> None:
+        with self._changed:
+            if member.up:
+                self._warn(fault)
+                member.up, member.error, member.checked = False, fault, time.monotonic()
+
+    def _warn(self, error: Exception) -> None:
+        if len(self._members) > 1 and not self._closed:
+            log.warning("%s. Going on without that server.", str(error).rstrip("."))
+        elif isinstance(error, Fault) and not self._closed:
+            log.warning("%s. Waiting for it.", error)
