@@ -8,11 +8,12 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
+from pipeline.values.accounts import check_digits, compact, find_ibans, find_tax_ids
 from pipeline.values.base import DIGIT, Conventions, Found, blank, fold, plain
 from pipeline.values.cldr import minor_unit
 from pipeline.values.currencies import find_currencies, parse_currency
 from pipeline.values.dates import find_dates
-from pipeline.values.identifiers import check_digits, compact, find_ibans, find_identifiers, find_tax_ids
+from pipeline.values.identifiers import find_identifiers
 from pipeline.values.infer import conventions
 from pipeline.values.numbers import find_numbers, find_percents
 from pipeline.values.times import find_datetimes, find_times

@@ -38,6 +38,9 @@ def _names(language: str) -> tuple[dict[str, set[int]], dict[str, str]]:
             if isinstance(names := widths.get(width), dict):
                 for number, name in names.items():
                     months[fold(name).removeprefix("de ").removeprefix("d ")].add(number)
+    for name in [name for name in months if " " in name]:  # One month's name may be a word of another's.
+        for word in months.keys() & name.split():
+            months[word] |= months[name]
     return dict(months), data.get("territories", {})
 
 
@@ -59,17 +62,20 @@ def _languages() -> tuple[str, ...]:
 
 @cache
 def _spoken(language: str | None, country: str | None) -> tuple[str, ...]:
+    from babel import localedata
+
+    regional = [name for name in [f"{language}_{country}"] if language and country and localedata.exists(name)]
     official = [name for name, (_, status) in _global("territory_languages").get(country, {}).items() if status]
-    return tuple(name for name in _languages() if name in official or name.partition("_")[0] == language)
+    return (*regional, *(name for name in _languages() if name in official or name.partition("_")[0] == language))
 
 
 def month(word: str, conventions: Conventions, *, any_language: bool) -> list[int]:
-    """The months that a word may name. Loading every language takes a third of a second, so that comes last."""
-    name = fold(word)
+    """The months that a word may name. Loading every language is slow, so that comes last."""
+    name = fold(word).removeprefix("ב")  # Hebrew glues "in" to the name.
     numbers = _months(COMMON).get(name, {_OTHER_MONTHS[name]} if name in _OTHER_MONTHS else set())
     if conventions.language not in (None, *COMMON) or (not numbers and conventions.country):
         numbers = numbers | _months(_spoken(conventions.language, conventions.country)).get(name, set())
-    if not numbers and any_language:
+    if not numbers and any_language and conventions.language not in COMMON:
         numbers = _months(_languages()).get(name, set())
     return sorted(numbers)
 

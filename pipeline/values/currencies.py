@@ -30,22 +30,23 @@ _NAMES = {
     "euro": "EUR", "eur": "EUR", "usd": "USD", "gbp": "GBP", "chf": "CHF", "dollar": _DOLLARS, "us dollar": "USD",
     "u.s. dollar": "USD", "us-dollar": "USD", "united states dollar": "USD", "canadian dollar": "CAD",
     "australian dollar": "AUD", "new zealand dollar": "NZD", "singapore dollar": "SGD", "hong kong dollar": "HKD",
-    "sterling": "GBP", "pound sterling": "GBP", "pounds sterling": "GBP", "british pound": "GBP", "franc": "CHF XOF XAF",
+    "sterling": "GBP", "pound sterling": "GBP", "pounds sterling": "GBP", "british pound": "GBP",
+    "franc": "CHF XOF XAF",
     "swiss franc": "CHF", "franken": "CHF", "yen": "JPY", "yuan": "CNY", "renminbi": "CNY", "rupee": _RUPEES,
     "indian rupee": "INR", "ringgit": "MYR", "rupiah": "IDR", "baht": "THB", "reais": "BRL", "zloty": "PLN",
     "forint": "HUF", "kronor": "SEK", "kroner": "NOK DKK", "peso": "MXN ARS CLP COP PHP UYU DOP", "dirham": "AED MAD",
 }  # fmt: skip
 _NO_COMMONEST = (_CROWNS, _NAMES["peso"], _NAMES["kroner"], "XAF XOF", "AED MAD")
-_NEVER_WORDS = frozenset(
-    "USD EUR GBP JPY CHF AUD NZD SGD HKD CNY INR MYR SEK NOK DKK PLN CZK HUF MXN BRL ZAR AED KRW TWD THB IDR BHD KWD "  # noqa: SIM905
-    "CAD ILS BGN ISK NGN PKR LKR VND UAH EGP QAR OMR JOD".split()
-)
-"""Any other code may be a word or a name's initials, so it counts only beside an amount."""
-_WORDS = ("ALL", "TOP", "TRY", "PEN", "CUP", "GEL", "MOP", "BOB", "SOS", "MAD", "RUB", "AMD", "BAM", "MRU", "STN", "R")
+_NEVER_WORDS = "USD|EUR|GBP|JPY|CHF|AUD|NZD|SGD|HKD|INR|MYR|DKK|PLN|CZK|HUF|MXN|BRL|ZAR|KRW|TWD|BGN|NGN|PKR|VND|UAH"
+"""Any other code may be an abbreviation (CAD, BHD), so it counts only beside an amount or under a caption."""
+_WORDS = ("ALL", "TOP", "TRY", "PEN", "CUP", "GEL", "MOP", "BOB", "SOS", "MAD", "RUB", "AMD", "BAM", "R", "Fr.", "Ft")
+"""These count only beside an amount with decimals or groups."""
 
-_AMOUNT_AFTER = re.compile(r"\.?[ :]{0,30}[(-]? ?(\d[\d.,']{0,30})(?![\d.,']*+ ?%)")
-_AMOUNT_BEFORE = re.compile(r"(\d[\d.,']{0,30})[)-]? {0,30}$")
+_AMOUNT_AFTER = re.compile(r"\.?[ :]{0,30}[(-]? ?(\d[\d.,']{0,30}+)(?![A-Za-z]{3}|[-/]\w|[ -]{0,3}%| - \d)")
+_AMOUNT_BEFORE = re.compile(r"(?<![\w.,'/])(\d[\d.,']{0,30})[)-]? {0,30}$")
 _MONEY = re.compile(r"[.,']\d\d")
+_IN_A_CODE = re.compile(r"-\d++(?![.,]\d)|[-.@_]?[A-Za-z]")
+_CAPTION = re.compile(r"(?:[(:/\[] *|\b(?:IN|EN) |[a-z](?<!Sdn) )$")  # Sdn BHD is a legal form.
 
 
 class Sign(NamedTuple):
@@ -68,9 +69,10 @@ def _either(signs: Collection[str]) -> str:
 
 
 def sign_pattern() -> str:
-    """A regular expression for a currency's code or symbol, short enough to be compiled many times over."""
-    codes = _either({*_NEVER_WORDS, "RON", "SAR", "PHP", "KES", "COP", "CLP", "ARS", "RM", "Rs", "Rp", "kr", "Fr", "R"})
-    return rf"(?:[$€£¥₠-₿฿円元원]|(?<![A-Za-z])(?:[A-Z]{{1,2}}[$¥]|(?:{codes}|Kč|zł|Ft|lei)(?![A-Za-z])\.?))"
+    """A regular expression for a currency's code or symbol."""
+    codes = "|".join(sorted(cldr.currency_codes().difference(_WORDS)))
+    lettered = rf"[A-Z]{{1,2}}[$¥]|(?:(?=[A-Z]{{3}})(?:{codes})|R[Msp]?|kr|Fr|Kč|zł|Ft|lei)(?![A-Za-z])\.?"
+    return rf"(?:\$ ?(?:US|CA|AU)\b|[$€£¥₠-₿฿円元원]|(?<![A-Za-z])(?:{lettered}))"
 
 
 @cache
@@ -89,35 +91,33 @@ def signs(text: str) -> Iterator[Sign]:
     for match in _pattern().finditer(text):
         sign, (start, end) = match[0], match.span()
         codes = _table().get(sign) or _table().get((match["name"] or "").lower())
-        if not codes or (
-            sign.isalpha() and re.match(r"-\d+[-/]|-\d{4,}(?![.,\d])|[-.@][A-Za-z]", text[end : end + 12])
-        ):
+        if not codes:
             continue
         after, before = _AMOUNT_AFTER.match(text, end), _AMOUNT_BEFORE.search(text, max(start - 40, 0), start)
         amounts = [amount[1] for amount in (after, None if sign == "R" else before) if amount]
-        if sign in _SYMBOLS or sign in _NEVER_WORDS or (match["name"] and " " in sign):
-            sure = True
-        elif sign in _WORDS or (sign.isascii() and not match["name"] and sign not in ("kr", "Rs", "Rp")):
-            sure = any(_MONEY.search(amount) for amount in amounts) and not _ends_a_phrase(text, start, sign)
-        else:
-            sure = bool(amounts)
-        captioned = (
-            len(sign) > 2 and sign not in _WORDS and re.search(r"(?:[(:] *|\bin )$", text[max(start - 9, 0) : start])
-        )
-        if sure or (captioned and not re.match(r" ?\w", text[end : end + 2])):
+        if _IN_A_CODE.match(text, end) and ((sign.isalpha() and sign.isascii()) or not amounts):
+            continue
+        if _is_money(match, amounts):
             yield Sign(start, end, codes, bool(amounts))
 
 
-def _ends_a_phrase(text: str, start: int, sign: str) -> bool:
-    """BALL PEN 2.50 is an item and its price."""
-    return sign in _WORDS and re.search(r"[A-Z]{2} $", text[max(start - 3, 0) : start]) is not None
+def _is_money(match: re.Match[str], amounts: list[str]) -> bool:
+    sign, lead = match[0], match.string[max(match.start() - 9, 0) : match.start()]
+    if sign in _SYMBOLS or sign in _NEVER_WORDS.split("|") or (match["name"] and " " in sign):
+        return True
+    if any(_MONEY.search(amount) for amount in amounts):
+        return not (sign in _WORDS and re.search(r"[A-Z]{2} $", lead))  # BALL PEN 2.50 is an item and its price.
+    if sign in _WORDS and not (sign == "Ft" and any(len(amount) > 2 for amount in amounts)):
+        return False
+    shouted = sign.isupper() and re.search(r"[A-Z)]\.? $", lead)  # As in the name ACME SDN BHD 123456.
+    last = not re.match(r" ?\w", match.string[match.end() : match.end() + 2])
+    return bool((amounts and not shouted) or (len(sign) > 2 and last and _CAPTION.search(lead)))
 
 
 def find_currencies(text: str, conventions: Conventions) -> list[Found]:
-    found = [Found(sign.start, sign.end, _settle(sign.codes, conventions)) for sign in signs(text)]
-    if not found and (text.lower() == "euro" or text == conventions.currency):
+    if text == conventions.currency or text.lower() in _NAMES:
         return [Found(0, len(text), parse_currency(text, conventions))]
-    return found
+    return [Found(sign.start, sign.end, _settle(sign.codes, conventions)) for sign in signs(text)]
 
 
 def parse_currency(text: str, conventions: Conventions) -> tuple[str, ...]:
@@ -147,6 +147,8 @@ def of_document(printed: list[Sign], learned: str | None, countries: Collection[
     """The currency of most of a document's amounts, or those between which that is open."""
     named = {sign.codes[0] for sign in printed if len(sign.codes) == 1}
     local = {cldr.currency_of(country) for country in countries}
+    if len(countries) > 1 and local & set(_DOLLARS.split()):  # Trade across a border is often in US dollars.
+        local.add("USD")
     votes: Counter[tuple[str, ...]] = Counter()
     for codes, count in Counter(sign.codes for sign in [s for s in printed if s.beside] or printed).items():
         votes[_resolve(codes, named, [learned], local)] += count

@@ -10,16 +10,16 @@ from pipeline.values.base import Conventions, Found, Order
 _YEAR = r"(?:19|20)\d\d"
 _END = r"(?:(?=\d\d:\d\d)|(?![\d%]|[.,]\d\d?(?![\d./-])))"  # OCR glues a time on; an amount is no year.
 NUMERIC = re.compile(
-    rf"(?<!\d)(?P<a>{_YEAR}|\d\d?)(?P<gap> ?(?P<mark>[./-]) ?)(?P<b>\d\d?) ?(?P=mark) ?(?P<c>{_YEAR}|\d\d?){_END}"
+    rf"(?<!\d)(?P<a>{_YEAR}|\d\d?) ?(?P<mark>[./-]) ?(?P<b>\d\d?) ?(?P=mark) ?(?P<c>{_YEAR}|\d\d?){_END}"
 )
 _MARKED = re.compile(r"(?<!\d)(令和|平成|民國)? ?(\d{1,4}|元) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일号]?")
 _ERAS = {"令和": 2018, "平成": 1988, "民國": 1911}
-_SPELLED = re.compile(rf"(?<!\d)(\d\d?) tháng (\d\d?),? (?:năm )?({_YEAR})", re.I)
+_SPELLED = re.compile(rf"(?<!\d)(\d\d?) (?:tháng|thg) (\d\d?),? (?:năm )?({_YEAR})", re.I)
 _SPACED = re.compile(rf"(?<![\d.,])(?<!\d )(\d\d) (\d\d) ({_YEAR})(?! ?\d(?!\d?:)|[.,]\d)")
 _COMPACT = re.compile(r"(?<![\w./-])(199\d|20[0-4]\d)(\d\d)(\d\d)(?=T\d\d|(?![\w/-]|[.,]\d))")
 
-_LETTER = r"[^\x00-@\[-`{-\xbf]"  # Unlike \w, this takes the vowel signs of Indic scripts.
-_MONTH = rf"(?<!{_LETTER})(?P<month>{_LETTER}{{3,20}}+)"
+_LETTER = r"(?-i:[^\x00-@\[-`{-\xbf])"  # Unlike \w, this takes the vowel signs of Indic scripts.
+_MONTH = rf"(?<!{_LETTER})(?![a-z]{{2}}(?!{_LETTER}))(?P<month>{_LETTER}{{2,20}}+)"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th|er|re|ste|de|e|\.?[º°]|o)?"
 _GAP = r"[ ,./-]{0,3}"
 _OF = r"(?:(?:day )?of |del? |d')?"
@@ -70,7 +70,7 @@ def readings(match: re.Match[str]) -> dict[Order, date]:
     options: dict[Order, date | None]
     if len(a) == 4:
         options = {"YMD": _date(a, b, c), "YDM": _date(a, c, b)}
-    elif len(c) == 2 and match["gap"] in (" -", "- ", " - "):
+    elif len(c) < 4 and ((mark == "-" and " " in match[0]) or (mark == "/" and re.fullmatch(r"\w/", before))):
         options = {}
     else:
         options = {"DMY": _date(c, b, a), "MDY": _date(c, a, b), "YMD": _date(a, b, c)}
@@ -80,7 +80,7 @@ def readings(match: re.Match[str]) -> dict[Order, date]:
 def _in_digits(text: str, conventions: Conventions) -> Iterator[Found]:
     position = 0
     while match := NUMERIC.search(text, position):
-        found = _found(*match.span(), _choose(match, conventions.order))
+        found = _found(*match.span(), _choose(match, conventions))
         position = match.end() if found else match.end("a")
         yield from found
     for match in _SPACED.finditer(text):
@@ -88,7 +88,7 @@ def _in_digits(text: str, conventions: Conventions) -> Iterator[Found]:
         both = {"DMY": _date(year, second, first), "MDY": _date(year, first, second)}
         chosen = both.get(conventions.order or "")
         yield from _found(*match.span(), [chosen] if chosen else both.values())
-    if not text.isascii():
+    if not text.isascii() or "thg" in text:
         for match in _MARKED.finditer(text):
             era, year, month, day = match.groups()
             year = str(_ERAS[era] + int(year.replace("元", "1"))) if era else year.strip("元")
@@ -97,14 +97,16 @@ def _in_digits(text: str, conventions: Conventions) -> Iterator[Found]:
             yield from _found(*match.span(), [_date(*reversed(match.groups()))])
 
 
-def _choose(match: re.Match[str], order: Order | None) -> list[date]:
-    options, dotted = readings(match), match["mark"] == "."
+def _choose(match: re.Match[str], conventions: Conventions) -> list[date]:
+    options, order, dotted = readings(match), conventions.order, match["mark"] == "."
     if order in options and not (dotted and order == "MDY"):
         return [options[order]]
     if len(match["a"]) == 4:
         return list(options.values())[:1]
     if dotted and order != "MDY" and "DMY" in options:
         return [options["DMY"]]
+    if not order and conventions.country and cldr.of_country(conventions.country).order in (None, "YMD"):
+        return list(options.values())
     year_last = [value for each, value in options.items() if each != "YMD"]
     return year_last or (list(options.values()) if len(match["c"]) == 2 else [])
 
@@ -116,7 +118,7 @@ def _named(text: str, conventions: Conventions, taken: list[Found]) -> list[Foun
         while match := pattern.search(text, position):
             year, day = match["year"].lstrip("'"), match["day"]
             sure = len(year) == 4 and _date(year, 1, day) is not None and f" {match['month']}" in match[0]
-            months = cldr.month(match["month"], conventions, any_language=sure)
+            months = [] if _no_year(match) else cldr.month(match["month"], conventions, any_language=sure)
             values = [_date(year, month, day) for month in months]
             if conventions.order == "YMD" and len(year) == 2 and pattern is _NAMED[0]:
                 values += [_date(day, month, year) for month in months]
@@ -132,6 +134,17 @@ def _named(text: str, conventions: Conventions, taken: list[Found]) -> list[Foun
             used.update(offsets)
             kept.append(found)
     return kept
+
+
+def _no_year(match: re.Match[str]) -> bool:
+    """The last two digits of `Oct 1 - Oct 31`, `Mar 5-18`, `May 5, 10 am` and `May 12.50` are no year."""
+    if len(match["year"]) != 2:
+        return False
+    first, second = sorted((match.span("day"), match.span("month")))
+    early, late = match.string[first[1] : second[0]], match.string[second[1] : match.start("year")]
+    hour = re.match(r" ?(?:[ap]\.?m\b|h\b|Uhr)", match.string[match.end() : match.end() + 5], re.I)
+    amount = late in (".", ",") and late != early and match.start("day") > match.start("month")
+    return bool(hour) or amount or ("-" in early) != ("-" in late) or " -" in early + late
 
 
 def _range_start(text: str, last: Found, conventions: Conventions) -> list[Found]:

@@ -12,7 +12,9 @@ T = TypeVar("T")
 
 _SEPARATED = re.compile(r"(?<![\d.,'/:-])-?(\d++(?:[.,']\d++)++)(?![/:]\d|\.\d|-\d| ?(?:Uhr|[ap]m))")
 _SAMPLE = 12_000
-"""Addresses are looked for in this many characters at each end of a document."""
+"""All but dates are judged by this many characters at each end of a document."""
+_SURE = 12
+"""The weight of one amount that can be nothing else, and of three numbers with two decimals."""
 _SHARED = ("USD", "EUR")
 
 
@@ -30,46 +32,53 @@ def conventions(text: str, locale: str | None = None, learned: Conventions | Non
     codes = currencies.of_document(signs, learned.currency, [given.country] if given.country else countries)
     currency = _only(codes) if codes else learned.currency
 
-    # A currency says where a document is from only if it is one country's, and was not itself a guess.
+    # A currency says where a document is from only if it is one country's.
     home = [currency[:2]] if currency and cldr.currency_of(currency[:2]) == currency and currency not in _SHARED else []
     usual = [cldr.of_country(country) for country in {*countries, *home}]
     spoken = [cldr.of_locale(language)] if language and language != "en" else []
     orders = {each.order for each in usual + spoken}
-    if currency == "EUR":
-        orders |= {"DMY"} if orders <= {"MDY"} else set()
-    marks = {each.decimal for each in usual or spoken} or ({"."} if language == "en" and currency != "EUR" else set())
-    if language == "en" and marks == {","}:  # English written on the continent goes either way.
-        marks = set()
+    if places.EUROPEAN.search(ends) and orders <= {"MDY"}:
+        orders.add("DMY")
+    if spoken and currency not in (None, "USD"):  # Language and money outweigh one address in the United States.
+        orders.discard("MDY")
+    elif currency == "EUR" and orders <= {"MDY"}:
+        orders.add("DMY")
+    marks = {each.decimal for each in usual + spoken}
+    if language == "en" and "," in marks:  # English written on the continent goes either way.
+        marks.add(".")
+    elif not marks and (currency == "USD" or (language == "en" and currency != "EUR")):
+        marks = {"."}
+    shown, hinted = _own_marks(ends, signs, currency)
     return Conventions(
-        decimal=_first([given.decimal] if locale else [], _own_marks(text, currency), _known(learned.decimal), marks),
+        decimal=_first(_known(given.decimal), shown, _known(learned.decimal), marks | hinted),
         order=_first(_known(given.order), _own_orders(text, orders), _known(learned.order), orders),
         currency=currency,
-        country=_first(
-            _known(given.country), [c for c in countries if c in home], countries, _known(learned.country), home
-        ),
+        country=_first(_known(given.country), countries.intersection(home), countries, _known(learned.country), home),
         language=given.language or language,
         rivals=" ".join(codes) if len(codes) > 1 else "",
     )
 
 
-def _own_marks(text: str, currency: str | None) -> set[Mark]:
+def _own_marks(text: str, signs: list[currencies.Sign], currency: str | None) -> tuple[set[Mark], set[Mark]]:
+    """The decimal marks that amounts show, and those only hinted at: 1.2 may be a version, and 8.30 a time."""
+    priced = {edge for sign in signs for edge in (sign.start - 1, sign.start, sign.end, sign.end + 1)}
     votes: Counter[Mark] = Counter()
-    unclear: Counter[Mark] = Counter()
-    for digits in _SEPARATED.findall(text):
-        options = numbers.readings(digits)
-        if len(options) == 1:  # Times, versions and section numbers seldom have two decimals and a group.
-            votes[next(iter(options))] += (
-                3 if re.search(r"[.,']\d{3}[.,]", digits) else 2 if digits[-3:-2] in ".," else 1
-            )
+    unclear = set()
+    for match in _SEPARATED.finditer(text):
+        options = numbers.readings(digits := match[1])
+        if len(options) == 1:
+            sure = re.search(r"[.,']\d{3}[.,]\d\d?$", digits) or not priced.isdisjoint(match.span(1))
+            votes[next(iter(options))] += _SURE if sure else 4 if digits[-3:-2] in (".", ",") else 1
         elif len(set(options.values())) > 1:
-            unclear["." if "." in digits else ","] += 1
-    if votes:
-        return {mark for mark, count in votes.items() if 3 * count > max(votes.values())}
-    if currency and len(unclear) == 1:  # With no decimals anywhere, 1.250 is as the currency has it.
-        mark, places = next(iter(unclear)), -cldr.minor_unit(currency).adjusted()
-        if places in (0, 3):
-            return {mark if places == 3 else "," if mark == "." else "."}
-    return set()
+            unclear.add("." in digits)
+    most = max(votes.values(), default=0)
+    marks = {mark for mark, count in votes.items() if 3 * count > most}
+    if most >= _SURE:
+        return marks, set()
+    places = -cldr.minor_unit(currency).adjusted()
+    if places in (0, 3) and len(unclear) == 1:  # 1.250 is then as the currency has it.
+        return {"." if (places == 3) == unclear.pop() else ","}, set()
+    return set(), marks
 
 
 def _own_orders(text: str, usual: set[Order | None]) -> set[Order]:
@@ -77,9 +86,11 @@ def _own_orders(text: str, usual: set[Order | None]) -> set[Order]:
     shown: dict[tuple[str, bool], set[Order]] = {}
     unclear = set()
     for match in dates.NUMERIC.finditer(text):
+        if text[match.start() - 1 : match.start()].isalpha():  # Perhaps an article's code.
+            continue
         form = (match["mark"], len(match["a"]) == 4)
         options = {order: value for order, value in dates.readings(match).items() if 1970 <= value.year < 2050}
-        if not form[1] and "YMD" not in usual:
+        if not form[1] and (form[0] == "." or usual.isdisjoint((None, "YMD"))) and usual != {"YMD"}:
             options.pop("YMD", None)
         if len(options) == 1:
             shown.setdefault(form, set()).update(options)

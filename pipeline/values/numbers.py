@@ -5,25 +5,33 @@ from collections.abc import Iterator
 from decimal import Decimal
 from functools import cache, lru_cache
 
+from pipeline.values.accounts import find_ibans
 from pipeline.values.base import Conventions, Found, Mark, blank
 from pipeline.values.currencies import sign_pattern
 from pipeline.values.dates import printed_dates
-from pipeline.values.identifiers import find_ibans
 from pipeline.values.times import clock_times
 
 _CHUNK = re.compile(r"(?:(?<![\w.,)\0])[.,](?=\d{1,4}(?![\d]|[.,]\d)))?\d+(?:[.,']\d+)*")
 _GROUP = re.compile(r"\d{2,3}(?:[.,]\d+)?")
+_GROUPED = (
+    r"[1-9]\d{0,2}(?P<gap>[G' ])(?:\d{3}(?P=gap)){0,5}\d{3}|[1-9]\d?(?:[G]\d\d){1,5}[G]\d{3}"  # Threes, or lakhs.
+)
 _FORMS: dict[Mark, re.Pattern[str]] = {
-    mark: re.compile(
-        rf"(\d{{0,24}}|[1-9]\d{{0,2}}([{other}' ])(?:\d{{3}}\2){{0,5}}\d{{3}}|[1-9]\d?(?:{lakh}\d\d){{1,5}}{lakh}\d{{3}})"
-        rf"(?:[{mark}](\d{{1,24}}))?"
-    )
-    for mark, other, lakh in ((".", ",", ","), (",", ".", "[.]"))
+    mark: re.compile(rf"(\d{{0,24}}|{_GROUPED.replace('G', group)})(?:[{mark}](\d{{1,24}}))?")
+    for mark, group in ((".", ","), (",", "."))
 }
+_SCALES = {
+    "thousand": 3, "million": 6, "millions": 6, "millionen": 6, "mio": 6, "billion": 9, "bn": 9, "mrd": 9,
+    "lakh": 5, "lakhs": 5, "crore": 7, "crores": 7, "万": 4, "萬": 4, "만": 4, "億": 8, "亿": 8,
+}  # fmt: skip
+_SCALE = re.compile(rf" ?({'|'.join(_SCALES)})(?![a-z\d])", re.I | re.A)
+_TORN = re.compile(r"(?<![\d.,'] )(?<![\d.,'])(\d[\d,]{0,20}(?:\. | \.)\d\d|^\d{1,9}(?:, | ,)\d\d)$")
 _PERCENT = re.compile(r" ?(?:%|(?:per ?cent|prozent|procent|pour ?cent|por ciento)\b)", re.I)
 _WHOLE = re.compile(r"[.,](?:-{1,2}|=)(?!\d)")
 _CODE_BEFORE = re.compile(r"[A-Za-z][\d/_-]*$")
 _MAY_HIDE = re.compile(r"\d\D+\d|[A-Za-z]{2}\d\d|\d ?(?:[ap]\.?m|uhr)", re.I)
+_MAY_BE_NEGATIVE = re.compile(r"[-(]|C[Rr]")
+_PROSE = re.compile(r"[ ,;]{0,3}[a-z][a-z ]|\.(?: |$)")
 _REACH = 16
 
 
@@ -57,20 +65,21 @@ def _scan(text: str, conventions: Conventions) -> Iterator[tuple[Found, bool]]:
     if _MAY_HIDE.search(text):
         text = blank(text, printed_dates(text, conventions) + find_ibans(text, conventions))
         text = blank(text, clock_times(text))
-    for start, end in _candidates(text):
-        values = _values(text[start:end], conventions.decimal)
-        if not values:
-            continue
+    torn = _TORN.search(text, max(len(text) - 30, 0))  # OCR puts a space beside the decimal mark.
+    for start, end in [*([torn.span()] if torn else []), *_candidates(text)]:
+        digits = text[start:end]
+        values = _values(digits.replace(" ", "") if torn and torn[0] == digits else digits, conventions.decimal)
         percent = _PERCENT.match(text, end)
-        if percent or (
-            text[start - 1 : start] == "%" and not text[max(start - 3, 0) : start - 1].strip()[-1:].isalnum()
-        ):
-            first, last, negative = _signed(text, start, percent.end() if percent else end)
-            yield Found(first, last, _negated(values) if negative else values), True
-        elif not _in_a_code(text, start, end):
-            whole = _WHOLE.match(text, end)
-            first, last, negative = _signed(text, start, whole.end() if whole else end)
-            yield Found(first, last, _negated(values) if negative else values), False
+        leading_percent = (
+            text[start - 1 : start] == "%" and not text[max(start - 3, 0) : start - 1].strip()[-1:].isdigit()
+        )
+        if not values or (not percent and _in_a_code(text, start, end)):
+            continue
+        if scale := _SCALE.match(text, end):
+            scaled = tuple(Decimal(f"{value.scaleb(_SCALES[scale[1].lower()]):f}") for value in values)
+            yield _with_sign(text, start, scale.end(), scaled), False
+        suffix = percent or _WHOLE.match(text, end)
+        yield _with_sign(text, start, suffix.end() if suffix else end, values), bool(percent) or leading_percent
 
 
 def _candidates(text: str) -> Iterator[tuple[int, int]]:
@@ -85,8 +94,10 @@ def _candidates(text: str) -> Iterator[tuple[int, int]]:
         yield from ((start, last) for last in reversed(ends))
 
 
-def _negated(values: tuple[Decimal, ...]) -> tuple[Decimal, ...]:
-    return tuple(value.copy_negate() if value else value for value in values)
+def _with_sign(text: str, start: int, end: int, values: tuple[Decimal, ...]) -> Found:
+    if extent := _minus(text, start, end):
+        return Found(*extent, tuple(value.copy_negate() if value else value for value in values))
+    return Found(start, end, values)
 
 
 def _in_a_code(text: str, start: int, end: int) -> bool:
@@ -94,47 +105,48 @@ def _in_a_code(text: str, start: int, end: int) -> bool:
     before = text[max(start - _REACH, 0) : start]
     if not text[start:end].isdigit() or not _CODE_BEFORE.search(before):
         return False
-    return not _patterns()[0].search(before)
+    return not _signs().glued.search(before)
+
+
+class _Signs:
+    """What may stand around a number. A currency may come between it and its sign."""
+
+    def __init__(self, money: str) -> None:
+        self.glued = re.compile(rf"(?:{money}|(?<![A-Za-z])[xX])$")
+        self.leading = re.compile(rf"(?:(?<![\w%\0)-])|(?P<led>{money}))(?P<dash>-)(?P<space> ?)(?:{money} ?)?$")
+        self.trailing = re.compile(rf"(?: ?{money})?(?:(?P<space> ?)-(?![\w(-]| ?(?:{money} ?)?[\d\0])| ?C[Rr]\b)")
+        self.opening = re.compile(rf"\( ?(?P<money>{money} ?)?$")
+        self.closing = re.compile(rf"(?P<money> ?{money})? ?\)")
+        self.nothing = re.compile(rf" ?(?:{money})?[ *]*")
+        self.amount = re.compile(rf"\d ?{money}$")
 
 
 @cache
-def _patterns() -> tuple[re.Pattern[str], ...]:
-    money = sign_pattern()
-    return (
-        re.compile(rf"(?:{money}-?|(?<![A-Za-z])[xX])$"),
-        re.compile(rf"(?:(?<![\w%\0)-])|(?P<led>{money}))(?P<dash>-)(?P<space> ?)(?:{money} ?)?$"),
-        re.compile(rf"(?: ?{money})?(?:(?P<space> ?)-(?![\w(-]| ?(?:{money} ?)?[\d\0])|(?: ?(?:CR|Cr)\b))"),
-        re.compile(rf"\( ?(?P<money>{money} ?)?$"),
-        re.compile(rf"(?P<money> ?{money})? ?\)"),
-        re.compile(rf" ?(?:{money})?[ *]*"),
-        re.compile(rf"\d(?: ?{money}|%)? ?$|\0 ?$"),
-    )
+def _signs() -> _Signs:
+    return _Signs(sign_pattern())
 
 
-def _signed(text: str, start: int, end: int) -> tuple[int, int, bool]:
-    """The number's extent with its sign, and whether that is a minus."""
+def _minus(text: str, start: int, end: int) -> tuple[int, int] | None:
+    """The extent of a number with its sign, if that is a minus in any notation."""
     reach = max(start - _REACH, 0)
-    around = text[reach : end + _REACH]
-    if "-" not in around and "(" not in around and "CR" not in around and "Cr" not in around:
-        return start, end, False
-    _, leading, trailing, opening, closing, only_money, after_a_value = _patterns()
-    fraction = not text[start:end].isdigit()
-    if dash := leading.search(text, reach, start):
+    if not _MAY_BE_NEGATIVE.search(text, reach, end + _REACH):
+        return None
+    signs, fraction = _signs(), not text[start:end].isdigit()
+    if dash := signs.leading.search(text, reach, start):
         at = dash.start("dash")
+        lead = text[max(at - _REACH, 0) : at]
         if dash["space"]:  # Only with nothing but the amount around it is this no separator and no bullet.
-            lead = text[max(at - _REACH, 0) : at].rpartition(":")[2]
-            minus = only_money.fullmatch(lead) and only_money.fullmatch(text, end)
-        else:
-            minus = not (dash["led"] and after_a_value.search(text, max(at - _REACH, 0), at))
-        if minus:
-            return at, end, True
-    if sign := trailing.match(text, end):
-        last = only_money.fullmatch(text, sign.end())
+            if signs.nothing.fullmatch(lead.rpartition(":")[2]) and signs.nothing.fullmatch(text, end):
+                return at, end
+        elif not (dash["led"] and signs.amount.search(lead)):  # 10€-20€ is a range.
+            return at, end
+    if sign := signs.trailing.match(text, end):
+        last = signs.nothing.fullmatch(text, sign.end())
         if (last and fraction) if sign["space"] else (last or fraction):
-            return start, sign.end(), True
-    if (left := opening.search(text, reach, start)) and (right := closing.match(text, end)) and text[end - 1] != "%":
-        alone = only_money.fullmatch(text, 0, left.start()) and only_money.fullmatch(text, right.end())
-        in_prose = re.match(r"[ ,;]*[a-z]{2}", text[right.end() : right.end() + _REACH])
-        if alone or ((fraction or left["money"] or right["money"]) and not in_prose):
-            return left.start(), right.end(), True
-    return start, end, False
+            return start, sign.end()
+    if (left := signs.opening.search(text, reach, start)) and (right := signs.closing.match(text, end)):
+        alone = signs.nothing.fullmatch(text, 0, left.start()) and signs.nothing.fullmatch(text, right.end())
+        in_prose = _PROSE.match(text, right.end())
+        if text[end - 1] != "%" and (alone or ((fraction or left["money"] or right["money"]) and not in_prose)):
+            return left.start(), right.end()
+    return None

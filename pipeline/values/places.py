@@ -1,11 +1,9 @@
 """The countries and the language that a document's text points to."""
 
 import re
-from collections import Counter
 
 from pipeline.values import cldr
-from pipeline.values.base import Conventions
-from pipeline.values.identifiers import find_ibans, tax_countries
+from pipeline.values.accounts import account_countries
 
 _STATES = (
     "A[KLRZ]|C[AOT]|D[CE]|FL|GA|HI|I[ADLN]|K[SY]|LA|M[ADEINOST]|N[CDEHJMVY]|O[HKR]|PA|RI|S[CD]|T[NX]|UT|V[AT]|W[AIVY]"
@@ -21,13 +19,13 @@ _ADDRESSES = {
     rf"|(?:{_STATE_NAMES}),? \d{{5}}\b)|, (?:{_STATE_NAMES})$| (?:{_STATES}) \d{{5}}-\d{{4}}\b",
     "CA": r" [ABCEGHJ-NPRSTVXY]\d[A-Z] \d[A-Z]\d\b",
     "GB": r"[ \n][A-PR-UWYZ][A-HK-Y]?\d[A-Z\d]? \d[ABD-HJLNP-UW-Z]{2}\b",
-    "AU": r" (?:NSW|VIC|QLD|WA|SA|TAS|ACT|NT),? {1,2}\d{4}(?:$|,|  | Australia)",
+    "AU": r" (?:NSW|VIC|QLD|(?<=[a-z,] )(?:WA|SA|TAS|ACT|NT)),? {1,2}\d{4}(?:$|,|  | Australia)",
     "NL": r"[ \n][1-9]\d{3} ?[A-Z]{2} {1,2}[A-Z][a-z]{3,}(?<!Uhr)(?:$|,|  )",
     "DE": r"[ \n]DE?-\d{5} [A-ZÄÖÜ]",
     "CH": r"[ \n]CH-\d{4} [A-ZÄÖÜ]",
     "AT": r"[ \n]AT?-\d{4} [A-ZÄÖÜ][a-z]",
     "JP": "〒|株式会社",
-    "MY": r" (?:SDN|Sdn)\.? ?(?:BHD|Bhd)|[ \n](?:JALAN|Jalan) ",
+    "MY": r" (?:SDN|Sdn)\.? ?(?:BHD|Bhd)|[ \n](?:JALAN|Jalan|JLN|Jln)\b",
     "SG": r" (?:PTE|Pte)\.? (?:LTD|Ltd)|(?:Singapore|SINGAPORE) \d{6}",
 }
 _CALLING_CODES: dict[str, str] = dict(
@@ -50,26 +48,36 @@ _OTHER_NAMES = {"usa": "US", "u.s.a": "US", "united states of america": "US", "u
 _OTHER_NAMES |= {"scotland": "GB", "wales": "GB", "the netherlands": "NL", "czech republic": "CZ", "hong kong": "HK"}
 _ALSO_WORDS = ("georgia", "jersey", "jordan", "chad", "turkey", "chili", "island", "reunion", "réunion", "mali")
 
-_FREQUENT = {
-    "en": "the and of for your you with from please this is by to",
-    "de": "der die das und für mit von bis bitte wir sie ihre den zum vom nr gmbh datum straße",
-    "fr": "le les du et pour vous votre au aux sur par une est à rue sarl n°",
-    "nl": "het een van voor uw op met wij niet te bij aan datum",
-    "es": "el los las por para con su y fecha calle",
-    "it": "il di della per che dei alla sono gli",
-    "pt": "do da dos das não em ao são rua",
-    "pl": "dla się nie oraz jest ul",
-    "cs": "pro dne číslo č ze při",
-    "sv": "och att för av till är",
-    "da": "og til af på er",
+EUROPEAN = re.compile(
+    r" (?:GmbH|SARL|S\.?A\.?S|[BN]\.V|S\.[rp]\.[lA]|S\.L|ApS|Oy|[Rr]ue d[eu])\b|(?:straße|strasse|straat) \d"
+)
+"""A company or a street on the continent, in whichever country."""
+
+_FREQUENT = {  # Short words, and letters that few other languages use.
+    "en": ("the and of for your you with from please this is by to", ""),
+    "de": ("der die das und für mit von bis bitte wir den zum vom am Nr. Sie Ihre", "äöüß"),
+    "fr": ("le les du et pour vous votre au aux sur par une est avec à n° N°", "éèêç"),
+    "nl": ("het een van voor uw op met wij niet te bij aan", ""),
+    "es": ("el los las por para con su y", "ñ"),
+    "it": ("il di della che dei alla sono gli", ""),
+    "pt": ("da dos das não em ao são", "ãõ"),
+    "pl": ("dla się nie oraz jest", "łęąśż"),
+    "cs": ("pro dne ze při", "řěů"),
+    "sv": ("och att för av till är", "å"),
+    "da": ("og til af på er", "æø"),
 }
-_LANGUAGES = {word: language for language, words in _FREQUENT.items() for word in words.split()}
 
 
 def language(text: str) -> str | None:
-    """By its commonest short words, where at least two different ones are used."""
-    counts = Counter(_LANGUAGES[word] for word in _LANGUAGES.keys() & text.lower().replace(":", " ").split())
-    return next((name for name, count in counts.most_common(1) if count > 1), None)
+    """Only English is counted in capitals too: Los Angeles and Van Nuys are no Spanish and no Dutch."""
+    words, lowered = set(text.split()), set(text.lower().replace(":", " ").split())
+    scores = {
+        name: len((lowered if name == "en" else words).intersection(frequent.split()))
+        + min(sum(map(text.count, letters)) // 2, 2)
+        for name, (frequent, letters) in _FREQUENT.items()
+    }
+    best = max(scores, key=scores.__getitem__)
+    return best if scores[best] > 1 else None
 
 
 def countries(text: str, language: str | None) -> set[str]:
@@ -80,5 +88,4 @@ def countries(text: str, language: str | None) -> set[str]:
     pointed = [names.get(phrase) or _OTHER_NAMES.get(phrase) for phrase in phrases]
     pointed += [_CALLING_CODES.get(digits[:length]) for digits in _PHONE.findall(text) for length in (1, 2, 3)]
     pointed += [_DOMAIN_COUNTRIES.get(ending.lower()) for ending in _DOMAIN.findall(text)]
-    pointed += [iban.values[0][:2] for iban in find_ibans(text, Conventions())]
-    return found | {country for country in pointed if country} | tax_countries(text)
+    return found | {country for country in pointed if country} | account_countries(text)
