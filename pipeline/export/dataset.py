@@ -75,7 +75,7 @@ class Dataset:
             frame = pl.read_ndjson(lines, schema=self._text)
         except pl.exceptions.PolarsError as error:
             raise StoreError(
-                f"Some {self.name} records do not fit the schema as it is now. Run `rowmill extract` to read them again."
+                f"Some {self.name} records no longer fit their schema. Run `rowmill extract` to read them again."
             ) from error
         for table in self.tables:
             for field, values in zip(table.columns.values(), table.rows(frame), strict=True):

@@ -16,7 +16,7 @@ STATES = {
     "accepted": "Accepted",
     "review": "To review",
     "retry": "To retry",
-    "failed": "Unreadable",
+    "failed": "Failed",
     "duplicate": "Duplicate",
     "skipped": "Skipped",
 }

@@ -1,6 +1,7 @@
 """One workbook, with a sheet for each table. A value is a number or a date only where Excel keeps it unchanged."""
 
 import datetime as dt
+import io
 import re
 import tempfile
 from contextlib import suppress
@@ -22,8 +23,9 @@ def write_workbook(data: Dataset, file: BinaryIO) -> None:
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import FileCreateError
 
+    packed = io.BytesIO()  # A ZipFile that meets a full disk prints a traceback when it is collected.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        book = Workbook(file, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
+        book = Workbook(packed, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
         sheets = _Sheets(book)
         for table in data.tables:
             sheets.add(table, data)
@@ -31,6 +33,7 @@ def write_workbook(data: Dataset, file: BinaryIO) -> None:
             book.close()
         except FileCreateError as error:
             raise error.args[0] from None
+    file.write(packed.getbuffer())
 
 
 class _Sheets:
