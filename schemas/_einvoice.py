@@ -1,12 +1,13 @@
 """Where e-invoices hold an invoice's fields: UBL, and CII as in Factur-X, ZUGFeRD 1 and 2 and XRechnung.
 
-A schema of your own can use these too: `total: Annotated[Decimal, INVOICE["total"]]`.
+Copy this file beside a schema of your own to use it there: `total: Annotated[Decimal, INVOICE["total"]]`.
 """
 
 from pipeline import Xml
 
 _TOP = "(/* | /StandardBusinessDocument/*)"  # Peppol delivers in an envelope.
-UBL = f"{_TOP}[self::Invoice or self::CreditNote or self::SelfBilledInvoice or self::SelfBilledCreditNote][LegalMonetaryTotal]"
+_UBL_ROOTS = "self::Invoice or self::CreditNote or self::SelfBilledInvoice or self::SelfBilledCreditNote"
+UBL = f"{_TOP}[{_UBL_ROOTS}][LegalMonetaryTotal]"
 CII = f"{_TOP}[self::CrossIndustryInvoice or self::CrossIndustryDocument]"
 
 # ZUGFeRD 1 has other names than later versions for the same groups.

@@ -80,7 +80,10 @@ def test_year_day_month_is_learned_from_the_document():
 
 def test_a_short_date_stays_open_where_the_year_may_come_first():
     text = "Stockholm\nSweden\n24-11-12"
-    assert [str(value) for value in find("date", "24-11-12", conventions(text))[0].values] == ["2012-11-24", "2024-11-12"]
+    assert [str(value) for value in find("date", "24-11-12", conventions(text))[0].values] == [
+        "2012-11-24",
+        "2024-11-12",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -105,6 +108,7 @@ def test_the_decimal_mark_needs_real_amounts(text, mark):
     ("text", "currency"),
     [
         ("$5.00", "USD"),
+        ("Currency  CAD\n$5.00", "CAD"),
         ("All amounts in NZD\n$5.00", "NZD"),
         ("Melbourne VIC 3000\n$5.00", "AUD"),
         ("Wir danken für die Zahlung von 5,00 $\nDeutschland", "USD"),

@@ -27,7 +27,7 @@ def printed(kind, text):
         ".50": "0.50", "RM12.50": "12.50", "RM5": "5", "12,50EUR": "12.50", "Rs.500": "500", "TOTAL12.50": "12.50",
         "３５，７５０．５円": "35750.5", "١٬٢٣٤٫٥٠": "1234.50", "2x3.10": "2 3.10", "1.491": "1.491|1491",
         "1\u202f150,00": "1150.00 1 150.00", "2 1 150,00": "2 1150.00 1 150.00", "12 34": "12 34",
-        "9. 00": "9.00 9 0", "$1.5 million": "1500000 1.5", "3万円": "30000 3",
+        "9. 00": "9.00 9 0", "$1.5 million": "1500000 1.5", "3万円": "30000 3", "1.234,--": "1234",
     }.items(),
 )  # fmt: skip
 def test_numbers_keep_their_printed_scale(text, expected):
@@ -39,7 +39,7 @@ def test_numbers_keep_their_printed_scale(text, expected):
     [
         "-12.50", "−12.50", "– 12,50", "-$12.50", "$-12.50", "- € 12,50", "EUR-12,50", "-RM 12.50", "12,50-",
         "12,50 -", "12,50 €-", "12,50- EUR", "(12.50)", "($12.50)", "$ (12.50)", "(12,50 $ US)", "12.50CR",
-        "$12.50 CR", "Discount: - 12.50", "Discount -12.50", "Discount (12.50)", "-SEK 12,50",
+        "$12.50 CR", "Discount: - 12.50", "Discount -12.50", "Discount (12.50)", "-SEK 12,50", "▲12.50",
     ],
 )  # fmt: skip
 def test_every_notation_of_a_minus(text):
@@ -61,7 +61,16 @@ def test_ranges_separators_and_asides_are_no_signs(text):
 
 @pytest.mark.parametrize(
     "text",
-    ["17.04.2026", "4 March 2026", "14:07:59", "19 %", "7,5%", "DE89 3704 0044 0532 0130 00", "RE-2026-0417", "RM-1736"],
+    [
+        "17.04.2026",
+        "4 March 2026",
+        "14:07:59",
+        "19 %",
+        "7,5%",
+        "DE89 3704 0044 0532 0130 00",
+        "RE-2026-0417",
+        "RM-1736",
+    ],
 )
 def test_parts_of_other_values_are_no_numbers(text):
     assert found("number", text) == ""
@@ -88,7 +97,8 @@ def test_percentages():
         "25. März 2018", "25 MARZ 2018", "25 de marzo de 2018", "25 marca 2018", "25 марта 2018 г.",
         "25 Μαρτίου 2018", "25 मार्च 2018", "2018. március 25.", "2018年3月25日", "平成30年3月25日", "2018년 3월 25일",
         "25 tháng 3 năm 2018", "25/03/201820:49", "Date:25/03/18 20:49", "2018-03-25T20:49:00Z", "25 03 2018",
-        "Sunday, 25 March 2018", "٢٥/٠٣/٢٠١٨", "Table 12 March 25, 2018",
+        "Sunday, 25 March 2018", "٢٥/٠٣/٢٠١٨", "Table 12 March 25, 2018", "25/03/2018,14:00",
+        "25/03/20188:13:39PM", "25/03/1812:30",
     ],
 )  # fmt: skip
 def test_every_spelling_of_a_date(text):
@@ -168,7 +178,7 @@ def test_a_date_beside_a_time(text, zone):
         "Amounts in CAD": "CAD", "in US dollars": "USD", "kr 12,50": "SEK|NOK|DKK|ISK", "1 200 Ft": "HUF",
         "ALL ITEMS": "", "TOP 10": "", "TRY 2 FREE": "", "BALL PEN 2.50": "", "1 CUP": "", "CAD drawings": "",
         "ACME SDN BHD (126926-H)": "", "ACME SDN BHD 126926": "", "Mo.-Fr. 08.30 - 12.00": "", "RM-1736": "",
-        "EUROPE": "", "FORM 12": "", "Euro Parts Ltd": "",
+        "EUROPE": "", "FORM 12": "", "Euro Parts Ltd": "", "5 $ CA": "CAD", "5$ CASH": "USD", "TOTAL SEK 100": "SEK",
     }.items(),
 )  # fmt: skip
 def test_currencies_and_the_words_that_look_like_them(text, expected):
@@ -183,7 +193,13 @@ def test_a_shared_symbol_follows_the_document():
 
 
 def test_minor_units():
-    assert [str(minor_unit(code)) for code in ("EUR", "JPY", "BHD", None, "???")] == ["0.01", "1", "0.001", "0.01", "0.01"]
+    assert [str(minor_unit(code)) for code in ("EUR", "JPY", "BHD", None, "???")] == [
+        "0.01",
+        "1",
+        "0.001",
+        "0.01",
+        "0.01",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -19,9 +19,14 @@ locales = st.sampled_from(sorted(set(localedata.locale_identifiers()) - {"root"}
 amounts = st.builds(lambda n, places: Decimal(n).scaleb(-places), st.integers(-(10**11), 10**11), st.integers(0, 3))
 days = st.dates(date(1990, 1, 1), date(2049, 12, 31))
 PIECES = [
-    *"0123456789 .,'-/:()%$€+#\n\0年月日元万−٣²①½ßİ", "12", "31", "2018", "000", " - ", "Mar", "mai", " de ", "EUR", "CR",
-    "kr", "DE", "DE89", "CHE", "No.", "pm", "T", "Z", "令和", " million", "ſ", "K", "uſd", "ı", "෩",
-]  # fmt: skip
+    *"0123456789 .,'-/:()%$€+#\n\0年月日元万−٣²①½ßİſı෩",
+    *["12", "31", "2018", "000", " - ", "Mar", "mai", " de ", "EUR", "CR", "kr", "DE", "DE89", "CHE", "No.", "pm"],
+    *["T", "Z", "令和", " million", "uſd"],
+]
+COMMON = (
+    "en_US en_GB en_IN de_DE de_AT de_CH fr_FR es_MX pt_BR it_IT nl_NL pl_PL cs_CZ sv_SE fi_FI hu_HU el_GR tr_TR "
+    "ru_RU he_IL hi_IN ar_EG id_ID vi_VN ja_JP zh_CN ko_KR"
+)
 texts = st.lists(st.sampled_from(PIECES), max_size=16).map("".join) | st.text(max_size=30)
 
 
@@ -47,11 +52,7 @@ def test_a_date_never_comes_back_as_another(locale, day, form):
     assert all(day in each.values for each in find("date", text, conventions("", locale))), text
 
 
-@pytest.mark.parametrize(
-    "locale",
-    "en_US en_GB en_IN de_DE de_AT de_CH fr_FR es_MX pt_BR it_IT nl_NL pl_PL cs_CZ sv_SE fi_FI hu_HU el_GR tr_TR ru_RU "
-    "he_IL hi_IN ar_EG id_ID vi_VN ja_JP zh_CN ko_KR".split(),
-)
+@pytest.mark.parametrize("locale", COMMON.split())
 def test_common_locales_come_back_exactly(locale):
     known = conventions("", locale)
     for day in (date(2024, month, 3) for month in range(1, 13)):

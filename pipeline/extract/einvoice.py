@@ -57,7 +57,8 @@ def _fields(node: Any, parent: Field) -> dict[str, Any]:
 
 
 def _values(node: Any, field: Field) -> Iterator[Any]:
-    for marker in field.markers(Xml):
+    markers: list[Xml] = field.markers(Xml)
+    for marker in markers:
         for path in marker.paths:
             matches = _select(node, path)
             if field.item is None:

@@ -38,7 +38,7 @@ _PLAIN = {
     **{code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)},  # Full-width ASCII.
     **{zero + n: ord("0") + n for zero in (0x660, 0x6F0, 0x966, 0x9E6, 0xE50, 0xF20, 0x1040) for n in range(10)},
     **dict.fromkeys(map(ord, "\t\xa0\u2007\u2009\u202f\u3000" + _DIRECTION_MARKS), ord(" ")),
-    **dict.fromkeys(map(ord, "\xad‐‑‒–—−﹣"), ord("-")),
+    **dict.fromkeys(map(ord, "\xad‐‑‒–—−﹣▲△"), ord("-")),  # Japanese accounts write a minus as a triangle.
     **dict.fromkeys(map(ord, "’‘ʼ´`٬"), ord("'")),
     **str.maketrans("٫،٪￥￦", ".,%¥₩"),
 }

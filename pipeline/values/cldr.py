@@ -46,7 +46,7 @@ def _names(language: str) -> tuple[dict[str, set[int]], dict[str, str]]:
 
 @cache
 def _months(languages: tuple[str, ...]) -> dict[str, set[int]]:
-    months = defaultdict(set)
+    months: dict[str, set[int]] = defaultdict(set)
     for language in languages:
         for name, numbers in _names(language)[0].items():
             months[name] |= numbers

@@ -18,7 +18,8 @@ _SYMBOLS = {
     "₡": "CRC", "₲": "PYG", "₵": "GHS", "৳": "BDT", "US$": "USD", "U$S": "USD", "$US": "USD", "C$": "CAD", "CA$": "CAD",
     "CDN$": "CAD", "A$": "AUD", "AU$": "AUD", "NZ$": "NZD", "S$": "SGD", "SG$": "SGD", "HK$": "HKD", "NT$": "TWD",
     "MX$": "MXN", "R$": "BRL", "RD$": "DOP", "CN¥": "CNY", "JP¥": "JPY", "E£": "EGP", "RM": "MYR", "RMB": "CNY",
-    "Kč": "CZK", "zł": "PLN", "人民币": "CNY",
+    "Kč": "CZK", "zł": "PLN", "人民币": "CNY", "$ US": "USD", "$ CA": "CAD", "$CA": "CAD", "CDN $": "CAD",
+    "AU $": "AUD", "NZ $": "NZD", "HK $": "HKD",
 }  # fmt: skip
 _BESIDE_AN_AMOUNT = {
     "円": "JPY", "元": "CNY TWD", "원": "KRW", "บาท": "THB", "đ": "VND", "kr": _CROWNS, "Kr": _CROWNS, "Rs": _RUPEES,
@@ -46,7 +47,7 @@ _AMOUNT_AFTER = re.compile(r"\.?[ :]{0,30}[(-]? ?(\d[\d.,']{0,30}+)(?![A-Za-z]{3
 _AMOUNT_BEFORE = re.compile(r"(?<![\w.,'/])(\d[\d.,']{0,30})[)-]? {0,30}$")
 _MONEY = re.compile(r"[.,']\d\d")
 _IN_A_CODE = re.compile(r"-\d++(?![.,]\d)|[-.@_]?[A-Za-z]")
-_CAPTION = re.compile(r"(?:[(:/\[] *|\b(?:IN|EN) |[a-z](?<!Sdn) )$")  # Sdn BHD is a legal form.
+_CAPTION = re.compile(r"(?:[(:/\[] *|\b(?:IN|EN) |[a-z](?<!Sdn) +)$")  # Sdn BHD is a legal form.
 
 
 class Sign(NamedTuple):
@@ -78,12 +79,12 @@ def sign_pattern() -> str:
 @cache
 def _pattern() -> re.Pattern[str]:
     signs = [*_SYMBOLS, *_BESIDE_AN_AMOUNT]
-    symbols = [sign for sign in signs if not (sign[0].isalpha() and sign[0] < "\u0e00")]
-    lettered = [sign for sign in signs if sign not in symbols]
     letter = "[A-Za-zÀ-ÖØ-öø-ԯ]"
+    lettered = [sign for sign in signs if re.search(letter, sign)]
+    symbols = [sign for sign in signs if sign not in lettered]
     return re.compile(
         rf"(?<!{letter})(?:{_either(lettered)}|[A-Z]{{3}}|(?i:(?P<name>{_either(_NAMES)})s?))(?!{letter})"
-        rf"|\$US(?!{letter})|{_either([symbol for symbol in symbols if symbol != '$US'])}"
+        rf"|{_either(symbols)}"
     )
 
 
@@ -109,9 +110,10 @@ def _is_money(match: re.Match[str], amounts: list[str]) -> bool:
         return not (sign in _WORDS and re.search(r"[A-Z]{2} $", lead))  # BALL PEN 2.50 is an item and its price.
     if sign in _WORDS and not (sign == "Ft" and any(len(amount) > 2 for amount in amounts)):
         return False
-    shouted = sign.isupper() and re.search(r"[A-Z)]\.? $", lead)  # As in the name ACME SDN BHD 123456.
+    # ACME SDN BHD 123456 is a company and its number.
+    in_a_name = sign.isupper() and re.search(r"[A-Z)]\.? $", lead) and any(len(amount) > 4 for amount in amounts)
     last = not re.match(r" ?\w", match.string[match.end() : match.end() + 2])
-    return bool((amounts and not shouted) or (len(sign) > 2 and last and _CAPTION.search(lead)))
+    return bool((amounts and not in_a_name) or (len(sign) > 2 and last and _CAPTION.search(lead)))
 
 
 def find_currencies(text: str, conventions: Conventions) -> list[Found]:

@@ -8,7 +8,8 @@ from pipeline.values import cldr
 from pipeline.values.base import Conventions, Found, Order
 
 _YEAR = r"(?:19|20)\d\d"
-_END = r"(?:(?=\d\d:\d\d)|(?![\d%]|[.,]\d\d?(?![\d./-])))"  # OCR glues a time on; an amount is no year.
+# OCR glues a time to a year, and neither an hour nor an amount is a year.
+_END = r"(?:(?=\d\d?:\d\d)|(?![\d%]|:\d\d(?![\d:])|[.,]\d\d?(?![\d./:-])))"
 NUMERIC = re.compile(
     rf"(?<!\d)(?P<a>{_YEAR}|\d\d?) ?(?P<mark>[./-]) ?(?P<b>\d\d?) ?(?P=mark) ?(?P<c>{_YEAR}|\d\d?){_END}"
 )

@@ -16,9 +16,10 @@ _GROUP = re.compile(r"\d{2,3}(?:[.,]\d+)?")
 _GROUPED = (
     r"[1-9]\d{0,2}(?P<gap>[G' ])(?:\d{3}(?P=gap)){0,5}\d{3}|[1-9]\d?(?:[G]\d\d){1,5}[G]\d{3}"  # Threes, or lakhs.
 )
-_FORMS: dict[Mark, re.Pattern[str]] = {
+_GROUP_MARKS: dict[Mark, str] = {".": ",", ",": "."}
+_FORMS = {
     mark: re.compile(rf"(\d{{0,24}}|{_GROUPED.replace('G', group)})(?:[{mark}](\d{{1,24}}))?")
-    for mark, group in ((".", ","), (",", "."))
+    for mark, group in _GROUP_MARKS.items()
 }
 _SCALES = {
     "thousand": 3, "million": 6, "millions": 6, "millionen": 6, "mio": 6, "billion": 9, "bn": 9, "mrd": 9,
@@ -68,8 +69,9 @@ def _scan(text: str, conventions: Conventions) -> Iterator[tuple[Found, bool]]:
     torn = _TORN.search(text, max(len(text) - 30, 0))  # OCR puts a space beside the decimal mark.
     for start, end in [*([torn.span()] if torn else []), *_candidates(text)]:
         digits = text[start:end]
-        values = _values(digits.replace(" ", "") if torn and torn[0] == digits else digits, conventions.decimal)
-        percent = _PERCENT.match(text, end)
+        percent, whole = _PERCENT.match(text, end), _WHOLE.match(text, end)
+        decimal: Mark | None = ("," if whole[0][0] == "," else ".") if whole else conventions.decimal
+        values = _values(digits.replace(" ", "") if torn and torn[0] == digits else digits, decimal)
         leading_percent = (
             text[start - 1 : start] == "%" and not text[max(start - 3, 0) : start - 1].strip()[-1:].isdigit()
         )
@@ -78,7 +80,7 @@ def _scan(text: str, conventions: Conventions) -> Iterator[tuple[Found, bool]]:
         if scale := _SCALE.match(text, end):
             scaled = tuple(Decimal(f"{value.scaleb(_SCALES[scale[1].lower()]):f}") for value in values)
             yield _with_sign(text, start, scale.end(), scaled), False
-        suffix = percent or _WHOLE.match(text, end)
+        suffix = percent or whole
         yield _with_sign(text, start, suffix.end() if suffix else end, values), bool(percent) or leading_percent
 
 
