@@ -38,7 +38,7 @@ def _parquet(data: Dataset, file: BinaryIO) -> None:
     try:
         register_io_source(batches, schema=data.empty().select(columns).schema).sink_parquet(file, row_group_size=16384)
     except pl.exceptions.ComputeError as error:  # How Polars reports a full disk here.
-        raise OSError(str(error)) from error
+        raise OSError(str(error).rpartition("IO error: ")[2]) from error
 
 
 def _csv(data: Dataset, table: Table, separator: str, decimal_comma: bool, file: BinaryIO) -> None:
