@@ -3,6 +3,7 @@
 import threading
 import time
 from collections import deque
+from collections.abc import Callable
 from contextlib import closing
 
 import orjson
@@ -48,20 +49,26 @@ class Line:
 
     def prove(self) -> None:
         """Ask for a constant that the prompt never mentions. Only an enforced `format` can produce it."""
+        try:
+            answer = self.adapt(CANARY, lambda text: orjson.loads(text) == _SECRET)
+        except AnswerError as error:
+            raise ServerError(
+                f"{self.server.model} at {self.server.url} was not seen to enforce `format`, so it gets no document. "
+                f"{error} Use a GGUF model (not MLX) and a recent server; for Ollama, a host without /v1."
+            ) from None
+        self.server.loaded(answer)
+
+    def adapt(self, request: Request, right: Callable[[str], bool] = bool) -> Chunk:
+        """Ask until the answer is right, dropping the optional fields that this server may dislike."""
         while True:
             try:
-                answer = self.ask(CANARY)
-                if orjson.loads(answer.content) == _SECRET:
-                    self.server.loaded(answer)
-                    return
-                complaint = f"It answered {answer.content[:80]!r}."
+                answer = self.ask(request)
+                if right(answer.content):
+                    return answer
+                raise AnswerError(f"It answered {answer.content[:80]!r}.")
             except AnswerError as error:
-                complaint = str(error)
-            if not self.server.relax(complaint):
-                raise ServerError(
-                    f"{self.server.model} at {self.server.url} does not enforce `format`, so no document was sent. "
-                    f"{complaint} Use a GGUF model (not MLX) and a recent server; for Ollama, a host without /v1."
-                )
+                if not self.server.relax(str(error)):
+                    raise
 
     def ask(self, request: Request, listener: Listener | None = None) -> Chunk:
         budget = request.max_tokens + self.server.thinking_tokens

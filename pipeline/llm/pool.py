@@ -19,7 +19,8 @@ log = logging.getLogger("rowmill")
 logging.getLogger("stamina").addHandler(logging.NullHandler())  # We say it in our own words.
 
 ATTEMPTS = 6
-"""With waits of 0.5, 1, 2, 4 and 8 seconds between them."""
+FIRST_WAIT = 0.5
+"""Each wait doubles, so a dead server gets about 16 seconds to come back."""
 RECHECK_SECONDS = 2.0
 """How often a dropped server is tried again while others do the work."""
 TRIAL_EVERY = 40
@@ -103,7 +104,12 @@ class Pool:
     def _patiently(self, action: Callable[[], T]) -> T:
         attempts = 1 if self._gave_up else ATTEMPTS + len(self._members) - 1
         retrying = stamina.retry(
-            on=self._backoff, attempts=attempts, timeout=None, wait_initial=0.5, wait_max=8, wait_jitter=0.2
+            on=self._backoff,
+            attempts=attempts,
+            timeout=None,
+            wait_initial=FIRST_WAIT,
+            wait_max=16 * FIRST_WAIT,
+            wait_jitter=0,
         )
         try:
             return retrying(action)()

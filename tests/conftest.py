@@ -1,0 +1,68 @@
+"""Real servers and models, and a guard that keeps every test away from the developer's own Ollama."""
+
+import os
+import socket
+from contextlib import closing
+from typing import NamedTuple
+
+import pytest
+
+from pipeline.llm import hosts, names, pool
+from pipeline.llm.native import Native, adding
+from pipeline.llm.private import Private, cache
+from pipeline.llm.supply import supply
+
+SMALL = "hf:HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+class Served(NamedTuple):
+    host: str
+    model: str
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "real" in item.fixturenames:
+            item.add_marker(pytest.mark.real)
+
+
+@pytest.fixture(scope="session")
+def dead_host():
+    """A loopback port that is ours, and on which nothing listens."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}"
+
+
+@pytest.fixture(autouse=True)
+def _no_stray_server(monkeypatch, dead_host):
+    monkeypatch.setenv("OLLAMA_HOST", dead_host)
+    monkeypatch.delenv("OLLAMA_NUM_PARALLEL", raising=False)
+    monkeypatch.setattr(hosts, "DEFAULT_URL", dead_host)
+    monkeypatch.setattr(pool, "FIRST_WAIT", 0.005)
+
+
+@pytest.fixture(scope="session")
+def real():
+    """ROWMILL_TEST_HOST and ROWMILL_TEST_MODEL, or else our own Ollama and model, kept in the user's cache folder."""
+    host, model = os.environ.get("ROWMILL_TEST_HOST"), os.environ.get("ROWMILL_TEST_MODEL") or SMALL
+    if host:
+        server = Native(hosts.address(host), 8192)
+    else:
+        server = Private(8192, environment={"OLLAMA_MODELS": str(cache() / "test-models")})
+    with closing(server):
+        server.version()
+        supply(server, model)
+        yield Served(server.url, model)
+
+
+@pytest.fixture(scope="session")
+def qwen_standin(real):
+    """The real model behind qwen3.5's renderer and parser. At the API it behaves as the default model does."""
+    name = f"qwen-standin-{os.getpid()}"
+    with closing(Native(real.host, 8192)) as server:
+        with adding({"renderer": "qwen3.5", "parser": "qwen3.5"}, 60):
+            server.client.create(name, from_=names.tag(real.model))
+        yield Served(real.host, name)
+        with adding({}, 60):
+            server.client.delete(name)
