@@ -48,6 +48,7 @@ def impatient(monkeypatch):
     [
         *(Reply("{}", fault=fault) for fault in ["hang", "loop", "drip", "unfinished", "error", "garbage", "reset"]),
         Reply("{}", finish="length"),
+        Reply('{"a": {}\n\n', finish="length"),
         Reply('{"cut": "but called whole'),
         Reply("Prose, in spite of the format."),
         Reply("token repeat limit reached", status=500),
@@ -61,6 +62,17 @@ def test_a_bad_answer_from_a_live_server_blames_the_request(reply, suffix, impat
             ask(model)
         assert len(server.requests) == 1
         assert ask(model) == "{}"
+
+
+def test_a_whole_answer_is_kept_when_only_the_blanks_after_it_were_cut():
+    with StandIn(lambda request: Reply("{}\n\n", finish="length")) as server, using(server) as model:
+        assert ask(model).strip() == "{}"
+
+
+def test_a_server_that_refuses_the_model_says_so_in_its_own_words():
+    server = StandIn(canary=lambda request: Reply("Invalid model name", status=400), ollama=False)
+    with server, using(server, suffix="/v1") as model, pytest.raises(ServerError, match=r"Invalid model.*standin"):
+        ask(model)
 
 
 @both
@@ -160,11 +172,12 @@ def test_a_slow_server_gets_time_in_step_with_the_prompt(monkeypatch):
         assert ask(model, "word " * 2000) == "{}"
 
 
-def test_closing_ends_a_request_that_is_waiting_for_its_server():
+@both
+def test_closing_ends_a_request_that_is_waiting_for_its_server(suffix):
     asked = threading.Event()
     server = StandIn(lambda request: asked.set() or Reply(fault="hang"))
     with ThreadPoolExecutor(1) as threads, server:
-        with using(server) as model:
+        with using(server, suffix=suffix) as model:
             future = threads.submit(ask, model)
             asked.wait(10)
         with pytest.raises(ServerError, match="closed"):

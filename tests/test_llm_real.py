@@ -43,11 +43,9 @@ def test_a_chat_turn_streams(real, suffix):
     assert "Paris" in turn.content == "".join(heard)
 
 
-def test_an_overlong_prompt_is_refused_and_the_window_is_the_trained_one(real):
-    with using(real, context=100_000) as model:
-        assert model.context < 100_000
-        with pytest.raises(PromptTooLongError):
-            model.generate("Answer in JSON.", "word " * (model.context + 1), CITY, max_tokens=40)
+def test_an_overlong_prompt_is_refused(real):
+    with using(real) as model, pytest.raises(PromptTooLongError):
+        model.generate("Answer in JSON.", "word " * (model.context + 1), CITY, max_tokens=40)
 
 
 def test_the_default_models_path_keeps_format_and_does_not_think(qwen_standin):

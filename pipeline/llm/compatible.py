@@ -13,7 +13,7 @@ import orjson
 from pipeline.errors import ServerError
 from pipeline.llm.model import Message, ToolCall
 from pipeline.llm.native import Native
-from pipeline.llm.server import CONNECT_SECONDS, Chunk, Request, Server, arguments, transport
+from pipeline.llm.server import CONNECT_SECONDS, Chunk, Direct, Request, Server, arguments
 from pipeline.settings import Settings
 
 log = logging.getLogger("rowmill")
@@ -33,8 +33,8 @@ class Compatible(Server):
         self._optional = {"logprobs": True, "stream_options": {"include_usage": True}} | _NO_THINKING
         self._canary_tokens = 0
         self._secret = settings.api_key.get_secret_value().strip() if settings.api_key else ""
-        headers = {"authorization": f"Bearer {self._secret}".encode()} if self._secret else {}
-        self.http = httpx.Client(transport=transport(url), headers=headers, trust_env=False)
+        headers = {b"authorization": f"Bearer {self._secret}".encode()} if self._secret else {}
+        self.http = httpx.Client(transport=Direct(url), headers=headers, trust_env=False)
 
     def version(self) -> str:
         self.models()

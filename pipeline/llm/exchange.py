@@ -1,5 +1,6 @@
 """One request to one server, within limits that follow that server's speed: a whole answer, or an error."""
 
+import re
 import threading
 import time
 from collections import deque
@@ -10,7 +11,7 @@ import orjson
 
 from pipeline.errors import AnswerError, ServerError
 from pipeline.llm.model import Listener, Message
-from pipeline.llm.server import Chunk, Fault, Hung, Request, Server
+from pipeline.llm.server import Chunk, Fault, Hung, RefusalError, Request, Server
 
 LOAD_SECONDS = 300.0
 """For a server's first answer, which loads the model."""
@@ -21,8 +22,12 @@ MARGIN = 3
 _SECRET = {"canary": "k7-heron"}
 CANARY = Request(
     [Message("system", "Be brief."), Message("user", "Say hello.")],
-    max_tokens=48,
-    format={"type": "object", "properties": {"canary": {"const": _SECRET["canary"]}}, "required": ["canary"]},
+    max_tokens=128,
+    format={
+        "type": "object",
+        "properties": {"canary": {"type": "string", "const": _SECRET["canary"]}},
+        "required": ["canary"],
+    },
 )
 
 
@@ -51,6 +56,8 @@ class Line:
         """Ask for a constant that the prompt never mentions. Only an enforced `format` can produce it."""
         try:
             answer = self.adapt(CANARY, lambda text: orjson.loads(text) == _SECRET)
+        except RefusalError as error:
+            raise ServerError(f"{error} Check that it serves a chat model called {self.server.model}.") from None
         except AnswerError as error:
             raise ServerError(
                 f"{self.server.model} at {self.server.url} was not seen to enforce `format`, so it gets no document. "
@@ -81,14 +88,7 @@ class Line:
         finally:
             with self._lock:
                 self._queued_tokens -= tokens
-        # LiteLLM reports "stop" for an answer that was cut, so count as well.
-        if answer.finish != "stop" or (request.format is None and answer.output_tokens >= budget):
-            raise AnswerError(f"The answer was cut off after {answer.output_tokens} tokens ({answer.finish}).")
-        if request.format is not None:
-            try:
-                orjson.loads(answer.content)
-            except orjson.JSONDecodeError:
-                raise AnswerError(f"The answer is not whole JSON: {answer.content[:80]!r}.") from None
+        _require_whole(request, answer, budget)
         return answer
 
     def close(self) -> None:
@@ -142,6 +142,20 @@ class Line:
             self._quickest = min(self._quickest, now - started)
             self._ends.append(now)
             self.slots = max(self.slots, sum(now - end < 0.6 * self._quickest for end in self._ends))
+
+
+def _require_whole(request: Request, answer: Chunk, budget: int) -> None:
+    if request.format is None:  # LiteLLM reports "stop" for an answer that was cut, so count as well.
+        cut = answer.finish != "stop" or answer.output_tokens >= budget
+    else:  # The grammar allows blanks after the closing brace, and small models may write them up to the limit.
+        cut = answer.finish != "stop" and not (answer.finish == "length" and re.search(r"}\s\s+$", answer.content))
+    if cut:
+        raise AnswerError(f"The answer was cut off after {answer.output_tokens} tokens ({answer.finish}).")
+    if request.format is not None:
+        try:
+            orjson.loads(answer.content)
+        except orjson.JSONDecodeError:
+            raise AnswerError(f"The answer is not whole JSON: {answer.content[:80]!r}.") from None
 
 
 def _add(whole: Chunk, chunk: Chunk, scores: list[tuple[str, float]]) -> None:

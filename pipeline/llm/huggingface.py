@@ -1,6 +1,7 @@
 """Import a model's safetensors from huggingface.co into an Ollama server."""
 
 import logging
+import re
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +11,15 @@ import orjson
 from pipeline.errors import ServerError
 from pipeline.llm import names
 from pipeline.llm.native import Native, adding
+from pipeline.llm.server import LOOKUP_SECONDS
 
 log = logging.getLogger("rowmill")
 
 IMPORT_SECONDS = 3600.0
 SMALL_BYTES = 2 * 10**9
 """Models with smaller weights than this lose too much at four bits."""
+
+_WANTED = re.compile(r"(?!consolidated)[^/]+\.(safetensors|json|jinja|model)")
 
 # Ollama finds a model's tool calls by the text that follows the first `if .ToolCalls`.
 CHATML = """\
@@ -52,10 +56,8 @@ To use them, answer with a list of calls in this form and nothing else:
 
 def import_model(store: Native, name: str) -> None:
     folder = _download(name.removeprefix("hf:"))
-    files = sorted(path for path in folder.iterdir() if path.is_file())
+    files = sorted(path for path in folder.iterdir() if _WANTED.fullmatch(path.name))
     weights = sum(path.stat().st_size for path in files if path.suffix == ".safetensors")
-    if not weights:
-        raise ServerError(f"{name} has no safetensors weights. For a GGUF repository, use --model hf.co/OWNER/REPO.")
     quantize = "q8_0" if weights < SMALL_BYTES else "q4_K_M"
     log.info("Converting %s to %s. This is done once, and can take a few minutes.", name, quantize)
     with store.translated():
@@ -82,14 +84,20 @@ def prompting(folder: Path) -> dict[str, Any]:
 
 
 def _download(repository: str) -> Path:
-    from huggingface_hub import snapshot_download
+    """File by file: the threads of `snapshot_download` would hold up Ctrl-C until the weights had arrived."""
+    from huggingface_hub import hf_hub_download, model_info
 
     log.info("Downloading %s from huggingface.co.", repository)
-    wanted = ["*.safetensors", "*.json", "*.jinja", "tokenizer.model"]
     try:
-        return Path(snapshot_download(repository, allow_patterns=wanted, ignore_patterns=["*/*", "consolidated*"]))
+        found = model_info(repository, timeout=LOOKUP_SECONDS)
+        wanted = [file.rfilename for file in found.siblings or () if _WANTED.fullmatch(file.rfilename)]
+        if not any(name.endswith(".safetensors") for name in wanted):
+            raise FileNotFoundError("it has no safetensors weights; for GGUF, use --model hf.co/OWNER/REPO")
+        paths = [hf_hub_download(repository, name, revision=found.sha) for name in wanted]
     except Exception as error:  # The hub's errors, those of its HTTP library and those of the disk.
+        cause = str(error).strip().partition("\n")[0] or type(error).__name__
         raise ServerError(
-            f"{repository} could not be downloaded from huggingface.co ({str(error).strip().splitlines()[0]}). "
+            f"{repository} could not be downloaded from huggingface.co ({cause}). "
             "Check its name and the network; a gated model needs HF_TOKEN."
         ) from error
+    return Path(paths[0]).parent

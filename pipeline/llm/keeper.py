@@ -1,4 +1,4 @@
-"""Run a command until it ends or standard input closes.
+"""Run a command until it ends or standard input stirs.
 
 The operating system closes the pipe when our parent dies, even by `kill -9`, so the command is never left behind.
 """

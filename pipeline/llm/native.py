@@ -11,7 +11,7 @@ import orjson
 
 from pipeline.errors import ServerError
 from pipeline.llm.model import Message, ToolCall
-from pipeline.llm.server import CONNECT_SECONDS, Chunk, Request, Server, arguments, transport
+from pipeline.llm.server import CONNECT_SECONDS, Chunk, Direct, Request, Server, arguments
 
 KEEP_ALIVE = "15m"
 
@@ -47,7 +47,7 @@ class Native(Server):
     def __init__(self, url: str, context: int) -> None:
         self.url = url
         self.context = self._num_ctx = context
-        direct = transport(url)
+        direct = Direct(url)
         self.http = httpx.Client(transport=direct, trust_env=False)  # For the fields that the package drops.
         self.client = ollama.Client(url, transport=_Transport(direct), trust_env=False, follow_redirects=False)
 

@@ -117,7 +117,7 @@ class Pool:
             self._gave_up = True
             raise ServerError(f"{fault}. Start the server, or name another with --host, and run again.") from None
 
-    def _backoff(self, error: Exception) -> bool | float:
+    def _backoff(self, error: BaseException) -> bool | float:
         if not isinstance(error, Fault):
             return False
         if any(member.up for member in self._members):

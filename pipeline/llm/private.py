@@ -81,7 +81,7 @@ class Private(Native):
         with self._lock:
             self._closed = True
             if self._keeper:
-                self._keeper.communicate()  # Closes the pipe that it watches.
+                self._keeper.communicate(b"\n")  # Closing the pipe is not enough: a forked child may hold it too.
         super().close()
 
     def _start(self) -> None:
@@ -100,7 +100,7 @@ class Private(Native):
                 start_new_session=True,  # Ctrl-C is for us, and we stop it in good order.
             )
 
-        def starting(error: Exception) -> bool:
+        def starting(error: BaseException) -> bool:
             return isinstance(error, Unavailable) and keeper.poll() is None
 
         waiting = stamina.retry(on=starting, attempts=None, timeout=START_SECONDS, wait_max=0.1)

@@ -1,9 +1,11 @@
 """What the two protocols share: one request, one stream of chunks, and what each failure means."""
 
 import re
+import socket
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -32,6 +34,10 @@ class Hung(Fault):
 
 class Unavailable(Fault):
     """The server never took the request up, so the request is not to blame."""
+
+
+class RefusalError(AnswerError):
+    """The server would not accept this request."""
 
 
 class GrammarError(AnswerError):
@@ -147,11 +153,13 @@ class Server(ABC):
             return ServerError(f"{self.url} redirects elsewhere ({status}). Give the final address with --host.")
         if status in (404, 408, 429, 502, 503, 504):
             return Unavailable(f"{self.url} answered {status} ({said})")
-        if status == 413 or _TOO_LONG.search(body):
+        if status == 413 or (_TOO_LONG.search(body) and (status < 500 or "exceed" in body.lower())):
             return self.too_long()
         if _BAD_GRAMMAR.search(body):
             return GrammarError(f"{self.url} cannot enforce this schema ({said}). Simplify its patterns and bounds.")
-        if 400 <= status < 500 or _BAD_ANSWER.search(body):
+        if 400 <= status < 500:
+            return RefusalError(f"{self.url} refused the request ({said}).")
+        if _BAD_ANSWER.search(body):
             return AnswerError(f"{self.url} gave no answer ({said}).")
         return Fault(f"{self.url} failed ({said})")
 
@@ -163,9 +171,29 @@ class Server(ABC):
         return " ".join((text.replace(self._secret, "***") if self._secret else text).split())[:300]
 
 
-def transport(url: str) -> httpx.HTTPTransport:
-    """A direct connection: a client that is given its transport takes no proxy from the environment."""
-    return httpx.HTTPTransport(verify=url.startswith("https:"))  # Plain HTTP need not wait for certificates to load.
+class Direct(httpx.HTTPTransport):
+    """A client that is given its transport takes no proxy from the environment. Closing this one wakes its readers."""
+
+    def __init__(self, url: str) -> None:
+        super().__init__(verify=url.startswith("https:"))  # Plain HTTP need not wait for certificates to load.
+        self._sockets: list[socket.socket] = []
+        self._lock = threading.Lock()
+
+    def handle_request(self, request: httpx.Request) -> httpx.Response:
+        request.extensions["trace"] = self._note
+        return super().handle_request(request)
+
+    def close(self) -> None:
+        for each in self._sockets:
+            with suppress(OSError):
+                each.shutdown(socket.SHUT_RDWR)
+        super().close()
+
+    def _note(self, event: str, details: dict[str, Any]) -> None:
+        if event in ("connection.connect_tcp.complete", "connection.start_tls.complete"):
+            with self._lock:
+                still_open = [each for each in self._sockets if each.fileno() >= 0]
+                self._sockets = [*still_open, details["return_value"].get_extra_info("socket")]
 
 
 def arguments(call: ToolCall) -> dict[str, Any]:

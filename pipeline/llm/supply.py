@@ -2,6 +2,7 @@
 
 import logging
 import re
+from typing import Any
 
 import httpx
 import ollama
@@ -99,7 +100,7 @@ def pull(store: Native, name: str, seconds: float) -> None:
     raise _failure(name, "the download stalled", reached=True)
 
 
-def _show(bar: "tqdm[None]", name: str, done: int, total: int) -> None:
+def _show(bar: "tqdm[Any]", name: str, done: int, total: int) -> None:
     """A bar on a terminal, and a line for each tenth elsewhere."""
     bar.total = total
     if not bar.disable:

@@ -1,0 +1,51 @@
+"""Requests a second from one model server, and from several.
+
+    python -m benchmarks.servers [--servers 8 --slots 1 --delay 0.2]
+    python -m benchmarks.servers --host URL --host URL --model NAME
+
+Without --host, the servers are loopback stand-ins that take a fixed time for each answer. Start-up is left out.
+"""
+
+import argparse
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+
+from pipeline.llm import connect
+from pipeline.settings import Settings
+from tests.standin import StandIn
+
+FORMAT = {"type": "object", "properties": {"paid": {"type": "boolean"}}, "required": ["paid"]}
+
+
+def rate(hosts: list[str], name: str, each: int) -> float:
+    with connect(Settings(host=hosts, model=name)) as model, ThreadPoolExecutor(model.concurrency) as threads:
+
+        def ask(number: int) -> None:
+            model.generate("Answer in JSON.", f"Bill {number} was paid in cash. Was it paid?", FORMAT, max_tokens=40)
+
+        list(threads.map(ask, range(2 * len(hosts))))
+        started = time.perf_counter()
+        list(threads.map(ask, range(each * len(hosts))))
+        return each * len(hosts) / (time.perf_counter() - started)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--host", action="append")
+    parser.add_argument("--model", default=StandIn.model)
+    parser.add_argument("--servers", type=int, default=8)
+    parser.add_argument("--slots", type=int, default=1)
+    parser.add_argument("--delay", type=float, default=0.2)
+    parser.add_argument("--each", type=int, default=30, help="requests for each server")
+    given = parser.parse_args()
+    with ExitStack() as stack:
+        hosts = given.host or [
+            stack.enter_context(StandIn(slots=given.slots, delay=given.delay)).host for _ in range(given.servers)
+        ]
+        one, several = (rate(some, given.model, given.each) for some in (hosts[:1], hosts))
+    print(f"1 server: {one:.2f} requests/s. {len(hosts)} servers: {several:.2f} requests/s, {several / one:.2f} times.")
+
+
+if __name__ == "__main__":
+    main()
