@@ -1,44 +1,59 @@
-"""Invoices and credit notes."""
+"""Invoices and credit notes. The captions are in _words.py, and the paths into e-invoices in _einvoice.py."""
 
 from datetime import date
 from decimal import Decimal
 from typing import Annotated, ClassVar, Literal
 
-from pydantic import BaseModel, computed_field
+import _words as words
+from _einvoice import INVOICE as XML
+from _line import Line
+from pydantic import BaseModel, Field, computed_field
 
-from pipeline import Currency, Iban, Identifier, Key, Labels, Printed, Product, Role, Sum, TaxId
+from pipeline import Currency, Iban, Identifier, Key, Printed, Role, Sum, TaxId, Titles, When
+from pipeline.schema.markers import Rate
 
-
-class Line(BaseModel):
-    description: Annotated[str, Labels("description")]
-    quantity: Annotated[Decimal | None, Labels("quantity, qty")] = None
-    unit_price: Annotated[Decimal | None, Labels("unit price, price")] = None
-    amount: Annotated[Decimal, Labels("amount")]
-
-    checks: ClassVar = [Product("quantity", "unit_price", equals="amount")]
+EXTRAS = (words.DISCOUNTS_AND_CHARGES, words.ROUNDING, XML["charges"], XML["allowances"], XML["rounding"])
 
 
 class Invoice(BaseModel):
     """An invoice or a credit note."""
 
-    document_type: Literal["invoice", "credit_note"] = "invoice"
-    invoice_number: Identifier | None = None
-    order_number: Identifier | None = None
-    issue_date: Annotated[date, Role("date")]
-    due_date: date | None = None
-    seller_name: Annotated[Printed, Role("sender")]
-    buyer_name: Printed | None = None
-    seller_tax_id: TaxId | None = None
-    iban: Iban | None = None
-    currency: Annotated[Currency | None, Role("currency")] = None
-    net_total: Decimal | None = None
-    tax_total: Decimal | None = None
-    total: Annotated[Decimal, Role("amount")]
-    amount_due: Decimal | None = None
-    lines: list[Line] = []
+    document_type: Annotated[
+        Literal["invoice", "credit_note"], When("credit_note", words.CREDIT_TITLES), XML["document_type"]
+    ] = "invoice"
+    invoice_number: Annotated[Identifier | None, words.NUMBER, XML["invoice_number"]] = None
+    order_number: Annotated[Identifier | None, words.ORDER_NUMBER, XML["order_number"]] = None
+    issue_date: Annotated[date, words.ISSUE_DATE, XML["issue_date"], Role("date")]
+    due_date: Annotated[date | None, words.DUE_DATE, XML["due_date"]] = None
+    seller_name: Annotated[Printed, words.SELLER, words.COMPANY, XML["seller_name"], Role("sender")] = Field(
+        description="The company that issued the invoice"
+    )
+    buyer_name: Annotated[Printed | None, words.BUYER, words.COMPANY, XML["buyer_name"], Role("recipient")] = Field(
+        None, description="The customer who is billed"
+    )
+    seller_tax_id: Annotated[TaxId | None, words.TAX_ID, XML["seller_tax_id"], Role("sender_detail")] = None
+    iban: Annotated[Iban | None, words.IBAN, XML["iban"], Role("sender_detail")] = Field(
+        None, description="The seller's"
+    )
+    currency: Annotated[Currency | None, words.CURRENCY, XML["currency"], Role("currency")] = None
+    net_total: Annotated[Decimal | None, words.NET, XML["net_total"]] = Field(None, description="Before tax")
+    tax_total: Annotated[Decimal | None, words.TAX, XML["tax_total"]] = None
+    total: Annotated[Decimal, words.TOTAL, XML["total"], Role("amount")] = Field(
+        description="With tax, before prepayments"
+    )
+    amount_due: Annotated[Decimal | None, words.AMOUNT_DUE, XML["amount_due"]] = None
+    lines: Annotated[list[Line], XML["lines"]] = []
 
-    checks: ClassVar = [Sum("net_total", "tax_total", equals="total")]
+    titles: ClassVar = Titles(words.INVOICE_TITLES, words.CREDIT_TITLES, never=words.OTHER_TITLES)
     key: ClassVar = Key("seller_name", "invoice_number", also=("document_type", "issue_date", "total"))
+    checks: ClassVar = [
+        Sum("net_total", "tax_total", equals="total", adjust=EXTRAS),
+        Rate("tax_total", of="net_total"),
+        Sum("lines.amount", equals="net_total", adjust=EXTRAS, name="lines"),
+        Sum("lines.amount", equals="total", adjust=EXTRAS, name="lines"),  # Prices include tax, or there is none.
+        Sum("lines.amount", "tax_total", equals="total", adjust=EXTRAS, name="lines"),
+        Sum("total", equals="amount_due", adjust=[words.PAID], must=False),
+    ]
 
     @computed_field  # type: ignore[prop-decorator]
     @property

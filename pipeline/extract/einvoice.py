@@ -1,7 +1,7 @@
 """The witness that reads a document's XML. Which element holds which field is the schema's business."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date, datetime, time
 from decimal import Decimal
 from functools import cache
@@ -10,9 +10,10 @@ from typing import Any
 from pipeline.document import Document
 from pipeline.errors import SchemaError
 from pipeline.schema import Field, Schema
+from pipeline.schema.markers import Marker
 
 
-class Xml:
+class Xml(Marker):
     """Where XML holds the field: XPaths without namespaces, of which the first to give a usable value wins.
 
     On a list they select its items, and the paths of an item's fields start there. `codes` turns what is found into
@@ -27,8 +28,18 @@ def from_xml(document: Document, schema: Schema) -> dict[str, Any]:
     """Values by path, from whichever of the document's XML files holds the most. What it lacks is left out."""
     if not document.xml or not any(field.markers(Xml) for field in schema.root.leaves):
         return {}
-    roots = [root for data in document.xml if (root := _parse(data)) is not None]
-    return max((_fields(root, schema.root) for root in roots), key=len, default={})
+    return max((_fields(root, schema.root) for root in _roots(document)), key=len, default={})
+
+
+def xml_amounts(document: Document, markers: Sequence[Xml]) -> list[Decimal]:
+    """The amount that each marker selects, of those that select one."""
+    fields = [Field("", "number", Decimal, metadata=(marker,)) for marker in markers]
+    found = (next(_values(root, field), None) for root in (_roots(document) if fields else ()) for field in fields)
+    return [amount for amount in found if amount is not None]
+
+
+def _roots(document: Document) -> list[Any]:
+    return [root for data in document.xml if (root := _parse(data)) is not None]
 
 
 def _parse(data: bytes) -> Any:

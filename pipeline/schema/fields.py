@@ -16,7 +16,7 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from pipeline.errors import SchemaError
-from pipeline.schema.markers import As, Kind, Labels
+from pipeline.schema.markers import As, Kind, Labels, When
 
 T = TypeVar("T")
 
@@ -67,7 +67,8 @@ class Field:
     @cached_property
     def marked(self) -> bool:
         """The author says that it is printed, so rules may settle it without the model."""
-        return bool(self.markers(As) or self.markers(Labels) or (self.item and any(f.marked for f in self.item.leaves)))
+        own = any(isinstance(marker, As | Labels | When) for marker in self.metadata)
+        return own or (self.item is not None and any(leaf.marked for leaf in self.item.leaves))
 
     @cached_property
     def leaves(self) -> tuple["Field", ...]:

@@ -14,7 +14,7 @@ from pydantic import BaseModel
 
 from pipeline.errors import SchemaError
 from pipeline.schema.fields import Field, examine
-from pipeline.schema.markers import Key, Role, Sum
+from pipeline.schema.markers import Key, Marker, Rate, Role, Sum
 
 T = TypeVar("T")
 
@@ -48,7 +48,7 @@ class Schema:
     @cached_property
     def version(self) -> str:
         """Changes with the code and the descriptions, but not with comments or formatting."""
-        meaning = (ast.dump(ast.parse(self.source)), self.model.__name__, [_outline(f) for f in self.root.leaves])
+        meaning = (ast.dump(ast.parse(self.source)), self.model.__name__, _outline(self.root))
         return hashlib.sha256(repr(meaning).encode()).hexdigest()[:16]
 
     @cached_property
@@ -101,8 +101,8 @@ def from_source(name: str, source: str, path: str, model: str = "") -> Schema:
     module = types.ModuleType("rowmill_schema_" + hashlib.sha256(source.encode()).hexdigest()[:12])
     module.__file__ = path
     sys.modules[module.__name__] = module  # Pydantic resolves postponed annotations there.
-    if (folder := str(Path(path).parent)) not in sys.path:
-        sys.path.append(folder)  # A schema may import its neighbours.
+    # A schema may import its neighbours, and a copy of a built-in one still finds the parts that it left behind.
+    sys.path.extend(folder for folder in (str(Path(path).parent), str(BUILT_IN)) if folder not in sys.path)
     try:
         exec(compile(source, path, "exec", dont_inherit=True), vars(module))
         models = {k: v for k, v in vars(module).items() if isinstance(v, type) and issubclass(v, BaseModel)}
@@ -123,16 +123,18 @@ def _from_class(model: type[BaseModel]) -> Schema:
 
 
 def _checked(schema: Schema) -> Schema:
-    named = [term.lstrip("-") for equation in schema.declared(Sum) for term in (*equation.terms, equation.equals)]
+    named = [path for equation in schema.declared(Sum) for path in equation.paths]
+    named += [path for rate in schema.declared(Rate) for path in (rate.part, rate.of)]
     for path in [*named, *(schema.key.fields + schema.key.also if schema.key else ())]:
         field = schema.field(path)
         if field is None or (path in named and field.kind not in ("number", "integer")):
             wanted = "number field" if path in named else "field"
-            raise SchemaError(f"{schema.model.__name__} names {path} in a Sum or Key, but has no such {wanted}.")
+            raise SchemaError(f"{schema.model.__name__} names {path} in a Sum, Rate or Key, but has no such {wanted}.")
     _ = schema.columns  # Refuses a computed field that has no column type.
     return schema
 
 
 def _outline(field: Field) -> object:
-    within = [_outline(leaf) for leaf in field.item.leaves] if field.item else None
-    return field.path, field.kind, field.nullable, field.description, field.choices, within
+    within = [_outline(child) for child in ((field.item,) if field.item else field.children)]
+    markers = field.markers(Marker) + field.declared(Marker)
+    return field.path, field.kind, field.nullable, field.description, field.choices, markers, within

@@ -1,5 +1,6 @@
 """What a schema's author can say beyond plain Pydantic: in a field's `Annotated`, or in any `ClassVar` of the model."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
@@ -23,7 +24,14 @@ TaxId = Annotated[str, As("tax_id")]
 Currency = Annotated[str, As("currency")]
 
 
-class Labels:
+class Marker:
+    """Its `repr` goes into the schema's version, so that a changed word reads the documents again."""
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({vars(self)})"
+
+
+class Labels(Marker):
     """Captions printed before or above the value. Case, accents and punctuation do not count.
 
     `weak` captions count only where no proper one is printed, and a caption with a `never` word rules its value out.
@@ -34,14 +42,14 @@ class Labels:
         self.words, self.weak, self.never = _split(*words), _split(weak), _split(never)
 
 
-class Titles:
+class Titles(Marker):
     """What documents of this schema call themselves. `never` lists the titles of look-alikes that are not such."""
 
     def __init__(self, *words: str, never: str = "") -> None:
         self.words, self.never = _split(*words), _split(never)
 
 
-class When:
+class When(Marker):
     """An Enum or Literal field has this value when the document has one of these titles, and else its default."""
 
     def __init__(self, value: object, *titles: str) -> None:
@@ -49,39 +57,57 @@ class When:
 
 
 @dataclass(frozen=True)
-class Shape:
-    """A regular expression that finds a text value on the page, such as a name that ends in a legal form."""
+class Shape(Marker):
+    """A regular expression for what such text looks like: a name that ends in a legal form, a line with a street."""
 
     pattern: str
-    lines: int = 1
-    """How many lines the value may take, from the one that matches."""
 
 
 @dataclass(frozen=True)
-class Role:
+class Role(Marker):
     """What the field is to the stages that need to know: layouts, settings and enrichment."""
 
-    name: Literal["amount", "currency", "date", "sender", "sender_detail", "recipient"]
+    name: Literal["amount", "currency", "date", "sender", "sender_address", "sender_detail", "recipient"]
 
 
-class Sum:
-    """`terms` add up to `equals`. `lines.amount` is a column's sum, and `-discount` is taken away whatever its sign.
+class Sum(Marker):
+    """`terms` add up to `equals`. A term is a field, a column such as `lines.amount`, or the Labels of an amount.
 
-    Several Sums with one `name` are alternatives, of which one must hold.
+    Amounts that `adjust` finds (by Labels or Xml), such as shipping, may be added or taken away to make it hold. Sums
+    with one `name` are alternatives, of which one must hold. Without `must` it can prove values, but never fails a record.
     """
 
-    def __init__(self, *terms: str, equals: str, name: str | None = None) -> None:
-        self.terms, self.equals, self.name = terms, equals, name
+    def __init__(
+        self,
+        *terms: str | Labels,
+        equals: str | Labels,
+        adjust: Sequence[object] = (),
+        name: str | None = None,
+        must: bool = True,
+    ) -> None:
+        self.terms, self.adjust, self.name, self.must = (*terms, equals), adjust, name, must
+
+    @property
+    def paths(self) -> list[str]:
+        return [term for term in self.terms if isinstance(term, str)]
 
 
-class Product:
+@dataclass(frozen=True)
+class Rate(Marker):
+    """`part` is often a printed percentage `of` another field. Where it is, that supports both."""
+
+    part: str
+    of: str
+
+
+class Product(Marker):
     """In a row's model: `terms` multiply to `equals`. It tells a table's columns apart, and rows may depart from it."""
 
     def __init__(self, *terms: str, equals: str) -> None:
         self.terms, self.equals = terms, equals
 
 
-class Key:
+class Key(Marker):
     """`fields` name one document. With `also` equal too it is a duplicate; with `also` different it is reviewed."""
 
     def __init__(self, *fields: str, also: tuple[str, ...] = ()) -> None:

@@ -1,0 +1,13 @@
+"""From a Document to a Reading: the witnesses and the judge. Nothing here touches a disk or a database."""
+
+from pipeline.extract.attempts import next_attempt
+from pipeline.extract.case import Hints
+from pipeline.extract.engine import candidates, extract
+from pipeline.extract.layouts import Layouts, Lesson
+from pipeline.extract.people import check, correct
+from pipeline.extract.sorting import Verdict, classify, split
+
+__all__ = [
+    "Hints", "Layouts", "Lesson", "Verdict",
+    "candidates", "check", "classify", "correct", "extract", "next_attempt", "split",
+]  # fmt: skip

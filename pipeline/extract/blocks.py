@@ -1,0 +1,95 @@
+"""Names and addresses as letters print them: a name, then a street, then a town with its postcode."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import takewhile
+
+from pipeline import values
+from pipeline.document import Span
+from pipeline.extract.sheet import Place, Sheet
+
+_TOWN = r"[^\W\d_]{2}"
+POSTCODE = re.compile(
+    rf"(?:^|(?<=[\s,·•|]))(?:[A-Z]{{1,2}}[- ])?(?:\d{{4,6}}|\d{{3}} \d\d|\d\d-\d{{3}}|\d{{4,5}}-\d{{3}}|\d{{4}} ?[A-Z]{{2}})[ ,] ?{_TOWN}"
+    rf"|{_TOWN}[.,]? +\d{{4,6}}(?:-\d{{4}})?(?:$|,| {_TOWN})"
+    r"|\b[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}\b|\b[A-Z]\d[A-Z] ?\d[A-Z]\d\b|〒 ?\d{3}"
+)
+SEPARATOR = re.compile(r"\s[-–−|/]\s|\s?[·•●∙▪|]\s?|,\s")
+_CONTACT = re.compile(r"@|www\.|https?:|\d[\d ()./-]{8,}\d")
+
+
+@dataclass
+class Block:
+    names: list[Span]
+    """The lines above the street, top first."""
+    places: list[Place]
+    inline: bool = False
+    """All on one line, as in a footer or above an envelope's window."""
+
+
+def nameable(text: str) -> bool:
+    letters, digits = sum(map(str.isalpha, text)), sum(map(str.isdigit, text))
+    plain = ":" not in text and not _CONTACT.search(text) and not text[0].islower() + (len(text.split()) > 4) > 1
+    return plain and 2 < len(text) < 70 and letters >= max(3, 3 * digits) and len(text.split()) < 9
+
+
+def addressable(sheet: Sheet, text: str) -> bool:
+    """It could be a line of an address."""
+    if ":" in text or _CONTACT.search(POSTCODE.sub(" ", text)) or len(text) > 130 or re.search(r"\d[.,]\d\d\b|%", text):
+        return False
+    return not any(
+        not text[found.start : found.end].isdigit() and found.end - found.start > 7
+        for found in values.find("date", text, sheet.conventions)
+    )
+
+
+def stack(sheet: Sheet, place: Place, step: int, most: int = 7) -> list[Place]:
+    """The cells that go on above or below a cell, flush or centred with it."""
+    box = sheet.cell(place).box
+
+    def flush(other: Place) -> bool:
+        to = sheet.cell(other).box
+        return (
+            min(abs(to.left - box.left), abs(to.right - box.right), abs(to.left + to.right - box.left - box.right) / 4)
+            < 0.02
+        )
+
+    reach = 0.5 if sheet.document.pages[0].origin == "text" else 2.2
+    column = sheet.column(place, step, reach)
+    return [other for other, _ in zip(takewhile(flush, column), range(most), strict=False)]
+
+
+def blocks(sheet: Sheet, skip: Callable[[str], bool]) -> Iterator[Block]:
+    """`skip` knows the titles and captions that are no names."""
+    ends = {sheet.lines[0].page, sheet.lines[-1].page} if sheet.lines else set()
+    for place in sheet.places:
+        text = sheet.cell(place).text
+        if sheet.lines[place[0]].page not in ends or not (code := POSTCODE.search(text)):
+            continue
+        head = SEPARATOR.split(text)[0]
+        if len(SEPARATOR.findall(text[: code.start() + 1])) > 1 and nameable(head) and not re.search(r"\d", head):
+            if not skip(head) and (not head.isupper() or "," not in text):
+                yield Block([sheet.document.span(*place, 0, len(head))], [place], inline=True)
+                continue
+        if not addressable(sheet, text) or skip(text):
+            continue
+        above = stack(sheet, place, -1)
+        texts = [sheet.cell(other).text for other in above]
+        streets = [
+            k
+            for k, line in enumerate(texts)
+            if re.search(r"\d", line) and addressable(sheet, line) and not nameable_alone(line)
+        ]
+        start = streets[0] + 1 if streets and streets[0] < 3 else 0
+        while start in streets or (start < len(texts) and texts[start].endswith(",")):
+            start += 1
+        names = [other for other in above[start:] if nameable(name := sheet.cell(other).text) and not skip(name)]
+        yield Block(
+            [sheet.document.span(*other) for other in reversed(names[:3])], [*above, place, *stack(sheet, place, 1)]
+        )
+
+
+def nameable_alone(text: str) -> bool:
+    """A digit within a word, or a registration number in brackets, does not make a name a street."""
+    return not re.search(r"(?<![^\W\d_])\d|\d(?![^\W\d_])", re.sub(r"\(.*?\)", "", text))

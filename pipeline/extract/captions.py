@@ -1,0 +1,128 @@
+"""The words that a page puts before or above a value."""
+
+import re
+from typing import NamedTuple
+
+from pipeline import values
+from pipeline.document import Span
+from pipeline.extract.sheet import Place, Sheet, words
+
+_DECIMAL = re.compile(r"\d[.,]\d\d(?!\d)(?!\s*%)")
+
+
+class Caption(NamedTuple):
+    """Folded words, without numbers and currencies."""
+
+    before: str = ""
+    nth: int = 0
+    """How many values of its kind stand between those words and this one."""
+    above: str = ""
+    depth: int = 0
+    """How many other values stand between that heading and this one."""
+
+
+def caption(sheet: Sheet, span: Span, kind: str) -> Caption:
+    before, nth, own = _before(sheet, span, kind)
+    if own and not nth:
+        return Caption(before)
+    place, depth = _above(sheet, span)
+    above = _with_first_line(sheet, place) if place else ""
+    if not before and (listed := _listed(sheet, span.line)):
+        return Caption(listed)
+    return Caption(before, nth, above, depth)
+
+
+def _before(sheet: Sheet, span: Span, kind: str) -> tuple[str, int, bool]:
+    nth = 0
+    for index in range(span.cell, -1, -1):
+        text = sheet.cell((span.line, index)).text
+        end = span.start if index == span.cell else len(text)
+        others = [] if kind == "text" else values.find(kind, text, sheet.conventions)
+        for other in sorted(others, key=lambda found: (-found.end, found.start)):
+            if other.end > end:
+                continue
+            if between := words(text[other.end : end]):
+                # A bare number is often part of the caption ("Tax code 2 total"); an amount or a date ends it.
+                closes = kind not in ("number", "identifier") or _DECIMAL.search(text[other.start : other.end + 2])
+                return between if closes else words(text[:end]), nth, index == span.cell
+            nth, end = nth + 1, other.start
+        if found := words(text[:end]):
+            if len(found) > 1 or index == 0 or not found.isascii():  # A lone letter is a tax code or a sign.
+                return found, nth, index == span.cell
+    return "", nth, False
+
+
+def _above(sheet: Sheet, span: Span) -> tuple[Place | None, int]:
+    column = sheet.column((span.line, span.cell), -1, reach=3, box=span.box)
+    for depth, place in zip(range(5), column, strict=False):
+        text = sheet.cell(place).text
+        if len(words(text)) > 1 and not _DECIMAL.search(text) and not re.search(r":\s*\S*\d", text):
+            return place, depth
+    return None, 0
+
+
+def _with_first_line(sheet: Sheet, place: Place) -> str:
+    """A heading may be wrapped over two lines."""
+    heading = words(sheet.cell(place).text)
+    upper = next(sheet.column(place, -1, reach=0.5), None) if sheet.aligned else None
+    if upper and len(sheet.lines[place[0]].cells) > 2 and not re.search(r"[\d:]", text := sheet.cell(upper).text):
+        return f"{words(text)} {heading}".strip()
+    return heading
+
+
+def _listed(sheet: Sheet, line: int) -> str:
+    """Where a block of captions is followed by a block of as many values, the caption in the same position."""
+
+    def bare(i: int) -> bool | None:
+        if not (0 <= i < len(sheet.lines) and len(sheet.lines[i].cells) == 1):
+            return None
+        return len(words(sheet.lines[i].text)) < 2
+
+    if not bare(line):
+        return ""
+    first = last = line
+    while line - first < 12 and bare(first - 1):
+        first -= 1
+    while last - line < 12 and bare(last + 1):
+        last += 1
+    count = last - first + 1
+    listed = count > 1 and all(bare(i) is False for i in range(first - count, first))
+    return words(sheet.lines[line - count].text) if listed else ""
+
+
+def beside(sheet: Sheet, place: Place) -> Place | None:
+    """The cell that a cell holding only a caption speaks of: the next to its right, or the one below."""
+    line, index = place
+    own, *rest = sheet.lines[line].cells[index:]
+    below = next(sheet.column(place, 1, reach=2.5), None)
+    skipped = next((k for k, cell in enumerate(rest) if not cell.text.endswith(":")), None)
+    if skipped is None:
+        return below
+    right = (line, index + 1 + skipped)
+    if not sheet.aligned:
+        near = (
+            own.text.endswith(":") or below is None or len(sheet.lines[below[0]].cells) != len(sheet.lines[line].cells)
+        )
+    else:
+        stacked = below is not None and sheet.cell(below).text.endswith(":")
+        near = stacked or rest[0].box.left - own.box.right < (0.22 if own.text.endswith(":") else 0.11)
+    return right if near or below is None else below
+
+
+def shown(sheet: Sheet, span: Span) -> str:
+    """A value with its caption, as one short line of a prompt."""
+    cells = sheet.lines[span.line].cells
+    text = cells[span.cell].text
+    own = text[max(span.start - 70, 0) : span.end + 30]
+    if words(text[: span.start]):
+        return own
+    heading, _ = _above(sheet, span)
+    left = next((k for k in reversed(range(span.cell)) if len(words(cells[k].text)) > 1), None)
+    here = (span.line, span.cell)
+    if left is not None and beside(sheet, (span.line, left)) == here:
+        heading = None
+    elif heading and beside(sheet, heading) == here:
+        left = None
+    parts = [cells[left].text[-50:]] if left is not None else []
+    parts += [sheet.cell(heading).text[-40:]] if heading else []
+    return f"{' '.join(part.rstrip(': ') for part in parts)}: {own}" if parts else own

@@ -1,0 +1,113 @@
+"""One document being read: what the witnesses have said so far."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from pipeline.document import Span
+from pipeline.extract.sheet import Sheet, alike, same
+from pipeline.extract.tables import Table
+from pipeline.record import Problem, Reading
+from pipeline.schema import Field, Schema
+from pipeline.schema.markers import Role
+
+
+@dataclass(frozen=True)
+class Hints:
+    locale: str | None = None
+    own: Sequence[str] = ()
+    """The user's own names and numbers, which are never the sender's."""
+    fixed: Mapping[str, Any] = field(default_factory=dict)
+    """What a person said, by path."""
+    previous: Reading | None = None
+    images: Sequence[bytes] = ()
+    audit: bool = False
+
+
+class Option(NamedTuple):
+    """A Span that a field might take, and how well its caption fits."""
+
+    span: Span
+    score: float
+
+
+@dataclass
+class Claim:
+    value: Any
+    span: Span | None
+    by: list[str]
+    doubt: str = ""
+    """Why it is not well supported. Empty where it is."""
+    final: bool = False
+    """Nothing that is read later can change it."""
+    cells: dict[str, Span] = field(default_factory=dict)
+    """Of a list, by path within it: `0.amount`."""
+    columns: dict[str, Any] | None = None
+    """Of a table, which column holds each field."""
+
+    def __str__(self) -> str:
+        shown = "nothing" if self.value is None else self.span.text if self.span else str(self.value)
+        return f"{shown} (by {' and '.join(self.by)}{f', page {self.span.page}' if self.span else ''})"
+
+
+@dataclass
+class Case:
+    sheet: Sheet
+    schema: Schema
+    hints: Hints
+    claims: dict[str, Claim] = field(default_factory=dict)
+    options: dict[str, list[Option]] = field(default_factory=dict)
+    """Best first. Those that are ruled out score below zero."""
+    tables: dict[str, list[Table]] = field(default_factory=dict)
+    notes: dict[str, Any] = field(default_factory=dict)
+    conflicts: list[Problem] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
+
+    def open(self) -> list[Field]:
+        return [f for path, f in self.schema.fields.items() if path not in self.claims or self.claims[path].doubt]
+
+    def unfixed(self, kinds: Iterable[str]) -> list[Field]:
+        """The marked fields of some kinds on which a witness may still speak."""
+        fields = (f for f in self.schema.fields.values() if f.marked and f.kind in kinds)
+        return [f for f in fields if f.path not in self.claims or not self.claims[f.path].final]
+
+    def sure(self, path: str) -> Claim | None:
+        claim = self.claims.get(path)
+        return claim if claim and not claim.doubt else None
+
+    def barred(self, field: Field, value: Any) -> bool:
+        """The recipient's name and the user's own are never the sender's."""
+        if not isinstance(value, str) or not any(role.name.startswith("sender") for role in field.markers(Role)):
+            return False
+        recipient = self.schema.role("recipient")
+        claim = self.sure(recipient.path) if recipient else None
+        names = [*self.hints.own, *([claim.value] if claim and claim.value else [])]
+        return any((alike if field.kind == "text" else same)(value, name) for name in names)
+
+    def propose(self, path: str, claim: Claim) -> None:
+        """Witnesses that agree add up, a sure one replaces a doubtful one, and two sure ones that differ make doubt."""
+        known = self.claims.get(path)
+        if claim.span and len(claim.span.values) > 1 and not claim.final:
+            readings = " or ".join(map(str, claim.span.values))
+            claim.final = not claim.doubt
+            claim.doubt = f"{claim.span.text} may be {readings}, and nothing in the document says which. Give --locale."
+        if "person" not in claim.by and self.barred(self.schema.fields[path], claim.value):
+            return
+        if known is None:
+            self.claims[path] = claim
+        elif agree(known, claim):
+            known.by = list(dict.fromkeys(known.by + claim.by))
+            known.span, known.cells = known.span or claim.span, known.cells or claim.cells
+            if not known.final:
+                known.doubt, known.final = known.doubt and claim.doubt, claim.final and bool(known.doubt)
+        elif known.final:
+            return
+        elif known.doubt and (not claim.doubt or claim.final or known.value is None):
+            self.claims[path] = claim
+        elif not known.doubt and not claim.doubt:
+            known.doubt = f"The witnesses disagree: {known} against {claim}."
+
+
+def agree(a: Claim, b: Claim) -> bool:
+    names = isinstance(a.value, str) and isinstance(b.value, str) and not any(map(str.isdigit, a.value + b.value))
+    return alike(a.value, b.value) if names else same(a.value, b.value)

@@ -1,0 +1,149 @@
+"""A model's answer becomes a Claim: parsed by code, found on the page, and weighed."""
+
+from dataclasses import replace
+from decimal import Decimal
+from typing import Any
+
+from pipeline import values
+from pipeline.document import Span
+from pipeline.extract import hunches
+from pipeline.extract.case import Case, Claim
+from pipeline.extract.labels import PARSED
+from pipeline.extract.replies import Reply
+from pipeline.extract.sheet import Sheet, alike, overlap, same, squeeze
+from pipeline.schema import Field
+
+CONFIDENT = 0.9
+"""From here the model's word alone supports a number, a date or an identifier."""
+LIKELY = 0.5
+"""And from here a name, a category or an absence."""
+FORCED = 0.05
+"""Below this the grammar chose, not the model."""
+
+_NOTHING = {"", "null", "none", "na", "unknown", "notprovided", "notspecified", "notavailable"}
+
+
+def read(sheet: Sheet, field: Field, raw: Any) -> tuple[Any, list[Span]]:
+    """The value that an answer or a typed string means, and the places that print it. ValueError if it means none."""
+    kind = field.kind
+    if raw is None or kind in ("bool", "choice"):
+        return raw, []
+    text = raw["number"] if isinstance(raw, dict) else str(raw).strip()
+    if not field.required and squeeze(text) in _NOTHING:
+        return None, []
+    if kind in ("text", "identifier"):
+        spans = sheet.locate(kind, text)
+        if not spans and kind == "text" and (near := sheet.nearest(text)) and (field.marked or _slip(text, near.text)):
+            spans = [near]
+        exact = [span for span in spans if span.text == text]
+        return (exact or spans)[0].text if spans and (field.marked or len(text) > 3) else text, exact or spans
+    parser = "number" if kind == "integer" else kind
+    meant = values.parse(parser, text, sheet.conventions)
+    # An answer comes in the page's spelling or the plain one, and a model may swap day and month as it converts.
+    loose = (*meant, *values.parse(parser, text), *_swapped(meant))
+    spans = [span for span in sheet.spans(kind) if span.text == text] if isinstance(raw, str) else []
+    for value in () if spans else loose:
+        if spans := sheet.locate(kind, value):
+            break
+    if spans:
+        return spans[0].value, spans
+    if not meant:
+        raise ValueError(f"{text!r} is not a {kind.replace('_', ' ')}.")
+    if len(meant) > 1 and isinstance(raw, str):
+        raise ValueError(f"{text} may be {' or '.join(map(str, meant))}.")
+    return meant[0], []
+
+
+def _slip(copy: str, printed: str) -> bool:
+    """A copy with a letter or two wrong, rather than the model's own words."""
+    return len(copy.split()) == len(printed.split()) < 9 and alike(copy, printed)
+
+
+def _swapped(meant: tuple[Any, ...]) -> list[Any]:
+    return [day.replace(day=day.month, month=day.day) for day in meant if 0 < getattr(day, "day", 0) <= 12]
+
+
+def claim(case: Case, field: Field, reply: Reply, repeated: bool = False) -> Claim:
+    """`repeated`: a different request gave the same answer, which has to do where a server gives no confidence."""
+    if field.item:
+        return _items(case, field, reply.value)
+    confidence = reply.confidence if reply.confidence is not None else CONFIDENT if repeated else LIKELY
+    try:
+        value, spans = read(case.sheet, field, reply.value)
+    except ValueError as error:
+        return Claim(None, None, ["model"], f"The model's answer cannot be used: {error}")
+    options = case.options.get(field.path, [])
+    scored = [(o.score, s) for s in spans for o in options if overlap(o.span, s) and _covers(field, o.span, s)]
+    score, span = max(scored, key=lambda pair: pair[0]) if scored else (0.0, spans[0] if spans else None)
+    found = Claim(value, span, ["model"])
+    if value is None:
+        printed = next((o.span for o in options[:1] if o.score >= (1.6 if field.marked else 2 * hunches.TIGHT)), None)
+        if field.required:
+            found.doubt = "It was not found in the document."
+        elif printed and confidence < CONFIDENT:
+            found.doubt = f"The model gave nothing, but {printed.text} is printed under a caption that fits."
+    elif field.marked and field.kind not in ("choice", "bool"):
+        found.doubt = _marked_doubt(case, field, found, score, confidence)
+    else:
+        found.doubt = _plain_doubt(case, field, found, score, confidence)
+    if score > 0 and not found.doubt:
+        found.by.append("labels")
+    return found
+
+
+def _covers(field: Field, option: Span, span: Span) -> bool:
+    return field.kind == "text" or option.values == span.values or same(option.text, span.text)
+
+
+def _marked_doubt(case: Case, field: Field, found: Claim, score: float, confidence: float) -> str:
+    if found.span is None:
+        return f"The model gave {found.value}, which the document does not print."
+    if score < 0:
+        return f"The model chose {found.span.text}, but its caption rules it out."
+    known = case.claims.get(field.path)
+    if field.kind == "text":
+        agreed = known and isinstance(known.value, str) and alike(known.value, found.value)
+        enough = FORCED if agreed else LIKELY if score > 0 else CONFIDENT
+    else:
+        best = max((option.score for option in case.options.get(field.path, ())), default=0)
+        enough = 1.1 if best - score > 1.5 else CONFIDENT
+    return "" if confidence >= enough else f"The model is not sure of {found.span.text}."
+
+
+def _plain_doubt(case: Case, field: Field, found: Claim, score: float, confidence: float) -> str:
+    kind, shown = hunches.kind(field), found.span.text if found.span else found.value
+    best = next(iter(case.options.get(field.path, ())), None)
+    if kind in ("choice", "bool"):
+        return "" if confidence >= LIKELY else f"The model is not sure of {shown}."
+    if kind == "identifier" and found.span is None:
+        return f"The model gave {shown}, which the document does not print."
+    if best and score >= best.score - 0.06 and confidence >= FORCED:
+        return ""
+    if best and hunches.set_apart(case.sheet, best.span) and not (confidence >= CONFIDENT and case.notes.get("warned")):
+        return f"The model gave {shown}, but the caption of {best.span.text} fits better."
+    return "" if kind not in PARSED or confidence >= CONFIDENT else f"The model is not sure of {shown}."
+
+
+def _items(case: Case, field: Field, raw: Any) -> Claim:
+    """A list that the model wrote out. Each number, date and identifier in it must be printed."""
+    found = Claim(None, None, ["model"])
+
+    def value(part: Field, raw: Any, path: str) -> Any:
+        if part.item:
+            return [value(part.item, item, f"{path}.{i}".lstrip(".")) for i, item in enumerate(raw or ())]
+        if part.kind == "object":
+            return {leaf.path: value(leaf, raw.get(leaf.path), f"{path}.{leaf.path}") for leaf in part.leaves}
+        try:
+            parsed, spans = read(case.sheet, part, raw)
+        except ValueError as error:
+            found.doubt = f"Item {path} cannot be used: {error}"
+            return None
+        if spans:
+            found.cells[path] = next((span for span in spans if span not in found.cells.values()), spans[0])
+            if len(spans[0].values) > 1:
+                found.doubt = f"{spans[0].text} may be {' or '.join(map(str, spans[0].values))}. Give --locale."
+        elif parsed is not None and part.kind in PARSED and parsed != Decimal(1):
+            found.doubt = f"The model gave {parsed} for item {path}, which the document does not print."
+        return parsed
+
+    return replace(found, value=value(field, raw, ""), doubt=found.doubt)

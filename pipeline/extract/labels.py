@@ -1,0 +1,143 @@
+"""The labels witness: a value of the field's kind, under a caption that the schema declares."""
+
+from collections.abc import Hashable
+from functools import cache
+
+from pipeline import values
+from pipeline.document import Span
+from pipeline.extract.captions import Caption, caption
+from pipeline.extract.case import Case, Claim, Option
+from pipeline.extract.sheet import Sheet, overlap, same, words
+from pipeline.extract.vocabulary import FAINT, NEVER, WEAK, Vocabulary
+from pipeline.schema import Field, Schema
+from pipeline.schema.markers import Labels, Role, Sum, When
+
+PARSED = ("number", "integer", "date", "datetime", "time", "identifier", "iban", "tax_id", "currency")
+ENOUGH = 1.6
+"""The score from which a caption supports its value."""
+MARGIN = 0.55
+"""How far ahead of any other value it must be."""
+
+_TITLE_LINES = 30
+
+
+@cache
+def vocabulary(schema: Schema, kind: str) -> Vocabulary:
+    return Vocabulary({path: f.markers(Labels) for path, f in schema.fields.items() if f.kind == kind})
+
+
+@cache
+def alone(labels: Labels) -> Vocabulary:
+    return Vocabulary({labels: [labels]})
+
+
+def fit(vocabulary: Vocabulary, owner: Hashable, seen: Caption, kind: str) -> float:
+    """A caption counts for less the further it stands from its value."""
+    trailing = 0 if kind == "identifier" else 2
+    before = vocabulary.scores(seen.before, trailing).get(owner, 0)
+    above = vocabulary.scores(seen.above, trailing).get(owner, 0)
+    if kind not in ("number", "integer"):  # Only numbers come in rows and columns under one caption.
+        before, above = (0 if seen.nth else before), (0 if seen.depth else above)
+    if (before == NEVER and not (seen.nth and above > 0)) or (above == NEVER and before <= 0):
+        return NEVER
+    return max(before - 0.7 * bool(seen.nth), above - 0.3 - 0.7 * bool(seen.depth), 0)
+
+
+def gather(case: Case) -> None:
+    """Score every Span for each marked field of its kind."""
+    sheet = case.sheet
+    rows = {
+        span for tables in case.tables.values() for table in tables[:1] for row in table.rows for span in row.values()
+    }
+    tabled = {span.line for span in rows if span}
+    for kind in PARSED:
+        fields = [field for field in case.schema.fields.values() if field.marked and field.kind == kind]
+        spans = sheet.spans(kind) if fields else []
+        seen = [(span, caption(sheet, span, kind)) for span in spans if span.line not in tabled or kind != "number"]
+        for field in fields:
+            options = [Option(span, fit(vocabulary(case.schema, kind), field.path, c, kind)) for span, c in seen]
+            options = [o._replace(score=NEVER) if case.barred(field, o.span.value) else o for o in options]
+            case.options[field.path] = sorted(_longest(sheet, options, kind), key=lambda option: -option.score)
+
+
+def _longest(sheet: Sheet, options: list[Option], kind: str) -> list[Option]:
+    """Of overlapping readings a caption means one: the longest, but a spaced identifier only if it ends its cell."""
+    kept: list[Option] = []
+    for option in sorted(options, key=lambda o: (o.span.line, o.span.cell, o.span.start, -o.span.end)):
+        span = option.span
+        if kind == "identifier" and " " in span.text and span.end < len(sheet.cell((span.line, span.cell)).text):
+            continue
+        whole = next((other for other in kept[-4:] if overlap(other.span, span)), None)
+        if whole is None or kind == "number" or option.score > max(whole.score, 0):
+            kept.append(option._replace(score=min(option.score, 0)) if whole and kind == "number" else option)
+    return kept
+
+
+def decide(options: list[Option], by: str = "labels") -> Claim | None:
+    """The best option, doubtful unless it is well ahead of every other value."""
+    if not options or options[0].score < FAINT * 0.6:
+        return None
+    (span, score), *rest = options
+    rival = next((other for other in rest if not same(other.span.value, span.value)), None)
+    doubt = "" if score >= ENOUGH else f"Little says that {span.text} is the right value."
+    if rival and rival.score > 0 and score - rival.score < MARGIN:
+        doubt = f"It may be {span.text} or {rival.span.text}."
+    return Claim(span.value, span, [by], doubt)
+
+
+def testify(case: Case) -> None:
+    summed = {path for equation in case.schema.declared(Sum) for path in equation.paths}
+    for field in case.unfixed(set(PARSED) - {"currency"}):
+        elsewhere = field.path in summed or Role("sender_detail") in field.markers(Role)
+        if not elsewhere and (claim := decide(case.options[field.path])):
+            case.propose(field.path, claim)
+    for field in case.unfixed(["choice", "bool"]):
+        if whens := field.markers(When):
+            found = [(when.value, span) for when in whens if (span := title(case.sheet, when.titles))]
+            value, span = found[0] if found else (None, None)
+            case.propose(field.path, Claim(getattr(value, "value", value), span, ["labels"]))
+
+
+def currency(case: Case) -> None:
+    """The currency beside the amount, else the only one printed, else the one that is captioned as such."""
+    amount = case.schema.role("amount")
+    total = case.claims.get(amount.path) if amount else None
+    for field in case.unfixed(["currency"]):
+        options = [option._replace(score=_currency_score(case, option, total)) for option in case.options[field.path]]
+        claim = decide(sorted(options, key=lambda option: -option.score), "page")
+        case.propose(field.path, claim or Claim(None, None, ["page"]))
+
+
+def _currency_score(case: Case, option: Option, total: Claim | None) -> float:
+    span, at = option.span, total.span if total else None
+    beside = at is not None and at.line == span.line and abs(at.cell - span.cell) <= 1
+    usual = span.value == case.sheet.conventions.currency
+    return WEAK + max(option.score, 0) / 2 + usual + (2 + (at is not None and at.cell == span.cell)) * beside
+
+
+@cache
+def titles(names: tuple[str, ...]) -> Vocabulary:
+    return Vocabulary({"title": [Labels(weak=",".join(names))]})
+
+
+def title(sheet: Sheet, names: tuple[str, ...]) -> Span | None:
+    """A cell near the top that says one of these and little else, on a line with no amount."""
+    for line, index in sheet.places:
+        if line >= _TITLE_LINES:
+            break
+        if titles(names).scores(words(sheet.cell((line, index)).text)).get("title", 0) > 0:
+            numbers = values.find("number", sheet.lines[line].text, sheet.conventions)
+            if not any(found.values[0].as_tuple().exponent == -2 for found in numbers):
+                return sheet.document.span(line, index)
+    return None
+
+
+def choices(case: Case, field: Field) -> list[Span]:
+    """One Span for each value that the field might take, likeliest first."""
+    spans = [option.span for option in case.options.get(field.path, ()) if option.score >= 0]
+    if (claim := case.claims.get(field.path)) and claim.span:
+        spans.insert(0, claim.span)
+    first: dict[object, Span] = {}
+    for span in spans:
+        first.setdefault(span.values, span)
+    return list(first.values())

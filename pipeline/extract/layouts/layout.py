@@ -1,0 +1,206 @@
+"""One layout: its rules, how it replays them, and how a reading teaches it."""
+
+import re
+import zlib
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+from pipeline import values
+from pipeline.document import Document, Span
+from pipeline.extract import hunches
+from pipeline.extract.case import Case, Claim, agree
+from pipeline.extract.labels import ENOUGH
+from pipeline.extract.layouts.locators import Locator, Surveyor
+from pipeline.extract.people import revive
+from pipeline.extract.sheet import Sheet, same
+from pipeline.schema import Field
+from pipeline.schema.markers import Role
+
+MODEL, AUDIT, PROOF, XML, PERSON = range(1, 6)
+TEACHERS = {MODEL: "the model", AUDIT: "an audit", PROOF: "labels or sums", XML: "XML", PERSON: "a person"}
+
+_MOST_VOTES, _MOST_RULES, _MOST_SENDERS = 8, 60, 200
+_SIGNS = re.compile(r"(?:@|www\.)[\w.-]+\w|\b[A-Z]{2} ?\d{2}[\dA-Z ]{6,30}\d\b|(?:\+|\()\d[\d ()./-]{7,}\d")
+_NUMERIC_DATE = re.compile(r"(\d\d?)[./-](\d\d?)[./-]\d{2,4}")
+
+
+@dataclass
+class Rule:
+    locator: Locator
+    votes: dict[str, int]
+    """By document: its teacher's standing, negative where the rule gave another value."""
+
+    @property
+    def standing(self) -> int:
+        return max(map(abs, self.votes.values()))
+
+    @property
+    def support(self) -> int:
+        """How many documents bear it out, or 0 while it is not to be used. Only its best teachers count."""
+        votes, standing = list(self.votes.values()), self.standing
+        pro, con = votes.count(standing), votes.count(-standing)
+        return sum(vote > 0 for vote in votes) if pro > 2 * con and pro >= (2 if standing == MODEL else 1) else 0
+
+    def voted(self, document: str, vote: int) -> "Rule":
+        votes = sorted((self.votes | {document: vote}).items(), key=lambda pair: abs(pair[1]))
+        return Rule(self.locator, dict(votes[-_MOST_VOTES:]))
+
+
+def sender_of(document: Document) -> str:
+    """Tells apart senders who share a layout, by the addresses and numbers that they print, or by their first line."""
+    signs = sorted(set(_SIGNS.findall(document.text[:3000] + document.text[-3000:])))
+    return f"{zlib.crc32(repr(signs or document.text.partition(chr(10))[0].split('  ')[0]).encode()):x}{'' if signs else '?'}"
+
+
+@dataclass
+class Layout:
+    id: str
+    marks: dict[str, int] = field(default_factory=dict)
+    """Captions, with how many of `documents` print each."""
+    documents: list[str] = field(default_factory=list)
+    rules: dict[str, list[Rule]] = field(default_factory=dict)
+    columns: dict[str, dict[str, Any]] = field(default_factory=dict)
+    senders: dict[str, dict[str, str]] = field(default_factory=dict)
+    """Each sender's conventions."""
+    replays: int = 0
+
+    @property
+    def core(self) -> set[str]:
+        return {mark for mark, count in self.marks.items() if count > 0.6 * len(self.documents)}
+
+    def conventions(self, document: Document) -> values.Conventions | None:
+        known: dict[str, Any] | None = self.senders.get(sender_of(document)) if self.senders else None
+        return values.Conventions(**known) if known else None
+
+    def testify(self, case: Case) -> None:
+        surveyor = Surveyor(case.sheet)
+        for path, rules in self.rules.items():
+            target, known = case.schema.fields.get(path), case.claims.get(path)
+            # Rules that labels and sums taught only stand in for them, where a caption is misread.
+            least = XML if known and not known.doubt else MODEL
+            live = [rule for rule in rules if rule.support and rule.standing >= least]
+            if (
+                target is None
+                or (known and known.final and not known.doubt)
+                or not (found := _replay(surveyor, target, live))
+            ):
+                continue
+            standing, claim = found
+            if standing < PERSON and _contradicted(case, target, claim):
+                continue
+            if (
+                known
+                and (known.final or standing == PERSON)
+                and not (agree(known, claim) and known.value == claim.value)
+            ):
+                del case.claims[path]
+            case.propose(path, claim)
+            if standing == MODEL and path in case.claims:
+                case.notes.setdefault("replayed", []).append(path)
+
+    def learn(
+        self, surveyor: Surveyor, document: str, target: Field, stored: Any, spans: list[Span], standing: int
+    ) -> bool:
+        """Count a document for the rules that give its value and against the others. True if a rule rose or fell."""
+        sheet, kind = surveyor.sheet, hunches.kind(target)
+        value, _ = revive(sheet, target, stored)
+        taught = Claim(value, None, [])
+        old = self.rules.get(target.path, [])
+        static = {mark.partition("@")[0] for mark in self.core}
+        locators = [locator for span in spans for locator in surveyor.propose(span, kind, static)]
+        if value is None:
+            locators = [["absent", _count(sheet, kind)]]
+        elif (
+            not spans and standing >= XML and _senders_own(target) and "?" not in (sender := sender_of(sheet.document))
+        ):
+            locators = [["constant", stored, sender]]
+        rules = []
+        for rule in old + [
+            Rule(new, {})
+            for i, new in enumerate(locators)
+            if new not in locators[:i] and all(new != r.locator for r in old)
+        ]:
+            given = _follow(surveyor, target, rule.locator)
+            right = given is not None and (
+                same(given.value, value) or value in _readings(given) or (standing < XML and agree(given, taught))
+            )
+            if right:
+                rule = rule.voted(document, MODEL if standing == AUDIT else standing)
+            elif given and rule.votes:
+                rule = rule.voted(document, -standing)
+            rules += [rule] if rule.votes else []
+        self.rules = self.rules | {target.path: sorted(rules, key=lambda r: (-r.standing, -r.support))[:_MOST_RULES]}
+        return _in_force(old) != _in_force(rules) and (standing != PROOF or not _in_force(old) <= _in_force(rules))
+
+    def learn_conventions(self, document: Document, text: str, stored: Any, told: bool) -> bool:
+        """From a value that can be read in one way only, or that a person or the XML has `told`."""
+        found = {}
+        if (date := _NUMERIC_DATE.fullmatch(text)) and int(date[1]) != int(date[2]) and isinstance(stored, str):
+            if (told or max(int(date[1]), int(date[2])) > 12) and stored[8:10].isdigit():
+                found = {int(date[1]): {"order": "DMY"}, int(date[2]): {"order": "MDY"}}.get(int(stored[8:10]), {})
+        elif mark := re.fullmatch(r"[\d\s.,']+([.,])\d\d", text):
+            found = {"decimal": mark[1]} if str(stored).replace(".", "").isdigit() else {}
+        if not found:
+            return False
+        sender = sender_of(document)
+        known = self.senders.get(sender, {})
+        self.senders = dict([*self.senders.items(), (sender, known | found)][-_MOST_SENDERS:])
+        return known | found != known
+
+
+def _in_force(rules: list[Rule]) -> set[tuple[str, int]]:
+    return {(repr(rule.locator), rule.standing) for rule in rules if rule.support and rule.standing != PROOF}
+
+
+def _senders_own(target: Field) -> bool:
+    return any(role.name.startswith("sender") or role.name == "currency" for role in target.markers(Role))
+
+
+def _readings(claim: Claim) -> tuple[Any, ...]:
+    return claim.span.values if claim.span else ()
+
+
+def _count(sheet: Sheet, kind: str) -> int:
+    return (
+        len({span.values for span in sheet.spans(kind)})
+        if kind in ("date", "datetime", "time", "iban", "tax_id")
+        else 0
+    )
+
+
+def _follow(surveyor: Surveyor, target: Field, locator: Locator) -> Claim | None:
+    sheet, kind = surveyor.sheet, hunches.kind(target)
+    match locator:
+        case ["absent", most]:  # A document with more such values than its teachers had may well print the field.
+            return Claim(None, None, ["layout"]) if _count(sheet, kind) <= most else None
+        case ["constant", value, sender]:
+            return Claim(value, None, ["layout"]) if sender == sender_of(sheet.document) else None
+    span = surveyor.follow(locator, kind)
+    return Claim(span.value, span, ["layout"]) if span else None
+
+
+def _replay(surveyor: Surveyor, target: Field, rules: list[Rule]) -> tuple[int, Claim] | None:
+    """What the best-taught rules that apply give, if they are nearly of one mind."""
+    for standing in sorted({rule.standing for rule in rules}, reverse=True):
+        weights: dict[object, float] = defaultdict(float)
+        claims: dict[object, Claim] = {}
+        for rule in rules:
+            if rule.standing == standing and (claim := _follow(surveyor, target, rule.locator)):
+                weights[claim.value] += rule.support**2 * _WEIGHTS[rule.locator[0]]
+                claims.setdefault(claim.value, claim)
+        if weights:
+            best = max(weights, key=weights.__getitem__)
+            return (standing, claims[best]) if weights[best] >= 0.75 * sum(weights.values()) else None
+    return None
+
+
+_WEIGHTS = {"known": 40, "constant": 40, "caption": 4, "beside": 4, "near": 1, "only": 0.5, "absent": 0.1}
+
+
+def _contradicted(case: Case, target: Field, claim: Claim) -> bool:
+    """By a caption: one that rules the value out, or one printed beside a value that the rule says is absent."""
+    options = case.options.get(target.path, []) if target.marked else []
+    if claim.value is None:
+        return any(o.score >= ENOUGH for o in options) if target.marked else bool(hunches.hunches(case.sheet, target))
+    return any(option.score < 0 and option.span == claim.span for option in options)

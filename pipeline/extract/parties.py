@@ -1,0 +1,279 @@
+"""The witness for printed text: who sent the document, to whom, and whose numbers and address it prints."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from pipeline import values
+from pipeline.document import Span
+from pipeline.extract import blocks
+from pipeline.extract.captions import beside
+from pipeline.extract.case import Case, Claim, Option
+from pipeline.extract.labels import ENOUGH, decide, titles, vocabulary
+from pipeline.extract.sheet import Place, Sheet, alike, squeeze, words
+from pipeline.extract.vocabulary import FAINT, NEVER, STRONG, WEAK
+from pipeline.schema import Field
+from pipeline.schema.markers import Role, Shape, Titles
+
+_DOMAIN = re.compile(
+    r"(?:@|www\.|https?://)(?:[\w-]+\.)*?([\w-]{3,})\.(?:com?\.)?[a-z]{2,}(?![\w.-]*\w)", re.IGNORECASE
+)
+_LONGEST_CAPTION = 5
+
+
+def testify(case: Case) -> None:
+    sender, recipient = case.schema.role("sender"), case.schema.role("recipient")
+    fields = case.unfixed(["text"])
+    zones: dict[str, set[Place]] = {field.path: set() for field in case.schema.fields.values()}
+    found = list(blocks.blocks(case.sheet, lambda text: _no_name(case, text))) if sender or recipient else []
+    for field in fields:
+        case.options[field.path] = sorted(_captioned(case, field, zones[field.path]), key=lambda option: -option.score)
+        if field is not sender and (claim := decide(case.options[field.path])):
+            case.propose(field.path, claim)
+    if sender in fields and sender:
+        case.options[sender.path] = _senders(case, sender, found, zones[recipient.path] if recipient else set())
+        _propose_name(case, sender)
+    if recipient in fields and recipient and not case.sure(recipient.path):
+        case.options[recipient.path] += _recipients(case, recipient, found)
+        _propose_name(case, recipient)
+    for field in (sender, recipient):
+        if field and (claim := case.claims.get(field.path)) and claim.value:
+            zones[field.path] |= _zone(case.sheet, found, claim.value)
+    for field in case.unfixed(["text", "identifier", "iban", "tax_id"]):
+        if Role("sender_detail") in field.markers(Role):
+            _detail(case, field, *(zones[party.path] if party else set() for party in (sender, recipient)))
+        elif Role("sender_address") in field.markers(Role) and (claim := _address(case, field)):
+            case.propose(field.path, claim)
+
+
+def _propose_name(case: Case, field: Field) -> None:
+    options = sorted(case.options[field.path], key=lambda option: -option.score)
+    case.options[field.path] = options
+    distinct = options[:1] + [option for option in options if not alike(option.span.text, options[0].span.text)]
+    if claim := decide(distinct, "page"):
+        case.propose(field.path, claim)
+
+
+def _no_name(case: Case, text: str) -> bool:
+    """A title, a caption, or text with a word that the sender's Labels rule out."""
+    caption, sender = words(text), case.schema.role("sender")
+    if sender and _shaped(sender, text):
+        return False
+    named = tuple(word for marker in case.schema.declared(Titles) for word in marker.words)
+    scores = vocabulary(case.schema, "text").scores(caption, 0)
+    if sender and vocabulary(case.schema, "text").scores(caption, 9).get(sender.path) == NEVER:
+        return True
+    return bool(titles(named).scores(caption)) or any(score in (STRONG, WEAK) for score in scores.values())
+
+
+def _shaped(field: Field, text: str) -> re.Match[str] | None:
+    return next((match for shape in field.markers(Shape) if (match := re.search(shape.pattern, text))), None)
+
+
+def _trim(sheet: Sheet, field: Field, span: Span) -> Span:
+    """The name within some text: what has the field's Shape, else what stands before an address."""
+    if match := _shaped(field, span.text):
+        start, end = match.span()
+    elif field.markers(Role):
+        start, end = 0, len(re.split(r"\s*\((?=.*\d)", blocks.SEPARATOR.split(span.text)[0])[0])
+    else:
+        return span
+    return sheet.document.span(span.line, span.cell, span.start + start, span.start + end) if end else span
+
+
+def _captioned(case: Case, field: Field, zone: set[Place]) -> Iterator[Option]:
+    """Text after or under one of the field's Labels. `zone` gathers the cells that such a caption governs."""
+    sheet, scores = case.sheet, vocabulary(case.schema, "text").scores
+    for place in sheet.places:
+        text = sheet.cell(place).text
+        head, colon, rest = re.match(r"([^:：]*)([:：]?)\s*(.*)", text).groups()  # type: ignore[union-attr]
+        shaped = _shaped(field, text)
+        if shaped and not colon:
+            head, rest = text[: shaped.start()], text[shaped.start() :]
+        caption = words(head)
+        score = scores(caption, 0).get(field.path, 0) if rest or caption.count(" ") < _LONGEST_CAPTION else 0
+        if score <= FAINT or (score < STRONG and not (shaped or colon or "/" in head)) and score != WEAK:
+            continue
+        first = place if rest else beside(sheet, place)
+        if first is None:
+            continue
+        below = [first, *blocks.stack(sheet, first, 1, 9)]
+        below = below[: next((k for k, p in enumerate(below) if k and _opens_block(case, p)), None)]
+        zone.update(
+            (line, index + k)
+            for line, index in below
+            for k in (0, 1)
+            if not k or sheet.cell((line, index)).text.endswith(":")
+        )
+        spans = [sheet.document.span(*place, len(text) - len(rest))] if rest else []
+        spans += [span for other in below[bool(rest) :][:4] if (span := _entry(case, field, other))]
+        if field.markers(Role):
+            spans = [
+                span
+                for span in spans
+                if blocks.nameable(_trim(sheet, field, span).text) and not _no_name(case, span.text)
+            ]
+            spans.sort(key=lambda span: not _shaped(field, span.text) or span.line > spans_line(spans) + 1)
+        if spans and not case.barred(field, spans[0].text):
+            yield Option(_trim(sheet, field, spans[0]), score)
+
+
+def spans_line(spans: list[Span]) -> int:
+    return min((span.line for span in spans), default=10**9)
+
+
+def _opens_block(case: Case, place: Place) -> bool:
+    return (
+        STRONG
+        in vocabulary(case.schema, "text").scores(words(case.sheet.cell(place).text.partition(":")[0]), 0).values()
+    )
+
+
+def _entry(case: Case, field: Field, place: Place) -> Span | None:
+    """A line of a block. One with a caption of its own counts only if that is a weak label, such as "name"."""
+    sheet = case.sheet
+    text = sheet.cell(place).text
+    head, colon, rest = (part.strip() for part in text.partition(":"))
+    if not colon:
+        return sheet.document.span(*place)
+    if (
+        vocabulary(case.schema, "text").scores(words(head), 0).get(field.path) != WEAK
+        and head
+        and not _is_name_caption(case, head)
+    ):
+        return None
+    if rest:
+        return sheet.document.span(*place, len(text) - len(rest))
+    return sheet.document.span(place[0], place[1] + 1) if place[1] + 1 < len(sheet.lines[place[0]].cells) else None
+
+
+def _is_name_caption(case: Case, text: str) -> bool:
+    return words(text) in ("name", "nom", "nombre", "nome", "naam", "firma", "company", "attn")
+
+
+def _senders(case: Case, field: Field, found: list[blocks.Block], addressed: set[Place]) -> list[Option]:
+    """A sender's name heads the page, stands in its footer and its web address, and has an address of its own."""
+    sheet = case.sheet
+    pool = [(span, score + 1, "caption") for span, score in case.options[field.path]]
+    for block in found:
+        shaped = [span for span in block.names if _shaped(field, span.text)]
+        pool += [(span, 2.0 if block.inline else 1.0, "inline" * block.inline) for span in (shaped or block.names)[-1:]]
+    for place in sheet.places:
+        if _shaped(field, sheet.cell(place).text):
+            pool.append((sheet.document.span(*place), 0.8, "shape"))
+    top = (sheet.document.span(*place) for place in sheet.places[:8])
+    pool += [
+        (span, 0.8, "top")
+        for span in top
+        if blocks.nameable(_trim(sheet, field, span).text) and not _no_name(case, span.text)
+    ][:1]
+    domains = {
+        squeeze(domain)
+        for place in sheet.places
+        if place not in addressed
+        for domain in _DOMAIN.findall(sheet.cell(place).text)
+    }
+    signs: list[tuple[Span, dict[str, float]]] = []
+    for whole, score, sign in pool:
+        span = _trim(sheet, field, whole)
+        if case.barred(field, span.text) or (sign != "caption" and (span.line, span.cell) in addressed):
+            continue
+        at = next((k for k, (known, _) in enumerate(signs) if alike(known.text, span.text)), len(signs))
+        if at == len(signs):
+            signs.append((span, {}))
+        elif sign == "shape" and not _shaped(field, signs[at][0].text) and "caption" not in signs[at][1]:
+            signs[at] = (span, signs[at][1])
+        name, seen = squeeze(span.text), signs[at][1]
+        seen[sign] = max(score, seen.get(sign, 0))
+        if any(domain in name or alike(domain, name) for domain in domains):
+            seen["domain"] = 2
+        if span.box.top > 0.85 or (sign == "shape" and span.line >= len(sheet.lines) - 2 > 8):
+            seen["footer"] = 1
+    return [Option(span, sum(seen.values())) for span, seen in signs]
+
+
+def _recipients(case: Case, field: Field, found: list[blocks.Block]) -> list[Option]:
+    """Without a caption, the head of an address that is not the sender's."""
+    sender = case.schema.role("sender")
+    claim = case.claims.get(sender.path) if sender else None
+    options = []
+    for block in found:
+        names = block.names
+        if (
+            block.inline
+            or not names
+            or (claim and claim.value and any(alike(claim.value, span.text) for span in names))
+        ):
+            continue
+        span = next((span for span in names if _shaped(field, span.text)), names[0])
+        if span.box.top < 0.5:
+            options.append(Option(_trim(case.sheet, field, span), WEAK if claim and not claim.doubt else FAINT))
+    return options
+
+
+def _zone(sheet: Sheet, found: list[blocks.Block], name: str) -> set[Place]:
+    """The cells that belong with a name."""
+    places = {place for block in found if any(alike(name, span.text) for span in block.names) for place in block.places}
+    for span in sheet.locate("text", name)[:6]:
+        places |= {(span.line, span.cell), *blocks.stack(sheet, (span.line, span.cell), 1, 3)}
+    return places
+
+
+def _detail(case: Case, field: Field, senders: set[Place], recipients: set[Place]) -> None:
+    """A number of the sender's: not in the recipient's block, and best in the sender's own or in the margins."""
+    sheet, options = case.sheet, []
+    homes = {str(span.value)[:2] for span in sheet.spans("iban")}
+    for span, score in case.options.get(field.path, ()):
+        place = (span.line, span.cell)
+        lead = " ".join(" ".join(sheet.wording[line]) for line in range(max(span.line - 2, 0), span.line))
+        valid = values.check_digits(field.kind, span.value)
+        if score == NEVER or (place in recipients and place not in senders):
+            continue
+        if field.kind == "iban":
+            if vocabulary(case.schema, field.kind).scores(lead, 9).get(field.path) == NEVER and span.box.top < 0.85:
+                continue
+            score = 2 * bool(valid or score > 0) + bool(valid)
+        elif score > 0 or valid and str(span.value)[0].isalpha():
+            owned = place in senders or span.box.top > 0.85
+            prefixed = str(span.value)[:2].isalpha()
+            score = 1 + 1.5 * owned + 0.7 * (str(span.value)[:2] in homes) + 0.7 * prefixed * owned + 0.1 * score
+        options.append(Option(span, score))
+    case.options[field.path] = options = sorted(options, key=lambda option: -option.score)
+    claim = decide(options[:1] if field.kind == "iban" else options)  # Any of the sender's accounts will do.
+    if claim and claim.doubt and options[0].score >= ENOUGH + 0.8:
+        claim = replace(claim, doubt="")  # So will any of the sender's own tax numbers.
+    if claim:
+        case.propose(field.path, claim)
+
+
+def _address(case: Case, field: Field) -> Claim | None:
+    """From the first line with the field's Shape after the sender's name, to the town and what hangs on it."""
+    sheet, scores = case.sheet, vocabulary(case.schema, "text").scores
+    sender = case.schema.role("sender")
+    name = claim.span if sender and (claim := case.claims.get(sender.path)) else None
+
+    def fits(line: int) -> bool:
+        text = sheet.lines[line].text
+        ruled_out = scores(words(text), 9).get(field.path) == NEVER or _no_name(case, text)
+        return blocks.addressable(sheet, text) and not ruled_out and any(map(str.isalpha, text))
+
+    begin = name.line + 1 if name and name.line < 12 else 0
+    lines = range(begin, min(begin + 12, len(sheet.lines)))
+    first = next((i for i in lines if _shaped(field, sheet.lines[i].text) and fits(i)), None)
+    if first is None:
+        return None
+    while first > begin and sheet.lines[first - 1].text.endswith(",") and fits(first - 1):
+        first -= 1
+    taken, town = [first], bool(blocks.POSTCODE.search(sheet.lines[first].text))
+    for line in range(first + 1, min(first + 7, len(sheet.lines))):
+        text = sheet.lines[line].text
+        code = bool(blocks.POSTCODE.search(text))
+        if not fits(line) or (
+            town and (re.search(r"\d", text) or len(text.split()) > 4) and not sheet.lines[line - 1].text.endswith(",")
+        ):
+            break
+        taken.append(line)
+        town |= code
+    span = sheet.join(sheet.document.span(i, j) for i in taken for j in range(len(sheet.lines[i].cells)))
+    case.options[field.path] = [Option(span, WEAK)]
+    return Claim(span.value, span, ["page"], "" if town else f"{span.text} has no postcode, so it may be incomplete.")

@@ -1,0 +1,45 @@
+"""The tables witness, for lists of models."""
+
+from pipeline.extract import equations
+from pipeline.extract.case import Case, Claim
+from pipeline.extract.tables import Table, find_tables
+from pipeline.schema import Field
+
+
+def fields(case: Case) -> list[Field]:
+    return [field for field in case.schema.fields.values() if field.item and field.item.kind == "object"]
+
+
+def gather(case: Case) -> None:
+    for field in fields(case):
+        known = case.claims.get(field.path)
+        if field.path not in case.tables and not (known and known.final):
+            case.tables[field.path] = find_tables(case.sheet.document, field, case.sheet.conventions)
+
+
+def testify(case: Case) -> None:
+    """Where no sum chose among the readings of a table, the first stands, and the judge checks it."""
+    for field in fields(case):
+        if field.path not in case.claims and (tables := case.tables.get(field.path)):
+            case.propose(field.path, claim(field, best(case, field, tables)))
+
+
+def best(case: Case, field: Field, tables: list[Table]) -> Table:
+    known = {path: claim.value for path, claim in case.claims.items()}
+    sums = [equation for group in equations.groups(case.schema) for equation in group]
+    for table in tables:
+        values = known | {field.path: claim(field, table).value}
+        about = (equation for equation in sums if any(p.startswith(field.path + ".") for p in equation.paths))
+        if any(equations.holds(case.sheet, case.schema, values, equation) for equation in about):
+            return table
+    return tables[0]
+
+
+def claim(field: Field, table: Table, *by: str) -> Claim:
+    cells = {f"{i}.{path}": span for i, row in enumerate(table.rows) for path, span in row.items() if span}
+    unclear = next((span for span in cells.values() if len(span.values) > 1), None)
+    doubt = f"{unclear.text} may be {' or '.join(map(str, unclear.values))}. Give --locale." if unclear else ""
+    rows = [{path: span and span.value for path, span in row.items()} for row in table.rows]
+    found = Claim(rows, None, list(dict.fromkeys((table.by, *by))), doubt, final=bool(doubt), cells=cells)
+    found.columns = table.columns
+    return found

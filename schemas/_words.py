@@ -1,0 +1,217 @@
+"""What invoices and receipts print, in English, German, French, Spanish, Italian, Dutch, Portuguese and a few more.
+
+Labels are matched within a caption, so "incl vat" also fits "Total sales (incl. VAT 20%)".
+"""
+
+from pipeline import Labels, Shape
+
+INVOICE_TITLES = (
+    "invoice, tax invoice, bill, rechnung, facture, factura, fattura, factuur, fatura, nota fiscal, faktura, danfe,"
+    "honorarnote, note d'honoraires, daňový doklad, lasku, számla, 請求書, 发票"
+)
+CREDIT_TITLES = (
+    "credit note, credit memo, credit invoice, adjustment note, gutschrift, rechnungskorrektur, stornorechnung,"
+    "korrekturrechnung, avoir, note de crédit, nota de crédito, factura rectificativa, nota di credito, creditnota,"
+    "creditfactuur, dobropis, kreditnota"
+)
+RECEIPT_TITLES = (
+    "receipt, cash sale, cash sales, cash bill, guest check, simplified tax invoice, quittung, kassenbon, kassenbeleg,"
+    "reçu, ticket de caisse, recibo, factura simplificada, scontrino, ricevuta, documento commerciale, kassabon,"
+    "cupom fiscal, resit, 領収書"
+)
+OTHER_TITLES = (
+    "quote, quotation, estimate, purchase order, order confirmation, delivery note, packing slip, pro forma invoice,"
+    "payment reminder, statement of account, remittance advice, angebot, auftragsbestätigung, lieferschein, mahnung,"
+    "zahlungserinnerung, proformarechnung, devis, bon de commande, bon de livraison, presupuesto, albarán, preventivo,"
+    "offerte, pakbon, orçamento"
+)
+
+_ORDER = "order, po, purchase, bestell, bestellung, auftrag, commande, bc, pedido, ordine, bestel, encomenda"
+_DELIVERY = (
+    "delivery, delivered, delv, shipping, shipped, ship, lieferung, lieferschein, liefer, livraison, entrega, albarán,"
+    "consegna, ddt, levering"
+)
+_CUSTOMER = "customer, client, buyer, your, kunde, kunden, käufer, ihre, ihr, votre, cliente, su, klant, uw, odběratel"
+_REFERRED = "original, previous, related, preceding, reference, bezug, ursprüngliche, associée, origine, précédente"
+
+NUMBER = Labels(
+    "invoice number, invoice no, invoice nr, invoice num, invoice id, inv no, inv nr, bill no, bill number,"
+    "credit note no, credit note number, rechnungsnummer, rechnungsnr, rechnung nummer, rechnung nr, re nr, rg nr,"
+    "gutschrift nr, gutschriftsnummer, rechnungskorrektur nr, facture n, facture no, facture numéro, n facture,"
+    "n de facture, no de facture, no facture, numéro de facture, numéro de la facture, avoir n, factura n, factura no,"
+    "número de factura, n de factura, no de factura, n factura, no factura, número factura, fattura n, fattura nr,"
+    "numero fattura, n fattura, factuurnummer, factuurnr, factuur no, fatura n, fatura no, número da fatura,"
+    "číslo faktury, faktura č, faktura číslo, faktura nr, fakturanummer, 請求書番号, 請求番号, 发票号码",
+    weak=f"{INVOICE_TITLES}, {CREDIT_TITLES}, receipt, receipt no, receipt number, document no, document number, doc no,"
+    "beleg nr, belegnummer, numero documento, número do documento",
+    never=f"{_ORDER}, {_DELIVERY}, {_CUSTOMER}, {_REFERRED}, account, vat, tax id, tel, phone, fax, page",
+)
+ORDER_NUMBER = Labels(
+    "order number, order no, order nr, order id, purchase order, purchase order no, purchase order number, po number,"
+    "po no, your order, bestellnummer, bestell nr, ihre bestellung, n de commande, numéro de commande, bon de commande,"
+    "commande n, n bc, número de pedido, n pedido, pedido n, numero ordine, ordine n, ordernummer, bestelnummer,"
+    "número do pedido, číslo objednávky, 注文番号",
+    weak="order, po, bestellung, commande, pedido, ordine, bestelling, encomenda",
+)
+_DUE = (
+    "due date, date due, due on, due by, payment due, pay by, payable by, pay before, payable before, on or before,"
+    "pay until, remit until, fällig, fälligkeit, fälligkeitsdatum, fälligkeitstag, zahlbar bis, zahlungsziel,"
+    "ohne abzug bis, netto bis, échéance, à régler avant, à payer avant, règlement avant, date limite, payable avant,"
+    "vencimiento, fecha límite, scadenza, pagare entro, vervaldatum, betalen voor, uiterste betaaldatum, vencimento,"
+    "splatnost, splatnosti, termin płatności, förfallodatum, 支払期限, 支払期日"
+)
+_NOT_ISSUED = (
+    f"{_ORDER}, {_DELIVERY}, {_REFERRED}, service, period, start, end, expiry, expires, valid, birth, next, print,"
+    "printed, bestelldatum, lieferdatum, leistungsdatum, leistungs, leistungszeitraum, zeitraum, auftragsdatum,"
+    "début, fin, période, periodo, orderdatum, besteldatum, leverdatum"
+)
+ISSUE_DATE = Labels(
+    "invoice date, date of invoice, date of issue, issue date, date issued, issued, invoiced on, billing date,"
+    "bill date, document date, credit note date, receipt date, tax point, rechnungsdatum, belegdatum,"
+    "ausstellungsdatum, ausgestellt am, gutschriftsdatum, rechnung vom, rechnung nr vom, gutschrift nr vom,"
+    "rechnungskorrektur nr vom, date de facture, date de la facture, date facture, date de facturation,"
+    "date d'émission, émise le, émis le, facture du, facture n du, fecha de factura, fecha factura, fecha de emisión,"
+    "fecha de expedición, data fattura, data documento, data di emissione, data emissione, fattura n del,"
+    "factuurdatum, data de emissão, data da emissão, emissão, data da fatura, datum vystavení, data wystawienia,"
+    "fakturadatum, 発行日, 請求日, 开票日期",
+    weak="date, dated, date time, date paid, paid on, payment date, datum, den, vom, le, fecha, data, tarikh, dt, 日付",
+    never=_NOT_ISSUED,
+)
+DUE_DATE = Labels(_DUE, weak="due, bis zum, avant le", never="skonto, discount, escompte")
+
+_LEGAL_FORMS = (
+    r"(?i:g?gmbh(?: (?:&|und|\+) co\.? ?kg)?|(?:pty\.?|pte\.?|pvt\.?|private|co\.,?) (?:ltd\.?|limited)|ltd\.?|limited"
+    r"|llc|llp|plc|inc\.?|incorporated|corp\.?|corporation|sdn\.? ?bhd\.?|bhd\.?|berhad|s/b|s\.?a\.?r\.?l\.?|sasu?|eurl"
+    r"|s\.?r\.?l\.?|s\.p\.a\.?|s\.l\.u?\.?|s\.a\.(?:s\.?| de c\.v\.)?|[bn]\.v\.?|v\.o\.f\.?|bvba|sprl|ltda?\.?|eireli"
+    r"|s\.r\.o\.?|a\.s\.|sp\. z o\.o\.?|w\.l\.l\.?|e\.[kv]\.|ohg|gbr|mbh|ug \(haftungsbeschränkt\))"
+    r"|AG|KG|SE|SA|SL|BV|NV|AB|AS|A/S|ApS|Oy|SpA|Lda\.?|a\.G\.|UG"
+)
+_WORD = r"(?:[A-ZÀ-ÞĀ-Ž\d(]|[a-z]+[A-Z.])[^\s,:;|•·]*"
+_NAME = rf"(?<!\S)(?![\d(]+\b\W){_WORD}(?: (?:(?:[&+]|and|und|et|de|des|du|la|of|van|von|für|[ey]) )*{_WORD}){{0,6}}?"
+COMPANY = Shape(rf"{_NAME},?(?: |(?<=\)))(?:{_LEGAL_FORMS})(?![\w-])|\S*(?:株式会社|有限会社|有限公司)\S*")
+STREET = Shape(
+    r"(?i)^(?:no\b|lot\b|unit\b|level\b|suite\b|shop \d|#|[a-z]{0,3}-?\d+[a-z]?(?:-\w+)*[ ,.]+[a-z\d])|\b(?:street|st\.|road|rd"
+    r"|avenue|ave|lane|drive|blvd|floor|flr|jalan|jln|lorong|persiaran|taman|menara|wisma|bangunan|rue|boulevard|calle"
+    r"|avenida|plaza|via|viale|piazza|corso|rua)\b|(?:str\.|stra(?:ss|ß)e|weg|platz|allee|gasse|straat|laan|plein) ?\d"
+)
+_NO_NAMES = (
+    "welcome, thank you, thanks, page, copy, original, duplicate, logo, paid, description, date, total, cashier, tel,"
+    "phone, fax, gst, vat, reg, registration, willkommen, danke, seite, datum, bienvenue, merci, página, pagina, bank,"
+    "banque, banco, banca"
+)
+SELLER = Labels(
+    "seller, supplier, vendor, sold by, bill from, billed from, invoice from, issued by, provided by, service provider,"
+    "remit to, payable to, payment to, verkäufer, lieferant, rechnungssteller, rechnungsaussteller, fournisseur,"
+    "émetteur, prestataire, proveedor, emisor, fornitore, cedente, cedente prestatore, leverancier, fornecedor,"
+    "emitente, prestador, dodavatel, sprzedawca, 発行元, 請求元",
+    weak="from, absender, bénéficiaire, beneficiary, kontoname, account name",
+    never=_NO_NAMES,
+)
+BUYER = Labels(
+    "bill to, billed to, bill to address, billing address, invoice to, invoiced to, invoice address, sold to, buyer,"
+    "issued to, recipient, käufer, leistungsempfänger, rechnungsempfänger, rechnung an, rechnungsadresse,"
+    "rechnungsanschrift, facturé à, facturer à, facture à, adresse de facturation, adresse du client, acheteur,"
+    "destinataire, facturar a, facturado a, destinatario, intestatario, cessionario, cessionario committente,"
+    "factuuradres, factuur aan, tomador, faturar a, odběratel, nabywca, 請求先",
+    weak="customer, customer name, client, to, kunde, empfänger, auftraggeber, an, cliente, spett.le, klant, aan",
+)
+ADDRESS = Labels(
+    never="tel, phone, fax, email, gst, vat, reg, registration, company no, co no, roc, ust, steuernummer, siret, date,"
+    "cashier, table, order, cash, open, hours, member"
+)
+TAX_ID = Labels(
+    "vat number, vat no, vat id, vat reg, vat reg no, vat registration, vat registration number, vat registration no,"
+    "tax id, tax number, gstin, gst no, gst id, gst number, gst reg no, abn, ein, ust id, ust idnr, ust id nr, uid,"
+    "uid nr, umsatzsteuer id, umsatzsteuer identifikationsnummer, mwst nr, n tva, n de tva, numéro de tva,"
+    "tva intracommunautaire, tva intra, nif, cif, rfc, partita iva, p iva, btw nummer, btw nr, btw id, cnpj, nipc, dič,"
+    "nip, 登録番号",
+    weak="vat, tva, btw, iva, mwst",
+    never=_CUSTOMER,
+)
+IBAN = Labels(
+    "iban",
+    never=f"{_CUSTOMER}, debited, direct debit, abgebucht, abbuchen, eingezogen, lastschrift, bankeinzug, mandat,"
+    "mandatsreferenz, gläubiger, ihrem konto, prélevé, prélevée, prélèvement, domiciliación, addebito, incasso",
+)
+CURRENCY = Labels("currency, amounts in, währung, devise, moneda, divisa, valuta, moeda, měna")
+
+_TAX = "vat, tax, taxes, gst, hst, sst, mwst, ust, steuer, tva, iva, btw, dph, moms"
+_WITH = "incl, including, inclusive, inclusive of, inc, with, after, inkl, inklusive, mit, con, com, inclusief, vč, s"
+_WITHOUT = "excl, excl of, excluding, exclusive of, excluded, ex, before, without, w/o, exkl, ohne, hors, sin, senza, sem, exclusief, bez"
+_TAXED, _UNTAXED = (
+    ", ".join(f"{word} {tax}" for word in words.split(",") for tax in _TAX.split(","))
+    for words in (_WITH + ", incl of", _WITHOUT)
+)
+_COUNTS = "qty, quantity, items, item, pcs, weight, hours, points, savings, saved, menge, gewicht, quantité, poids"
+_DISCOUNT = (
+    "discount, disc, rebate, coupon, rabatt, nachlass, abschläge, skonto, remise, descuento, sconto, korting, desconto"
+)
+_SHIPPING = (
+    "shipping, freight, postage, delivery, handling, carriage, surcharge, service charge, serv charge, fee, fees, tip,"
+    "gratuity, versand, versandkosten, porto, fracht, verpackung, zuschlag, zuschläge, pfand, port, frais, livraison,"
+    "envío, portes, recargo, spedizione, trasporto, bollo, verzendkosten, frete"
+)
+_ROUNDING = "rounding, round off, round adj, rnd, adjustment, adj, rundung, arrondi, redondeo, arrotondamento, afronding, zaokrouhlení"
+_CASH = (
+    "cash, tendered, tender, received, bar, gegeben, espèces, efectivo, entregado, contanti, contant, dinheiro, tunai"
+)
+_CHANGE = "change, rückgeld, zurück, rendu, monnaie, cambio, resto, wisselgeld, troco, baki"
+_PAID = (
+    "paid, payment, payments, prepaid, prepayment, deposit, advance, anzahlung, anzahlungen, bezahlt, acompte, payé,"
+    "réglé, pagado, anticipo, acconto, pagato, betaald, pago"
+)
+_DUE_AMOUNT = (
+    "amount due, balance due, total due, due payable, amount payable, please pay, to pay, outstanding, residual,"
+    "zahlbetrag, zu zahlen, zu zahlender, fälliger betrag, restbetrag, à payer, solde, reste à payer, a pagar,"
+    "pendiente, da pagare, netto a pagare, te betalen, openstaand, k úhradě, do zapłaty"
+)
+_TOTAL = (
+    "total, total amount, total amt, total price, total sales, summe, gesamt, totale, totaal, celkem, razem, jumlah"
+)
+_SUBTOTAL = "subtotal, sub total, zwischensumme, sous total, subtotale, subtotaal, 小計"
+
+NET = Labels(
+    f"{_UNTAXED}, net total, total net, net amount, untaxed amount, taxable value, taxable amount, nettobetrag,"
+    "nettosumme, summe netto, gesamt netto, total netto, gesamtbetrag netto, steuerbasisbetrag, total ht, montant ht,"
+    "net ht, base imponible, importe neto, imponibile, totale netto, valor líquido, base tributável, základ",
+    weak=f"{_SUBTOTAL}, net, netto, ht, goods total, warenwert, positionssumme, neto",
+    never=f"{_COUNTS}, {_TAXED}, {_DUE_AMOUNT}, ttc",
+)
+TAX = Labels(
+    "total tax, tax total, tax amount, sales tax, total vat, vat total, vat amount, total gst, gst amount, gst payable,"
+    "steuerbetrag, umsatzsteuer, mehrwertsteuer, mwst betrag, summe mwst, total tva, montant tva, total taxes,"
+    "total iva, cuota iva, importe iva, totale iva, importo iva, totale imposta, btw bedrag, totaal btw, valor iva, 消費税",
+    weak=f"{_TAX}, igst, cgst, sgst, pst, qst, versicherungsteuer, impuesto, impuestos, imposta, imposto, zzgl mwst, zzgl ust",
+    never=f"{_TAXED}, {_UNTAXED}, base, basis, taxable, no, nr, id, number, reg, invoice, rate, ttc, ht, netto, brutto",
+)
+TOTAL = Labels(
+    f"{_TAXED}, grand total, invoice total, total invoice, invoice amount, total for this invoice, total gross,"
+    "gross total, total payable, total rounded, rounded total, nett total, gesamtbetrag, rechnungsbetrag, bruttobetrag,"
+    "bruttosumme, endbetrag, endsumme, gesamtsumme, rechnungssumme, rechnungstotal, summe brutto, gutschriftsbetrag,"
+    "total ttc, montant ttc, montant total, total factura, importe total, totale fattura, totale documento,"
+    "importo totale, totale complessivo, totaalbedrag, factuurbedrag, factuurtotaal, total da fatura, total da nota,"
+    "total geral, 合計, 請求金額",
+    weak=f"{_TOTAL}, gross, brutto, ttc, valor total, amount paid",
+    never=f"{_COUNTS}, {_UNTAXED}, {_SUBTOTAL}, {_DISCOUNT}, {_SHIPPING}, {_CASH}, {_CHANGE}, {_DUE_AMOUNT}, previous,"
+    "ht, netto, zuschläge, total tax, tax total, total vat, total gst",
+)
+AMOUNT_DUE = Labels(_DUE_AMOUNT, weak="balance, due, saldo")
+
+DISCOUNTS_AND_CHARGES = Labels(_DISCOUNT, _SHIPPING)
+ROUNDING = Labels(_ROUNDING)
+PAID = Labels(_PAID)
+CASH = Labels(_CASH, "payment, paid amount, amount paid, paid", never=f"{_CHANGE}, sales, sale, bill")
+CHANGE = Labels(_CHANGE)
+CARD = Labels(
+    "visa, mastercard, master, amex, card, debit, karte, kartenzahlung, girocard, carte, cb, tarjeta, carta, pin, cartão"
+)
+BEFORE_ROUNDING = Labels(_TOTAL, _SUBTOTAL, _TAXED, never=_COUNTS)
+RECEIPT_TOTAL = Labels(
+    "total rounded, rounded total, total after rounding, after adj, grand total, nett total, total payable,"
+    "total amt payable, total amount payable, amount due, total due, amount to pay, zu zahlen, gesamtbetrag, total ttc,"
+    "net à payer, total a pagar, totale complessivo, te betalen, 合計",
+    weak=f"{_TOTAL}, {_TAXED}, net total, net amt, net amount, nett, total gross, balance due, betrag, montant, importe,"
+    "valor total",
+    never=f"{_COUNTS}, {_UNTAXED}, {_DISCOUNT}, {_CASH}, {_CHANGE}, total tax, tax total, total gst, gst total, total vat,"
+    "gst payable, supplies, ht, netto",
+)

@@ -1,0 +1,32 @@
+"""Till receipts. The captions are in _words.py."""
+
+import datetime as dt
+from decimal import Decimal
+from typing import Annotated, ClassVar
+
+import _words as words
+from pydantic import BaseModel, Field
+
+from pipeline import Currency, Printed, Role, Sum, Titles
+
+
+class Receipt(BaseModel):
+    """A shop's or a restaurant's receipt."""
+
+    merchant: Annotated[Printed, words.SELLER, words.COMPANY, Role("sender")] = Field(
+        description="The shop's company name"
+    )
+    date: Annotated[dt.date, words.ISSUE_DATE, Role("date")]
+    address: Annotated[Printed | None, words.ADDRESS, words.STREET, Role("sender_address")] = Field(
+        None, description="The shop's postal address"
+    )
+    total: Annotated[Decimal, words.RECEIPT_TOTAL, Role("amount")] = Field(description="The final amount to pay")
+    currency: Annotated[Currency | None, words.CURRENCY, Role("currency")] = None
+
+    titles: ClassVar = Titles(words.RECEIPT_TITLES, never=words.OTHER_TITLES)
+    checks: ClassVar = [
+        Sum("total", words.CHANGE, equals=words.CASH, name="payment", must=False),
+        Sum("total", equals=words.CASH, name="payment", must=False),
+        Sum("total", equals=words.CARD, name="payment", must=False),
+        Sum(words.BEFORE_ROUNDING, words.ROUNDING, equals="total", must=False),
+    ]
