@@ -1,18 +1,42 @@
-"""Rowmill turns folders of documents into validated records."""
+"""Rowmill turns folders of documents into validated records. Each public name is imported when it is first used."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:
-    from pipeline.schema.markers import *  # noqa: F403
-
 _HOMES = {
-    "schema.markers": "As Currency Iban Identifier Key Labels Printed Product Role Shape Sum TaxId Titles When",
+    "run.api": "export_changes export_records extract_folder list_records retry_records",
+    "run.corrections": "ConflictError Correction correct_record",
+    "run.forget": "forget_records",
+    "record": "Evidence Problem Reading Record",
+    "export.summary": "Summary",
+    "document": "Document",
+    "settings": "Settings",
+    "errors": "RowmillError SchemaError ServerError StoreError UsageError",
+    "schema.markers": "As Currency Iban Identifier Key Labels Printed Product Rate Role Shape Sum TaxId Titles When",
+    "extract.einvoice": "Xml",
+    "enrich": "Lookup NoResultError UnavailableError tool",
 }
 _HOME = {name: module for module, names in _HOMES.items() for name in names.split()}
 
+if TYPE_CHECKING:
+    from pipeline.document import Document as Document
+    from pipeline.enrich import *  # noqa: F403
+    from pipeline.errors import *  # noqa: F403
+    from pipeline.export.summary import Summary as Summary
+    from pipeline.extract.einvoice import Xml as Xml
+    from pipeline.record import *  # noqa: F403
+    from pipeline.run.api import *  # noqa: F403
+    from pipeline.run.corrections import *  # noqa: F403
+    from pipeline.run.forget import *  # noqa: F403
+    from pipeline.schema.markers import *  # noqa: F403
+    from pipeline.settings import Settings as Settings
+else:
+    __all__ = sorted(_HOME)
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOME:
-        raise AttributeError(name)
-    return getattr(import_module(f"pipeline.{_HOME[name]}"), name)
+    def __getattr__(name: str) -> Any:
+        if name not in _HOME:
+            raise AttributeError(f"module 'pipeline' has no attribute {name!r}")
+        return getattr(import_module(f"pipeline.{_HOME[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,36 +1,64 @@
 """Every option. A command's flags win over ROWMILL_* variables, and those over rowmill.toml."""
 
+import json
+import re
+from collections.abc import Mapping
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field, SecretStr
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+
+from pipeline.config import DEFAULT_OUT, FILE, configured, field_name
+from pipeline.errors import UsageError
+
+_REMEMBERED = {
+    *("locale", "own", "layouts", "host", "context", "fallback_model", "enrich", "to"),
+    *("frankfurter_url", "geocoding_url", "forecast_url", "archive_url", "formats", "delimiter", "decimal_comma"),
+}
+_UNITS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
 
 
-class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="ROWMILL_", toml_file="rowmill.toml")
+class Settings(BaseModel):
+    """What is not given is taken from the variables and the file."""
 
-    out: Path = Path("data/out")
+    model_config = ConfigDict(hide_input_in_errors=True, coerce_numbers_to_str=True)
+
+    out: Path = DEFAULT_OUT
     schemas: list[str] = ["invoice"]
     locale: str | None = Field(None, description="Decides the decimal mark and the order of day and month")
     own: list[str] = Field([], description="Your own names and tax numbers, which are never a sender's")
     layouts: bool = True
+    max_time: PositiveFloat | None = Field(None, description="Seconds after which a run starts no more documents")
+    strict: bool = False
+    on_finish: str | None = None
 
     host: list[str] = Field([], description="Model servers. One that ends in /v1 speaks the OpenAI protocol")
     model: str | None = None
     fallback_model: str | None = None
-    context: int = Field(8192, description="The context window to ask for, in tokens")
+    context: int = Field(8192, gt=0, description="The context window to ask for, in tokens")
     api_key: SecretStr | None = None
     extra_body: dict[str, Any] = Field({}, description="Added to each request to a /v1 server")
     ray: str | None = None
 
     password: list[SecretStr] = []
-    max_bytes: int = 200_000_000
-    max_pages: int = 2000
-    max_pixels: int = 150_000_000
-    max_depth: int = 5
-    max_unpacked_bytes: int = 1_000_000_000
-    max_read_seconds: float = 1800
+    max_bytes: PositiveInt = 200_000_000
+    max_pages: PositiveInt = 2000
+    max_pixels: PositiveInt = 150_000_000
+    max_depth: NonNegativeInt = 5
+    max_unpacked_bytes: PositiveInt = 1_000_000_000
+    max_read_seconds: PositiveFloat = 1800
 
     enrich: list[str] = []
     to: str = "EUR"
@@ -45,3 +73,108 @@ class Settings(BaseSettings):
     formats: list[Literal["parquet", "csv", "jsonl", "xlsx"]] = ["parquet", "csv"]
     delimiter: str = ","
     decimal_comma: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _configure(cls, given: dict[str, Any]) -> dict[str, Any]:
+        return {name: value for name, (value, _) in configured().items()} | given
+
+    @field_validator("schemas", "host", "enrich", "allow", "formats", mode="before")
+    @classmethod
+    def _split(cls, value: Any) -> Any:
+        words = [word.strip() for item in cls._listed(value) for word in str(item).split(",")]
+        return list(dict.fromkeys(filter(None, words)))
+
+    @field_validator("own", "password", mode="before")
+    @classmethod
+    def _listed(cls, value: Any) -> list[Any]:
+        """Names and passwords may hold commas."""
+        return list(value) if isinstance(value, list | tuple) else [value]
+
+    @field_validator("out")
+    @classmethod
+    def _home(cls, value: Path) -> Path:
+        return value.expanduser()
+
+    @field_validator("extra_body", mode="before")
+    @classmethod
+    def _json(cls, value: Any) -> Any:
+        return json.loads(value) if isinstance(value, str) else value
+
+    @field_validator("max_time", mode="before")
+    @classmethod
+    def _duration(cls, value: Any) -> Any:
+        if not isinstance(value, str):
+            return value
+        if not re.fullmatch(r"(\d+(\.\d+)?[smhd] ?)+|\d+(\.\d+)?", value):
+            raise ValueError("Give a time such as 90s, 45m or 1h30m")
+        return sum(float(number) * _UNITS[unit] for number, unit in re.findall(r"([\d.]+)([smhd]?)", value))
+
+    @field_validator("locale")
+    @classmethod
+    def _known_locale(cls, value: str | None) -> str | None:
+        if value is None:
+            return None
+        from babel import Locale, UnknownLocaleError
+
+        try:
+            return str(Locale.parse(value.replace("-", "_")))
+        except (ValueError, UnknownLocaleError):
+            raise ValueError("Give a locale such as de_DE or en_US") from None
+
+    @field_validator("delimiter")
+    @classmethod
+    def _one_character(cls, value: str) -> str:
+        value = "\t" if value in ("tab", r"\t") else value
+        if len(value) != 1 or not value.isascii() or value.isalnum() or value in '"\r\n':
+            raise ValueError("Give one mark such as ; or the word tab")
+        return value
+
+    def shown(self) -> dict[str, str]:
+        """Each value as text, with secrets and the logins in addresses hidden."""
+        values = self.model_dump(mode="json") | {"extra_body": list(self.extra_body)}
+        return {
+            name: ", ".join(
+                re.sub(r"[^/\s]*:[^/\s]*@|(?<=//)[^/\s]*@", "***@", str(each))
+                for each in (value if isinstance(value, list) else [value])
+                if each is not None
+            )
+            for name, value in values.items()
+        }
+
+    def remembered(self) -> dict[str, Any]:
+        """What an OUT keeps of a run's settings for later commands. An address with a login in it is a secret."""
+        kept = self.model_dump(mode="json", include=_REMEMBERED, exclude_defaults=True)
+        return {name: value for name, value in kept.items() if name == "own" or "@" not in str(value)}
+
+
+def load_settings(flags: Mapping[str, Any] = {}, remembered: Mapping[str, Any] = {}) -> Settings:
+    """A flag that is None or empty was not given. `remembered` counts only where nothing else gives a value."""
+    given = _given(flags)
+    for name, (_, origin) in given.items():
+        # Other programs may use a ROWMILL_ variable, but an unknown name elsewhere is a slip.
+        if name not in Settings.model_fields and not origin.startswith("ROWMILL_"):
+            close = get_close_matches(name, Settings.model_fields, 1)
+            advice = f"Did you mean {close[0]}?" if close else "`rowmill doctor` lists them all."
+            raise UsageError(f"There is no setting {name}{f' (in {FILE})' if origin == FILE else ''}. {advice}")
+    try:
+        return Settings(**{**remembered, **{name: value for name, (value, _) in given.items()}})
+    except ValidationError as error:
+        fault = error.errors()[0]
+        name, message = str(fault["loc"][0]), fault["msg"].removeprefix("Value error, ")
+        origin = given[name][1] if name in given else "the last run"
+        raise UsageError(f"The setting {name} (from {origin}) is not valid. {message}.") from None
+
+
+def origins(flags: Mapping[str, Any] = {}) -> dict[str, str]:
+    """Where each setting comes from."""
+    given = _given(flags)
+    return {name: given[name][1] if name in given else "default" for name in Settings.model_fields}
+
+
+def _given(flags: Mapping[str, Any]) -> dict[str, tuple[Any, str]]:
+    return configured() | {
+        field_name(name): (value, "--" + name.replace("_", "-"))
+        for name, value in flags.items()
+        if value not in (None, [], ())
+    }

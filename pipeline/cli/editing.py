@@ -1,0 +1,73 @@
+"""The commands by which a person changes records: correct, history and forget."""
+
+from typing import Annotated
+
+import typer
+
+from pipeline.cli import flags
+from pipeline.cli.looking import show
+from pipeline.cli.output import say, warn
+from pipeline.config import out_folder
+from pipeline.errors import StoreError, UsageError
+from pipeline.store import Store
+
+Id = Annotated[str, typer.Argument(metavar="RECORD_ID", help="From `rowmill list`. Its first letters are enough.")]
+
+
+def correct(
+    id: Id,
+    values: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[FIELD=VALUE]...", help="due_date= clears a field; lines.0.amount=4.20 sets a cell."),
+    ] = None,
+    out: flags.Out = None,
+    accept: Annotated[bool, typer.Option("--accept", help="Vouch for the other values as they stand.")] = False,
+    reject: Annotated[bool, typer.Option("--reject", help="It is not such a document.")] = False,
+    not_duplicate: Annotated[bool, typer.Option("--not-duplicate", help="Keep it, whatever its key.")] = False,
+    undo: Annotated[bool, typer.Option("--undo", help="Take back the record's last edit.")] = False,
+    who: Annotated[str | None, typer.Option(metavar="NAME", help="For the history. Default: your login.")] = None,
+    schema: flags.SchemaAgain = None,
+) -> None:
+    """Set a record's values. Its layout learns, and the layout's other records are read again."""
+    from pipeline.run.corrections import correct_record
+
+    if bare := next((value for value in values or () if "=" not in value), None):
+        raise UsageError(f"{bare} is not FIELD=VALUE. Write it like total=12.50, in quotes if it has spaces.")
+    typed = dict(value.split("=", 1) for value in values or ())
+    done = correct_record(
+        out, id, typed, accept=accept, reject=reject, not_duplicate=not_duplicate, undo=undo, who=who, schema=schema
+    )
+    show(done.record)
+    count = len(done.changed)
+    say(f"{count or 'No'} other record{'s' * (count > 1)} changed{':' if count else '.'}")
+    with Store(out_folder(out)) as store:
+        for other in done.changed:
+            show(store.record(other))
+    if done.export_error:
+        raise StoreError(f"The correction is kept. {done.export_error}")
+
+
+def history(id: Id, out: flags.Out = None) -> None:
+    """Show who changed what in a record, and when."""
+    with Store(out_folder(out)) as store:
+        edits = store.history(store.find(id).id)
+    for edit in edits:
+        say(f"{edit['at']}  {edit['who']}  {edit['action']}")
+        for path, (old, new) in edit["changes"].items():
+            say(f"    {path}: {old!r} -> {new!r}")
+    if not edits:
+        say("Nobody has changed this record.")
+
+
+def forget(
+    ids: Annotated[list[str], typer.Argument(metavar="RECORD_ID...", help="From `rowmill list`.")],
+    out: flags.Out = None,
+    schema: flags.SchemaAgain = None,
+) -> None:
+    """Remove records from the store, the exports and the logs. Input files are left alone."""
+    from pipeline.run.forget import forget_records
+
+    remaining = forget_records(out, ids, schema=schema)
+    say(f"Forgot {', '.join(ids)}.")
+    for path in remaining:
+        warn(f"{path} is still there, and the next run would read it again. Move it away, or delete it.")

@@ -1,0 +1,40 @@
+"""The layouts command."""
+
+from typing import Annotated
+
+import typer
+
+from pipeline.cli import flags
+from pipeline.cli.output import say, table
+from pipeline.config import out_folder
+from pipeline.errors import UsageError
+from pipeline.store import Store
+
+_LIST = """SELECT l.id, l.schema, count(r.n), count(r.n) FILTER (WHERE r.model_calls = 0), min(r.source)
+    FROM layouts l LEFT JOIN records r ON r.layout = l.id AND r.schema = l.schema GROUP BY 1, 2 ORDER BY 3 DESC, 1"""
+
+
+def layouts(
+    words: Annotated[list[str] | None, typer.Argument(metavar="[list | show ID... | forget ID...]")] = None,
+    out: flags.Out = None,
+) -> None:
+    """List the learned layouts, show one's rules, or forget one."""
+    action, *ids = words or ["list"]
+    if action not in ("list", "show", "forget"):
+        action, ids = "show", [action, *ids]
+    if bool(ids) == (action == "list"):
+        raise UsageError("Give `rowmill layouts` alone, or with `show ID` or `forget ID`.")
+    with Store(out_folder(out)) as store:
+        if action == "list":
+            rows = store.db.execute(_LIST).fetchall()
+            table([("layout", "schema", "records", "without a model", "example"), *rows] if rows else [["None yet."]])
+            return
+        from pipeline.run.forget import find_layout, forget_layout
+        from pipeline.run.library import load_layouts
+
+        for schema, layout in [find_layout(store, id) for id in ids]:
+            if action == "forget":
+                forget_layout(store, schema, layout)
+                say(f"Forgot the layout {layout}. The next run reads its records again.")
+            else:
+                say("\n  ".join([f"{layout} ({schema})", *load_layouts(store, schema).describe(layout)]))

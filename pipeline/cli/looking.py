@@ -1,0 +1,101 @@
+"""The commands that show what OUT holds: status, list and export."""
+
+import json
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, get_args
+
+import typer
+
+from pipeline.cli import flags
+from pipeline.cli.output import counted, out_flag, say, table, warn
+from pipeline.config import out_folder
+from pipeline.errors import UsageError
+from pipeline.record import Record, Status
+from pipeline.store import Store
+from pipeline.store.database import to_json
+
+STATUSES = get_args(Status)
+
+
+def status(out: flags.Out = None, as_json: flags.Json = False) -> None:
+    """Count the records by state, and show the last run."""
+    with Store(out_folder(out)) as store:
+        counts, last = store.counts(), next(iter(store.runs(1)), None)
+    if as_json:
+        print(json.dumps({"counts": counts, "last_run": last}))
+        return
+    table((name, f"{count:>7,}") for name, count in counts.items())
+    if last:
+        say(f"\nThe last run began at {last['started']} and read {counted(last['done'])} in {last['seconds']:.1f} s.")
+        if last["stopped"]:
+            say(f"It stopped early: {last['stopped']}")
+    next_steps(counts, store.out)
+
+
+def list_records(
+    out: flags.Out = None,
+    status: Annotated[
+        list[str] | None, typer.Option("--status", metavar="STATES", help=f"Any of {', '.join(STATUSES)}.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print a line of JSON for each, with its evidence.")] = False,
+) -> None:
+    """List every record and unreadable file."""
+    wanted = [word.strip() for words in status or () for word in words.split(",")]
+    if unknown := next((word for word in wanted if word not in STATUSES), None):
+        raise UsageError(f"There is no state {unknown}. Give --status one of {', '.join(STATUSES)}.")
+    with Store(out_folder(out)) as store:
+        for record in store.records(wanted, evidence=as_json):
+            if as_json:
+                sys.stdout.buffer.write(to_json(record.listed()).encode() + b"\n")
+            else:
+                show(record)
+
+
+def export(
+    out: flags.Out = None,
+    format: flags.Format = None,
+    delimiter: flags.Delimiter = None,
+    decimal_comma: flags.DecimalComma = None,
+    since: Annotated[
+        int | None,
+        typer.Option(
+            metavar="CURSOR",
+            help="Write what is new, changed or withdrawn into OUT/changes, and print the next cursor. Start at 0.",
+        ),
+    ] = None,
+    schema: flags.SchemaAgain = None,
+) -> None:
+    """Write the accepted records, the queue and the report again."""
+    from pipeline.run.api import export_changes, export_records
+
+    if since is None:
+        for path in export_records(out, schema=schema, format=format, delimiter=delimiter, decimal_comma=decimal_comma):
+            say(path)
+        return
+    paths, cursor = export_changes(
+        out, since, schema=schema, format=format, delimiter=delimiter, decimal_comma=decimal_comma
+    )
+    for path in paths:
+        warn(path)
+    say(cursor)
+
+
+def show(record: Record) -> None:
+    pages = f", pages {record.pages[0]}-{record.pages[-1]}" if len(record.pages) > 1 else ""
+    place = pages or (f", page {record.pages[0]}" if record.pages and record.pages[0] > 1 else "")
+    first = f" (of {record.duplicate_of})" if record.duplicate_of else ""
+    say(f"{record.id}  {record.status:9}  {record.source}{place}{first}")
+    for problem in record.reading.problems:
+        name, message = problem["field"], problem["message"]
+        say(f"    {name}: {message}" if name and name not in message else f"    {message}")
+
+
+def next_steps(counts: Mapping[str, int], out: Path) -> None:
+    if counts.get("review"):
+        say(f"To settle the queue: rowmill review {out_flag(out)}")
+    if counts.get("retry"):
+        say(f"To make the attempts that are left: rowmill retry {out_flag(out)}")
+    if others := [name for name in ("review", "failed", "skipped") if counts.get(name)]:
+        say(f"To see the reasons: rowmill list {out_flag(out)} --status {','.join(others)}")

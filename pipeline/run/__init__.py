@@ -1,0 +1,1 @@
+"""Where the stages meet. `api` is the way in; `session` has the order of a run, and `corrections` what people do."""

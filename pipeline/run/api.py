@@ -1,0 +1,99 @@
+"""The commands, as Python functions. `options` are settings, named as in rowmill.toml."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from pipeline.config import out_folder
+from pipeline.errors import UsageError
+from pipeline.export import Summary
+from pipeline.llm.model import Model
+from pipeline.record import Record, Status
+from pipeline.run import exports
+from pipeline.run.library import stored_schema
+from pipeline.run.options import Specs, load_schemas, opened
+from pipeline.run.scan import check_folder
+from pipeline.settings import load_settings
+from pipeline.store import Store
+
+Out = str | Path | None
+
+
+def extract_folder(
+    folder: str | Path,
+    schema: Specs = None,
+    out: Out = None,
+    *,
+    model: str | Model | None = None,
+    progress: bool = False,
+    confirm: Callable[[str], bool] | None = None,
+    **options: Any,
+) -> Summary:
+    """Read what is new in a folder, work through the queue, and write OUT's files.
+
+    `schema` is a name, a FILE.py, a Pydantic class, or several. `confirm` may allow a tool that has side effects.
+    """
+    from pipeline.run.session import run
+
+    name, own = (model, None) if isinstance(model, str) else (None, model)
+    settings = load_settings({**options, "out": out, "model": name})
+    schemas = load_schemas(schema or settings.schemas)
+    if not schemas:
+        raise UsageError("No schema was given. Name one with --schema.")
+    root = check_folder(Path(folder).expanduser(), settings.out)
+    with Store(settings.out, create=True) as store:
+        return run(
+            store, settings, schemas, lambda this: this.folder(root),
+            model=own, remember=True, progress=progress, confirm=confirm,
+        )  # fmt: skip
+
+
+def retry_records(
+    out: Out = None,
+    ids: Sequence[str] = (),
+    *,
+    everything: bool = False,
+    schema: Specs = None,
+    model: str | Model | None = None,
+    progress: bool = False,
+    confirm: Callable[[str], bool] | None = None,
+    **options: Any,
+) -> Summary:
+    """Read the queue again, or the records named, or everything. Earlier answers are not used; people's values are."""
+    from pipeline.run.session import run
+
+    if ids and everything:
+        raise UsageError("Give either record ids or --all.")
+    name, own = (model, None) if isinstance(model, str) else (None, model)
+    with opened(out, {**options, "model": name}) as (store, settings):
+        named = [store.find(id).schema for id in ids]
+        queued = store.column(
+            "SELECT DISTINCT schema FROM records WHERE ? OR status IN ('retry', 'review')", everything
+        )
+        names = filter(None, [*store.get("schemas", []), *(named or queued)])
+        schemas = load_schemas(schema) or [stored_schema(store, name) for name in dict.fromkeys(names)]
+        if not schemas:
+            raise UsageError(f"{store.out} holds no records. Run `rowmill extract` first.")
+        return run(
+            store, settings, schemas, lambda this: this.chosen(ids, everything=everything),
+            model=own, progress=progress, confirm=confirm,
+        )  # fmt: skip
+
+
+def list_records(out: Out = None, status: Status | None = None) -> Iterator[Record]:
+    """Every record and unreadable file, by source."""
+    with Store(out_folder(out)) as store:
+        yield from store.records([status] if status else [], evidence=True)
+
+
+def export_records(out: Out = None, *, schema: Specs = None, **options: Any) -> list[Path]:
+    """Write OUT's files again."""
+    with opened(out, options) as (store, settings):
+        tables = exports.write_tables(store, settings, load_schemas(schema), force=True)
+        return tables + exports.write_overview(store, settings)
+
+
+def export_changes(out: Out = None, since: int = 0, *, schema: Specs = None, **options: Any) -> tuple[list[Path], int]:
+    """Write what came, changed or went after a cursor into OUT/changes. Gives the files and the next cursor."""
+    with opened(out, options) as (store, settings):
+        return exports.write_changes(store, settings, since, load_schemas(schema))

@@ -1,0 +1,91 @@
+"""The schemas and layouts that an OUT knows."""
+
+import threading
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+import orjson
+
+from pipeline.document import Document
+from pipeline.errors import UsageError
+from pipeline.schema import Schema, from_source
+from pipeline.store import Entry, Store
+from pipeline.store.database import to_json
+
+if TYPE_CHECKING:
+    from pipeline.extract import Layouts
+
+
+def keep_schemas(store: Store, schemas: Iterable[Schema]) -> None:
+    rows = [(schema.name, schema.version, schema.source, schema.path, schema.model.__name__) for schema in schemas]
+    store.db.executemany("REPLACE INTO schemas VALUES (?, ?, ?, ?, ?)", rows)
+
+
+def stored_schema(store: Store, name: str, given: Sequence[Schema] = ()) -> Schema:
+    """The schema of this name among those given, else as the last run had it."""
+    if schema := next((schema for schema in given if schema.name == name), None):
+        return schema
+    source, path, model = store.db.execute("SELECT source, path, class FROM schemas WHERE name = ?", (name,)).fetchone()
+    if not source:
+        raise UsageError(
+            f"The schema {name} was given as a Python class, so {store.out} does not hold its code. "
+            f"Give it again, with --schema FILE.py:{model} or in Python with schema={model}."
+        )
+    return from_source(name, source, path, model)
+
+
+class Library:
+    """Layouts in memory, kept in step with the store, which a person's correction may change at any moment."""
+
+    def __init__(self, store: Store, names: Iterable[str]) -> None:
+        self._store, self._names = store, list(names)
+        self._edition: int | None = None
+        self.layouts: dict[str, Layouts] = {}
+        self.turn = threading.Lock()
+        """Held by the thread that reads the layouts beside the main one, and by the main one to change them."""
+        self.epoch = 0
+        """Rises when readings that are under way may rest on a rule that no longer holds."""
+
+    def refresh(self) -> None:
+        if (edition := self._store.get("layouts", 0)) != self._edition:
+            self.layouts = {name: load_layouts(self._store, name) for name in self._names}
+            self._edition, self.epoch = edition, self.epoch + 1
+
+    def learn(self, entry: Entry, document: Document, schema: Schema) -> str | None:
+        """Learn from the entry's reading, in the caller's transaction. Gives the layout's stored data from before."""
+        self.refresh()
+        if (layouts := self.layouts.get(schema.name)) is None:
+            return None
+        with self.turn:
+            lesson = layouts.learn(document, schema, entry.reading)
+        if lesson is None:
+            return None
+        where = schema.name, lesson.layout
+        before: str | None = self._store.value("SELECT data FROM layouts WHERE schema = ? AND id = ?", *where)
+        if lesson.changed or lesson.reread:
+            self._store.db.execute("REPLACE INTO layouts VALUES (?, ?, ?)", (*where, to_json(layouts.dump(where[1]))))
+        if lesson.reread:
+            mark_stale(self._store, *where)
+            self.epoch += 1
+        return before
+
+
+def load_layouts(store: Store, schema: str) -> "Layouts":
+    from pipeline.extract import Layouts
+
+    rows = store.db.execute("SELECT id, data FROM layouts WHERE schema = ?", (schema,)).fetchall()
+    return Layouts((id, orjson.loads(data)) for id, data in rows)
+
+
+def mark_stale(store: Store, schema: str, layout: str) -> None:
+    store.db.execute("UPDATE records SET stale = 1 WHERE layout = ? AND schema = ? AND NOT stale", (layout, schema))
+
+
+def announce(store: Store) -> None:
+    """Have a run that is going on load the layouts again before it uses or stores one."""
+    store.put("layouts", store.get("layouts", 0) + 1)
+
+
+def drop_layout(store: Store, schema: str, layout: str) -> None:
+    store.db.execute("DELETE FROM layouts WHERE schema = ? AND id = ?", (schema, layout))
+    announce(store)

@@ -1,0 +1,125 @@
+"""Read one document and store its record. Every kind of reading in a run goes through here."""
+
+import time
+from collections.abc import Callable, Generator, Iterable
+from dataclasses import replace
+from itertools import takewhile
+from typing import Any
+
+from pipeline.document import Document
+from pipeline.extract import Hints
+from pipeline.llm.model import Model
+from pipeline.record import Reading
+from pipeline.run import duplicates
+from pipeline.run.crew import Task, Yielding, drive
+from pipeline.run.library import Library
+from pipeline.run.stages import Job, Outcome, process
+from pipeline.run.tally import Tally
+from pipeline.schema import Schema
+from pipeline.settings import Settings
+from pipeline.store import Entry, Store
+from pipeline.store.entry import fingerprint
+
+
+def hints_for(entry: Entry, schema: Schema | None, settings: Settings, previous: Reading | None) -> Hints:
+    """A person's value for a field that the schema no longer has stays in the store, in case the field returns."""
+    fixed = {path: value for path, value in entry.fixed.items() if schema and schema.field(path)}
+    return Hints(locale=settings.locale, own=tuple(settings.own), fixed=fixed, previous=previous)
+
+
+def adopt(entry: Entry, schema: Schema | None, reading: Reading) -> None:
+    """Make this the entry's reading."""
+    name = schema.name if schema else None
+    if (reading.fields, name) != (entry.reading.fields, entry.schema):
+        entry.enriched, entry.enriched_by = {}, None
+    if name == entry.schema:
+        reading.layout = reading.layout or entry.reading.layout
+    waiting = "review" if entry.verdict == "review" else "retry"
+    entry.verdict = "skipped" if schema is None else waiting if reading.problems else "accepted"  # type: ignore[assignment]
+    entry.schema, entry.version, entry.reading, entry.stale = name, schema.version if schema else None, reading, False
+    duplicates.set_keys(entry, schema)
+
+
+class Mill:
+    def __init__(self, store: Store, settings: Settings, schemas: list[Schema], model: Model, tally: Tally) -> None:
+        self.store, self.settings, self.schemas, self.model, self.tally = store, settings, schemas, model, tally
+        self.by_name = {schema.name: schema for schema in schemas}
+        self.library = Library(store, self.by_name if settings.layouts else ())
+        versions = sorted((schema.name, schema.version) for schema in schemas)
+        self.context = fingerprint(versions, settings.locale, settings.own, settings.fallback_model)
+        self._deadline = time.monotonic() + (settings.max_time or float("inf"))
+
+    def in_time(self, _: object = None) -> bool:
+        """Ask only when there is more to do."""
+        if time.monotonic() > self._deadline:
+            self.tally.summary.stopped = "The time limit was reached. The next run goes on from here."
+            return False
+        return True
+
+    def drive(self, tasks: Iterable[Task]) -> None:
+        drive(takewhile(self.in_time, tasks), lambda: getattr(self.model, "concurrency", 1))
+
+    def job(self, entry: Entry, document: Document, previous: Reading | None, **hints: Any) -> Job:
+        schema = self.by_name.get(entry.schema or "")
+        return Job(document, self.schemas, replace(hints_for(entry, schema, self.settings, previous), **hints), schema)
+
+    def read(self, job: Job) -> Generator[Callable[[], Any], Any, tuple[Outcome, int]]:
+        """Without the model if that settles it. Gives the outcome, and the epoch of the layouts that it rests on."""
+        self.library.refresh()
+        epoch = self.library.epoch
+        if not job.hints.audit:
+            with self.tally.timing("extract"):
+                outcome = process(job, self.library.layouts, None)
+            if not outcome.open and not self._wants_audit(job, outcome):
+                return outcome, epoch
+            job = replace(job, schema=outcome.schema, hints=replace(job.hints, audit=not outcome.open))
+        return (yield from self.ask(job, self.model))
+
+    def ask(self, job: Job, model: Model) -> Generator[Callable[[], Any], Any, tuple[Outcome, int]]:
+        def work() -> Outcome:
+            with self.library.turn, self.tally.timing("model"):
+                return process(job, self.library.layouts, Yielding(model, self.library.turn))
+
+        self.library.refresh()
+        epoch = self.library.epoch
+        outcome: Outcome = yield work
+        used = self.tally.summary.model
+        self.tally.spend(job.hints.previous, outcome.reading, main=model is self.model)
+        if self.tally.summary.model != used:
+            self.store.put("model", self.tally.summary.model)
+        return outcome, epoch
+
+    def keep(
+        self,
+        entry: Entry,
+        document: Document,
+        outcome: Outcome,
+        epoch: int,
+        *,
+        learn: bool = True,
+        packed: bytes | None = None,
+        data: bytes | None = None,
+    ) -> None:
+        """Store a reading with what it teaches, unless a person changed or forgot the record meanwhile."""
+        with self.tally.timing("store"), self.store.transaction():
+            if (self.store.value("SELECT revision FROM records WHERE id = ?", entry.id) or 0) != entry.revision:
+                return
+            self.library.refresh()
+            outdated = epoch != self.library.epoch
+            adopt(entry, outcome.schema, outcome.reading)
+            entry.context = self.context
+            if outcome.crashed:
+                entry.verdict = "review"
+            elif outcome.schema and learn:
+                self.library.learn(entry, document, outcome.schema)
+            entry.stale = outdated and bool(entry.reading.layout)
+            duplicates.save(self.store, entry, packed, data)
+        self.tally.note(entry)
+
+    def _wants_audit(self, job: Job, outcome: Outcome) -> bool:
+        """An audit alone is no reason to start a server."""
+        layouts = self.library.layouts.get(outcome.schema.name) if outcome.schema else None
+        if layouts is None or outcome.crashed or job.hints.previous or not self.tally.summary.model_calls:
+            return False
+        with self.library.turn:
+            return layouts.wants_audit(outcome.reading)

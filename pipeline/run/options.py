@@ -1,0 +1,34 @@
+"""From a call's options to its settings and schemas."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from pipeline.config import out_folder
+from pipeline.errors import UsageError
+from pipeline.schema import Schema, load_schema
+from pipeline.settings import Settings, load_settings
+from pipeline.store import Store
+
+Spec = str | Path | type[BaseModel]
+Specs = Spec | Sequence[Spec] | None
+
+
+def load_schemas(specs: Specs) -> list[Schema]:
+    listed = [specs] if isinstance(specs, str | Path | type) else list(specs or ())
+    parts = [part for spec in listed for part in (spec.split(",") if isinstance(spec, str) else [spec])]
+    schemas = [load_schema(part.strip() if isinstance(part, str) else part) for part in dict.fromkeys(parts) if part]
+    names = [schema.name for schema in schemas]
+    if twice := next((name for name in names if names.count(name) > 1), None):
+        raise UsageError(f"Two schemas are named {twice}, and their files would be too. Rename one.")
+    return schemas
+
+
+@contextmanager
+def opened(out: str | Path | None, options: Mapping[str, Any] = {}) -> Iterator[tuple[Store, Settings]]:
+    """An OUT that exists, with the settings of its last `extract` beneath those that are given now."""
+    with Store(out_folder(out)) as store:
+        yield store, load_settings({**options, "out": store.out}, store.get("settings", {}))

@@ -1,0 +1,201 @@
+"""One run from start to end: the lock, the log, the stages in their order, the exports and the summary."""
+
+import getpass
+import logging
+import os
+import secrets
+import socket
+import subprocess
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from pipeline.errors import RowmillError, StoreError
+from pipeline.export import Summary
+from pipeline.llm import connect
+from pipeline.llm.model import Model
+from pipeline.read import Readers
+from pipeline.run import exports, scan
+from pipeline.run.again import Again
+from pipeline.run.enriching import Enriching
+from pipeline.run.intake import Intake, reading_limits
+from pipeline.run.library import keep_schemas
+from pipeline.run.mill import Mill
+from pipeline.run.tally import Tally, summary_json
+from pipeline.schema import Schema
+from pipeline.settings import Settings
+from pipeline.store import File, Store, files
+
+log = logging.getLogger(__name__)
+
+LOGS = "runs"
+"""The folder in OUT for each run's log and summary."""
+
+
+class Run:
+    def __init__(self, mill: Mill, readers: Readers, fallback: Model | None) -> None:
+        self.mill, self.store, self.tally = mill, mill.store, mill.tally
+        self.intake = Intake(mill, readers, reading_limits(mill.store, mill.settings))
+        self.again = Again(mill, readers, fallback)
+
+    def folder(self, root: Path) -> None:
+        """New documents come first, so that nothing old can starve them."""
+        seen, new = 0, []
+        with self.tally.timing("scan"), self.store.transaction(write=False):
+            for file in scan.scan(root, self.store.out):
+                seen += 1
+                if not files.known_file(self.store, file, self.intake.limits):
+                    new.append(file)
+        if seen:
+            log.info("%s: %d files, %d of them new or changed.", files.printable(str(root)), seen, len(new))
+        else:
+            log.warning("%s is empty: it holds no documents.", files.printable(str(root)))
+        self.files(new)
+        self.again.outdated(root)
+
+    def chosen(self, ids: Sequence[str], *, everything: bool) -> None:
+        """These records, or else all, or else the queued ones."""
+        mill, store = self.mill, self.store
+        where = "NOT rejected" if everything else "status IN ('retry', 'review', 'failed') AND verdict != 'accepted'"
+        readable, failed = [], {}
+        for entry in map(store.find, ids) if ids else store.entries(where):
+            if entry.verdict == "failed":
+                failed[entry.hash] = scan.describe(entry.path, entry.name)
+            elif entry.schema is None or entry.schema in mill.by_name:
+                readable += [] if entry.rejected else [entry.id]
+        store.db.executemany("UPDATE contents SET failed_with = 'retry' WHERE hash = ?", [[hash] for hash in failed])
+        self.files(list(failed.values()))
+        self.again.afresh(list(dict.fromkeys(readable)), audit=everything or bool(ids))
+        self.again.outdated(None)
+
+    def files(self, found: list[File]) -> None:
+        self.mill.drive(self.intake.tasks(scan.settled(self.tally.each(found, "Reading", " files"))))
+
+
+def run(
+    store: Store,
+    settings: Settings,
+    schemas: list[Schema],
+    work: Callable[[Run], None],
+    *,
+    model: Model | None = None,
+    remember: bool = False,
+    progress: bool = False,
+    confirm: Callable[[str], bool] | None = None,
+) -> Summary:
+    """Do `work`, then all that follows from it. A fault is raised only after what there is has been exported."""
+    tally = Tally(progress=progress)
+    with _locked(store, tally.summary.started), _logged(store, tally.summary.started) as log_path:
+        with ExitStack() as stack:
+            model = model or stack.enter_context(connect(settings, used=store.get("model")))
+            name = settings.fallback_model
+            fallback = stack.enter_context(connect(settings, name=name)) if name else None
+            enriching = Enriching(store, settings, schemas, model, confirm)
+            with store.transaction():
+                keep_schemas(store, schemas)
+                store.put("salt", store.get("salt") or secrets.token_hex())
+                if remember:
+                    store.put("settings", settings.remembered())
+                    store.put("schemas", [schema.name for schema in schemas])
+            mill = Mill(store, settings, schemas, model, tally)
+            fault = None
+            try:
+                this = Run(mill, stack.enter_context(Readers(settings)), fallback)
+                work(this)
+                this.again.stale()
+                this.again.dear()
+                this.again.stale()
+                if pending := enriching.pending():
+                    with tally.timing("enrich"):
+                        enriching.enrich(filter(mill.in_time, tally.each(pending, "Looking up")))
+            except (Exception, KeyboardInterrupt) as error:
+                fault = error
+                log.debug("The run stopped.", exc_info=not isinstance(error, RowmillError | KeyboardInterrupt))
+        _close(store, settings, schemas, tally, log_path, fault)
+    return tally.summary
+
+
+def _close(
+    store: Store, settings: Settings, schemas: list[Schema], tally: Tally, log_path: Path, fault: BaseException | None
+) -> None:
+    summary, faults = tally.summary, [fault] if fault else []
+
+    @contextmanager
+    def despite_faults() -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            faults.append(error)
+        if faults:
+            interrupted = isinstance(faults[0], KeyboardInterrupt)
+            summary.stopped = "Interrupted. The next run goes on from here." if interrupted else str(faults[0])
+
+    with despite_faults(), tally.timing("export"):
+        summary.files = [str(path) for path in exports.write_tables(store, settings, schemas)]
+    with despite_faults():
+        tally.close(store)
+        with store.transaction():
+            store.db.execute("INSERT INTO runs (summary) VALUES (?)", (summary_json(summary),))
+        summary.files += [str(path) for path in exports.write_overview(store, settings)]
+    with despite_faults():
+        log_path.with_suffix(".json").write_text(summary_json(summary) + "\n", encoding="utf-8")
+    log.debug("%s", summary.stopped or "The run finished.")
+    if settings.on_finish:
+        # The command is the user's own, and the summary reaches it only as input.
+        code = subprocess.run(settings.on_finish, shell=True, input=summary_json(summary).encode() + b"\n").returncode
+        if code:
+            log.warning("The --on-finish command ended with the exit code %d.", code)
+    if faults:
+        raise faults[0]
+
+
+def user() -> str:
+    with suppress(KeyError, OSError):
+        return getpass.getuser()
+    return "unknown"
+
+
+@contextmanager
+def _locked(store: Store, started: str) -> Iterator[None]:
+    """The system frees the lock when its process ends, however it ends."""
+    lock = FileLock(store.out / ".run.lock")
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        holder = store.get("holder", "a run that is just starting")
+        raise StoreError(
+            f"{store.out} is in use by {holder}. Wait for it, or name another folder with --out."
+        ) from None
+    try:
+        with store.transaction():
+            store.put("holder", f"process {os.getpid()} of {user()} on {socket.gethostname()}, since {started}")
+        yield
+    finally:
+        lock.release()
+
+
+class _LogFile(logging.FileHandler):
+    def handleError(self, record: logging.LogRecord) -> None:
+        """On a full disk the store's own error says so, once."""
+
+
+@contextmanager
+def _logged(store: Store, started: str) -> Iterator[Path]:
+    number = (store.value("SELECT max(n) FROM runs") or 0) + 1
+    path = store.out / LOGS / f"{started[:19].replace(':', '')}-{number}.log"
+    path.parent.mkdir(exist_ok=True)
+    handler = _LogFile(path, encoding="utf-8", errors="backslashreplace")
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+    logger = logging.getLogger("pipeline")
+    level = logger.level
+    logger.addHandler(handler)
+    logger.setLevel(logging.DEBUG)
+    try:
+        yield path
+    finally:
+        logger.setLevel(level)
+        logger.removeHandler(handler)
+        with suppress(OSError):
+            handler.close()

@@ -1,0 +1,37 @@
+"""A Document as compact bytes: deflated JSON, with positions as whole numbers."""
+
+import json
+import zlib
+
+from pipeline.document import Box, Cell, Document, Page
+
+_SCALE = 1_000_000
+
+
+def pack(document: Document) -> bytes:
+    pages = [
+        [page.number, page.origin, page.angle, [[_flat(cell) for cell in line] for line in page.lines]]
+        for page in document.pages
+    ]
+    xml = [each.decode("latin-1") for each in document.xml]
+    return zlib.compress(json.dumps([pages, xml], separators=(",", ":")).encode(), 3)
+
+
+def unpack(data: bytes) -> Document:
+    pages, xml = json.loads(zlib.decompress(data))
+    return Document(
+        [
+            Page(number, [[_cell(*cell) for cell in line] for line in lines], origin, angle)
+            for number, origin, angle, lines in pages
+        ],
+        [each.encode("latin-1") for each in xml],
+    )
+
+
+def _flat(cell: Cell) -> list[object]:
+    return [cell.text, *[round(x * _SCALE) for x in (*cell.box, *cell.edges)]]
+
+
+def _cell(text: str, *numbers: int) -> Cell:
+    places = [number / _SCALE for number in numbers]
+    return Cell(text, Box(*places[:4]), tuple(places[4:]))
