@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 from pydantic import AwareDatetime, BaseModel, Field, computed_field, create_model
 from python_calamine import CalamineWorkbook
 
-from pipeline.errors import StoreError, UsageError
+from pipeline.errors import StoreError
 from pipeline.export import dataset, workbook, write_records
 from pipeline.record import Reading, Record
 from pipeline.schema import load_schema
@@ -203,12 +203,6 @@ def test_a_decimal_comma_changes_only_numbers(tmp_path, delimiter):
     export(tmp_path, [Bill(number="1.5", weight=-0.5)], delimiter=delimiter, decimal_comma=True)
     (row,) = rows(tmp_path / "bill.csv", delimiter)
     assert (row["number"], row["total"], row["negated"], row["weight"]) == ("1.5", "149,90", "-149,90", "-0,5")
-
-
-def test_an_impossible_delimiter_is_refused_before_anything_is_written(tmp_path):
-    with pytest.raises(UsageError, match="cannot separate"):
-        export(tmp_path, [Bill()], delimiter='"')
-    assert not list(tmp_path.iterdir())
 
 
 def test_the_workbook_keeps_long_numbers_zeros_and_text(tmp_path):

@@ -10,7 +10,7 @@ import polars as pl
 from polars.io.plugins import register_io_source
 
 from pipeline.export.dataset import Dataset
-from pipeline.export.dialect import FORMULA, NEGATIVE, delimiter
+from pipeline.export.dialect import FORMULA, NEGATIVE
 from pipeline.export.tables import Table
 from pipeline.export.types import NUMBER, scalar
 from pipeline.export.workbook import write_workbook
@@ -21,7 +21,7 @@ Files = list[tuple[str, Callable[[BinaryIO], object]]]
 FORMATS: dict[str, Callable[[Dataset, Settings], Files]] = {
     "parquet": lambda data, _: [(f"{data.name}.parquet", partial(_parquet, data))],
     "csv": lambda data, settings: [
-        (f"{table.name}.csv", partial(_csv, data, table, delimiter(settings), settings.decimal_comma))
+        (f"{table.name}.csv", partial(_csv, data, table, settings.delimiter, settings.decimal_comma))
         for table in data.tables
     ],
     "jsonl": lambda data, _: [(f"{data.name}.jsonl", lambda file: file.writelines(data.lines()))],

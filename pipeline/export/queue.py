@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from pipeline.export.atomic import replacing
-from pipeline.export.dialect import FORMULA, NEGATIVE, delimiter
+from pipeline.export.dialect import FORMULA, NEGATIVE
 from pipeline.record import Record
 from pipeline.settings import Settings
 
@@ -18,7 +18,7 @@ QUEUED = ("review", "retry", "failed", "skipped")
 def write_queue(out: Path, records: Iterable[Record], settings: Settings) -> Path:
     path = out / "queue.csv"
     with replacing(path) as file:
-        writer = csv.writer(codecs.getwriter("utf-8-sig")(file, "replace"), delimiter=delimiter(settings))
+        writer = csv.writer(codecs.getwriter("utf-8-sig")(file, "replace"), delimiter=settings.delimiter)
         writer.writerow(["record_id", "source", "pages", "schema", "status", "problems"])
         for record in records:
             if record.status in QUEUED:
