@@ -5,7 +5,8 @@ from pipeline.extract.case import Hints
 from pipeline.extract.engine import candidates, extract
 from pipeline.extract.layouts import Layouts, Lesson
 from pipeline.extract.people import check, correct
-from pipeline.extract.sorting import Verdict, classify, split
+from pipeline.extract.sorting import Verdict, classify
+from pipeline.extract.stacks import split
 
 __all__ = [
     "Hints", "Layouts", "Lesson", "Verdict",

@@ -1,0 +1,100 @@
+"""Where one document of a stack ends and the next begins."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+
+from pipeline import values
+from pipeline.document import Document, Page
+from pipeline.extract.captions import caption
+from pipeline.extract.labels import ENOUGH, fit, vocabulary
+from pipeline.extract.sheet import Sheet, squeeze
+from pipeline.extract.signs import HEADING, TOP, itemised, signs, tokens
+from pipeline.schema import Schema
+
+_PAGE = r"\b(?:page|seite|blatt|p[aá]g(?:ina)?|blad|folha|hoja|str(?:ana|ona)?|sida|side|sivu|oldal|sayfa)"
+_NUMBERING = re.compile(
+    rf"(?:{_PAGE}[.: ]*|^(?=\d+ ?(?:/|of) ?\d+$))(\d{{1,3}})(?: *(?:/|of|von|sur|de|di|van|ze?|a[vf]) *(\d{{1,3}}))?(?!\S)",
+    re.IGNORECASE,
+)
+_MISREAD = str.maketrans("oilsb", "01158")
+
+
+class _Page:
+    def __init__(self, page: Page, schema: Schema) -> None:
+        self.document, self.schema = Document([page]), schema
+        lines = self.document.lines
+        found = (match for line in lines[:12] + lines[-8:] if (match := _NUMBERING.search(line.text)))
+        numbers = ((int(match[1]), int(match[2] or 0)) for match in found)
+        self.number, self.of = max(numbers, key=lambda pair: pair[0] <= pair[1], default=(0, 0))
+        self.letterhead = {word for line in lines[:5] for word in tokens(line.text) if len(word) > 2}
+        self.title, other = signs(schema).titles(self.document)
+        self.attached = other.rank == HEADING and other.line < self.title.line
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """The values that the top of the page captions as the key's identifier, the best first."""
+        fields = (self.schema.fields.get(path) for path in (self.schema.key.fields if self.schema.key else ()))
+        field = next((field for field in fields if field and field.kind in ("identifier", "integer")), None)
+        if field is None:
+            return []
+        sheet, labels = Sheet(self.document, values.Conventions()), vocabulary(self.schema, field.kind)
+        places = (at for at in sheet.places if at[0] < TOP and not itemised(sheet.lines[at[0]]))
+        spans = (span for place in places for span in sheet.within(place, field.kind))
+        scored = ((fit(labels, field.path, caption(sheet, span, field.kind), field.kind), span) for span in spans)
+        best = sorted(scored, key=lambda pair: -pair[0])
+        return [_plain(span.text) for score, span in best if score >= ENOUGH]
+
+    @cached_property
+    def kinds(self) -> set[str]:
+        """Of the values that it prints under the schema's labels."""
+        return {field.kind for field in signs(self.schema).labelled(self.document)}
+
+
+def split(document: Document, schemas: Sequence[Schema]) -> list[Document]:
+    """A page stays with the document before it unless it shows that it begins another."""
+    keyed = [schema for schema in schemas if schema.key]
+    if not keyed or document.xml or len(printed := [page for page in document.pages if page.lines]) < 2:
+        return [document]
+    first = last = [_Page(printed[0], schema) for schema in keyed]
+    starts = set()
+    for page in printed[1:]:
+        views = [_Page(page, schema) for schema in keyed]
+        if any(map(_begins, views, first, last)):
+            starts.add(page.number)
+            first = views
+        last = views
+    parts: list[list[Page]] = [[]]
+    for page in document.pages:
+        parts += [[]] if page.number in starts else []
+        parts[-1].append(page)
+    return [Document(pages) for pages in parts] if starts else [document]
+
+
+def _begins(page: _Page, first: _Page, last: _Page) -> bool:
+    """`first` and `last` are the pages at either end of the document so far."""
+    if page.attached:
+        return False
+    follows = page.number > 1 and (page.of > 0 or page.number == last.number + 1)
+    headed = page.title.rank == HEADING
+    same_head = len(page.letterhead & (first.letterhead | last.letterhead)) > 0.5 * len(page.letterhead)
+    if follows:  # A print run may number its pages right through.
+        known = first.keys if headed and same_head and page.document.exact else []
+        return bool(known and known[0] not in _plain(page.document.text) and page.keys)
+    restarts = page.number == 1 and (last.number > 0 or not same_head)
+    whole = {"number", "date"} <= page.kinds
+    if first.keys and first.keys[0] in page.keys:
+        # Another sender's document with the same number, a copy, or a document of another kind that cites this one.
+        again = restarts and first.number == 1 and page.title.rank >= first.title.rank
+        retitled = headed and tokens(page.title.text) != tokens(first.title.text) and not {*page.keys} <= {*first.keys}
+        return whole and (again or retitled)
+    if page.keys and first.keys:
+        return restarts or headed or same_head or (whole and page.title.rank > 0)
+    if same_head and not restarts:
+        return False
+    hints = page.title.rank + restarts + bool(page.keys) + (0 < last.of == last.number) - (last.number < last.of)
+    return hints >= (1 if whole else 3)
+
+
+def _plain(text: str) -> str:
+    return squeeze(text).translate(_MISREAD)
