@@ -146,7 +146,7 @@ def test_a_failed_call_goes_back_to_the_model_as_data(bad, fault, well_formed, t
     )
     *_, turn, result = model.asked[1]["messages"]
     assert told in json.loads(result.content)["error"]
-    assert isinstance(json.loads(turn.calls[0].arguments), dict)
+    assert turn.calls == (result.answers,) == (bad,)
 
 
 def test_a_hung_tool_is_given_up():

@@ -36,7 +36,7 @@ def converter(services, cache=None, **settings):
 
 
 def weather(services, *towns, text=LETTER, day="2024-03-08", cache=None, **settings):
-    model = Scripted(*(call("get_weather", town=town) for town in towns), "I cannot say.")
+    model = Scripted(*(call("get_weather", city_name=town) for town in towns), "I cannot say.")
     enricher = Enricher(
         INVOICE, services.settings("weather", **settings), model, MemoryCache() if cache is None else cache
     )
@@ -203,8 +203,7 @@ def test_the_last_week_comes_from_the_forecast_service(services):
 )
 def test_only_a_short_printed_name_may_be_sent(services, town):
     result = weather(services, town)
-    assert result.columns["weather"] is None
-    assert [query["name"] for _, query in services.requests] == (["Lindenweg"] if town == "Lindenweg 4" else [])
+    assert (result.columns["weather"], services.requests) == (None, [])
 
 
 @pytest.mark.parametrize(("day", "retry"), [(dt.date.today() + dt.timedelta(days=1), True), ("1939-12-31", False)])

@@ -1,6 +1,7 @@
 """Look-ups after validation: tools are called for a record, and their results become columns."""
 
-from pipeline.enrich.enricher import Enricher, Enrichment, enrichment_names
+from pipeline.enrich.catalog import enrichment_names
+from pipeline.enrich.enricher import Enricher, Enrichment
 from pipeline.enrich.lookup import Lookup
 from pipeline.enrich.tools import Cache, NoResultError, UnavailableError, tool
 

@@ -6,18 +6,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pipeline.document import Document
-from pipeline.enrich import currency, weather
 from pipeline.enrich.calls import Toolbox
+from pipeline.enrich.catalog import find_lookup
 from pipeline.enrich.lookup import Lookup, value_at
 from pipeline.enrich.loop import Loop, Outcome
 from pipeline.enrich.tools import Cache, digest
-from pipeline.errors import SchemaError, UsageError
 from pipeline.llm.model import Model, ToolCall
 from pipeline.schema import Schema
 from pipeline.settings import Settings
-
-BUILT_IN = {"currency": currency, "weather": weather}
-"""Each module has ROLES, SENDS, `make_tool(settings, cache)` and `make_lookup(schema, tool, bind)`."""
 
 PROBLEM = "enrichment_problem"
 """The column that says why others are empty."""
@@ -34,11 +30,6 @@ class Enrichment:
     trace: list[dict[str, Any]] = field(default_factory=list)
 
 
-def enrichment_names(schema: Schema) -> list[str]:
-    """What `--enrich` may name for this schema."""
-    return list(dict.fromkeys([*BUILT_IN, *(lookup.name for lookup in schema.declared(Lookup))]))
-
-
 class Enricher:
     """Refuses bad settings when it is made. `confirm` asks a person; without it, the run is unattended."""
 
@@ -51,7 +42,7 @@ class Enricher:
         confirm: Callable[[str], bool] | None = None,
     ) -> None:
         self._schema, self._settings, self._model, self._cache = schema, settings, model, cache
-        self._lookups = [_find(name, schema, settings, cache) for name in sorted(set(settings.enrich))]
+        self._lookups = [find_lookup(name, schema, settings, cache) for name in sorted(set(settings.enrich))]
         self._boxes = {each.name: Toolbox(each.tools, cache, settings.allow, confirm) for each in self._lookups}
         self._names: dict[tuple[str, str], str] = {}
         self.columns: dict[str, type] = {}
@@ -126,24 +117,3 @@ def _worth_retrying(outcome: Outcome) -> bool:
     if not outcome.turns:
         return bool(faults - {"no_result", "bad_arguments"})
     return faults != {"no_result"} or outcome.stop in ("broken_answer", "time_limit")
-
-
-def _find(name: str, schema: Schema, settings: Settings, cache: Cache) -> Lookup:
-    declared = [lookup for lookup in schema.declared(Lookup) if lookup.name == name]
-    if len(declared) > 1:
-        raise SchemaError(f"{schema.name} has two look-ups named {name}. Rename one.")
-    if declared:
-        declared[0].check(schema)
-        return declared[0]
-    if name not in BUILT_IN:
-        raise UsageError(f"{schema.name} has no look-up {name}. Give --enrich {' or '.join(enrichment_names(schema))}.")
-    module, bind = BUILT_IN[name], {}
-    for argument, role in module.ROLES.items():
-        if (found := schema.role(role)) is None:
-            raise UsageError(
-                f"--enrich {name} needs to know which field of {schema.name} is the {role}. "
-                f'Mark it in the schema: Annotated[..., Role("{role}")].'
-            )
-        bind[argument] = found.path
-    lookup: Lookup = module.make_lookup(schema, module.make_tool(settings, cache), bind)
-    return lookup

@@ -82,11 +82,9 @@ class Loop:
         if len(turn.calls) > self.limits.calls:
             reason = f"The model made {len(turn.calls)} calls in one turn, and {self.limits.calls} are allowed."
             raise _StopError("call_limit", reason)
-        # Servers refuse a history that holds malformed arguments.
-        echoed = tuple(call if parse(call.arguments) else replace(call, arguments="{}") for call in turn.calls)
-        self._messages.append(replace(turn, calls=echoed))
+        self._messages.append(turn)
         steps = []
-        for call, echo in zip(turn.calls, echoed, strict=True):
+        for call in turn.calls:
             self._check_time()
             key = digest(call.name, parse(call.arguments) or call.arguments)
             self._counts[key] += 1
@@ -97,7 +95,7 @@ class Loop:
             step = replace(self._made[key], call=call)
             steps.append(step)
             self._outcome.steps.append(step)
-            self._messages.append(Message("tool", step.reply, answers=echo))
+            self._messages.append(Message("tool", step.reply, answers=call))
             if self.on_step:
                 self.on_step(step)
             if self.goal and step.fault in ("unavailable", "refused"):  # Other arguments could only be worse ones.

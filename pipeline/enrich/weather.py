@@ -18,7 +18,7 @@ SENDS = (
     "Its free service is for non-commercial use only, and its data is under CC BY 4.0."
 )
 
-_ASK = "Get the weather in the town or city where this was issued. Give only the town's name."
+_ASK = "The sender's address has a street, a postcode and a city. Get the weather in the city."
 _CITY = 100_000
 """A place of this many people may have another name in English, as Köln has."""
 _SKIES = {  # By the lowest WMO code of each.
@@ -98,14 +98,16 @@ def make_tool(settings: Settings, cache: Cache) -> Tool:
 
     @tool(timeout=None)
     def get_weather(
-        town: Annotated[str, Field(description="The name of a town or city")], day: Day, document: Document
+        city_name: Annotated[str, Field(description="The city's name, without street or postcode")],
+        day: Day,
+        document: Document,
     ) -> Weather:
-        """Get the weather in a town."""
+        """Get the weather in a city."""
         if day >= dt.date.today():
             raise UnavailableError(f"The weather of {day} is not known until that day is over.")
         if day.year < 1940:
             raise NoResultError(f"There is no weather for {day}: the records begin in 1940.")
-        town, nearby = _printed(town, document)
+        town, nearby = _printed(city_name, document)
         place = _choose(town, find(town), nearby)
         code, high, low, rain = observe(place, day)
         return Weather(
@@ -120,11 +122,14 @@ def make_tool(settings: Settings, cache: Cache) -> Tool:
 
 
 def _printed(town: str, document: Document) -> tuple[str, str]:
-    """The name that may leave the machine, and the lines around it. A postcode or a region after it is left out."""
-    words = [word for word in town.partition(",")[0].split() if not any(map(str.isdigit, word))]
+    """The name that may leave the machine, and the lines around it. A postcode or a region with it is left out.
+
+    A shorter number is a house's, so what stands beside it is a street.
+    """
+    words = [word for word in town.partition(",")[0].split() if sum(map(str.isdigit, word)) < 4]
     name = " ".join(words)
     if not (2 <= len(name) <= 40 and len(words) <= 5 and all(c.isalpha() or c in " -.'’" for c in name)):
-        raise NoResultError("Give only the name of a town: a few words, with no street or number.")
+        raise NoResultError("That is not a city's name. Give the city alone, without street or postcode.")
     lines = [line.text for line in document.lines]
     first = next((i for i in range(len(lines)) if _holds(lines[i], name)), None)
     if first is None:
