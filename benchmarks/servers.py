@@ -8,25 +8,27 @@ Without --host, the servers are loopback stand-ins that take a fixed time for ea
 
 import argparse
 import time
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 from pipeline.llm import connect
+from pipeline.run.crew import Task, drive
 from pipeline.settings import Settings
 from tests.standin import StandIn
 
+WARM_UP = 25
 FORMAT = {"type": "object", "properties": {"paid": {"type": "boolean"}}, "required": ["paid"]}
 
 
 def rate(hosts: list[str], name: str, each: int) -> float:
-    with connect(Settings(host=hosts, model=name)) as model, ThreadPoolExecutor(model.concurrency) as threads:
+    with connect(Settings(host=hosts, model=name)) as model:
 
-        def ask(number: int) -> None:
-            model.generate("Answer in JSON.", f"Bill {number} was paid in cash. Was it paid?", FORMAT, max_tokens=40)
+        def task(number: int) -> Task:
+            prompt = f"Bill {number} was paid in cash. Was it paid?"
+            yield lambda: model.generate("Answer in JSON.", prompt, FORMAT, max_tokens=40)
 
-        list(threads.map(ask, range(2 * len(hosts))))
+        drive(map(task, range(WARM_UP * len(hosts))), lambda: model.concurrency)
         started = time.perf_counter()
-        list(threads.map(ask, range(each * len(hosts))))
+        drive(map(task, range(each * len(hosts))), lambda: model.concurrency)
         return each * len(hosts) / (time.perf_counter() - started)
 
 

@@ -37,7 +37,6 @@ def dead_host():
 @pytest.fixture(autouse=True)
 def _no_stray_server(monkeypatch, dead_host):
     monkeypatch.setenv("OLLAMA_HOST", dead_host)
-    monkeypatch.delenv("OLLAMA_NUM_PARALLEL", raising=False)
     monkeypatch.setattr(hosts, "DEFAULT_URL", dead_host)
     monkeypatch.setattr(pool, "FIRST_WAIT", 0.005)
 
@@ -53,6 +52,10 @@ def real():
     with closing(server):
         server.version()
         supply(server, model)
+        if not host:  # Threads that wait for each other make a tiny model many times slower on a busy machine.
+            with adding({}, 60):
+                server.client.create("one-thread", from_=names.tag(model), parameters={"num_thread": 1})
+            model = "one-thread"
         yield Served(server.url, model)
 
 

@@ -115,6 +115,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         standin, path = self.standin, self.path
+        if standin.stopped.is_set():
+            raise ConnectionAbortedError
         data = self.rfile.read(int(self.headers.get("content-length", 0)))
         body = json.loads(data) if data and "/blobs/" not in path else {}
         standin.traffic.append((path, self.headers, body))
@@ -214,7 +216,7 @@ def _counts(body, reply):
 
 def _native(body, reply):
     def frame(value):
-        return json.dumps(value) + "\n"
+        return json.dumps(value, ensure_ascii=False).replace("\u2028", "\\u2028") + "\n"  # As Go does.
 
     def piece(text, thinking="", **more):
         if "prompt" in body:

@@ -26,7 +26,7 @@ def ask(model, prompt="A page."):
 
 
 def ask_many(model, count):
-    with ThreadPoolExecutor(model.concurrency) as threads:
+    with ThreadPoolExecutor(8) as threads:
         return list(threads.map(lambda number: ask(model, f"Page {number}"), range(count)))
 
 
@@ -202,12 +202,44 @@ def test_a_server_with_more_slots_gets_more_of_the_work():
     assert len(wide.requests) > 2 * len(narrow.requests) > 0
 
 
+def test_concurrency_grows_on_a_lone_server_that_serves_several_at_once(monkeypatch):
+    monkeypatch.setattr(pool, "TRIAL_GAPS", (2, 4))
+    with StandIn(slots=4, delay=0.1) as server, using(server) as model:
+        assert model.concurrency == 1
+        assert any(ask_many(model, 12) and model.concurrency >= 4 for _ in range(10))
+
+
+def test_a_lone_server_gets_its_first_requests_one_by_one():
+    with StandIn(delay=0.01) as server, using(server) as model:
+        ask_many(model, 10)
+        assert model.concurrency == 1
+
+
+def test_a_server_that_turns_away_a_second_request_is_full_and_not_dead(monkeypatch):
+    monkeypatch.setattr(pool, "TRIAL_GAPS", (0, 256))
+    monkeypatch.setattr(pool, "ATTEMPTS", 1)
+    working, turned_away = threading.Lock(), threading.Event()
+
+    def answer(request):
+        if not working.acquire(blocking=False):
+            turned_away.set()
+            return Reply("full", status=503)
+        turned_away.wait(10)
+        time.sleep(0.2)
+        working.release()
+        return "{}"
+
+    with StandIn(answer) as server, using(server) as model:
+        assert ask_many(model, 2) == ["{}"] * 2
+    assert len(server.requests) == 3
+
+
 def test_work_moves_from_a_server_that_dies_and_back_when_it_returns(monkeypatch, caplog):
     monkeypatch.setattr(pool, "RECHECK_SECONDS", 0.02)
     caplog.set_level(logging.INFO, "rowmill")
     with StandIn(in_turn(Reply(fault="die"))) as frail, StandIn(delay=0.02) as sound, using(frail, sound) as model:
         assert ask_many(model, 30) == ["{}"] * 30
-        assert len(sound.requests) == 30
+        assert frail.stopped.is_set()
         assert "Going on without that server" in caplog.text
         frail.requests.clear()
         frail.start()

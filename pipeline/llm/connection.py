@@ -1,6 +1,5 @@
 """The `Model` that the stages use."""
 
-import os
 import re
 import threading
 import uuid
@@ -18,7 +17,6 @@ from pipeline.llm.server import GrammarError, Request, Server
 from pipeline.llm.supply import supply
 from pipeline.settings import Settings
 
-THREADS_PER_SERVER = 4
 CHAT_TOKENS = 1024
 THINKING_TOKENS = 4096
 
@@ -51,12 +49,8 @@ class Connection:
 
     @property
     def concurrency(self) -> int:
-        """How many threads are worth using. Contacts no server."""
-        if len(self._urls) > 1 or any(url.endswith("/v1") for url in self._urls):
-            return THREADS_PER_SERVER * len(self._urls)
-        # A lone Ollama takes turns unless told otherwise, and a second thread would push a page out of its cache.
-        parallel = os.environ.get("OLLAMA_NUM_PARALLEL", "")
-        return max(int(parallel), 1) if parallel.isdecimal() else 1
+        """How many threads are worth using now. It grows as servers show what they serve at once, and contacts none."""
+        return self._pool.places if self._pool else max(len(self._urls), 1)
 
     @property
     def name(self) -> str:

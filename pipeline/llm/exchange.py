@@ -138,10 +138,11 @@ class Line:
             if self._token_seconds:  # The first wait was for loading.
                 pace = max(pace, (first - started) / max(whole.prompt_tokens + whole.output_tokens, 256))
             self._token_seconds.append(pace)
-            # A server that takes turns cannot end two answers in less time than its quickest one took.
+            # With n slots, n + 1 answers cannot end within the time that the quickest one took. Allow for noise.
             self._quickest = min(self._quickest, now - started)
             self._ends.append(now)
-            self.slots = max(self.slots, sum(now - end < 0.6 * self._quickest for end in self._ends))
+            window = self._quickest * (1 - 0.6 / (self.slots + 1))
+            self.slots += sum(now - end < window for end in self._ends) > self.slots
 
 
 def _require_whole(request: Request, answer: Chunk, budget: int) -> None:

@@ -28,6 +28,19 @@ def adding(fields: dict[str, Any], seconds: float) -> Iterator[None]:
         _added.reset(token)
 
 
+class _Escaped(httpx.SyncByteStream):
+    """Ollama leaves U+0085 in its JSON as it is, and the package would take that for the end of a line."""
+
+    def __init__(self, inner: Any) -> None:
+        self._inner = inner
+
+    def __iter__(self) -> Iterator[bytes]:
+        return (block.replace(b"\xc2\x85", b"\\u0085") for block in self._inner)
+
+    def close(self) -> None:
+        self._inner.close()
+
+
 class _Transport(httpx.BaseTransport):
     def __init__(self, inner: httpx.BaseTransport) -> None:
         self._inner = inner
@@ -35,12 +48,15 @@ class _Transport(httpx.BaseTransport):
     def handle_request(self, request: httpx.Request) -> httpx.Response:
         fields, seconds = _added.get()
         request.headers.pop("authorization", None)  # The package sends OLLAMA_API_KEY to any host.
+        request.headers["accept-encoding"] = "identity"
         if fields:
             del request.headers["content-length"]
             body = orjson.dumps(orjson.loads(request.read()) | fields)
             request = httpx.Request(request.method, request.url, headers=request.headers, content=body)
         request.extensions["timeout"] = httpx.Timeout(seconds, connect=CONNECT_SECONDS).as_dict()
-        return self._inner.handle_request(request)
+        response = self._inner.handle_request(request)
+        response.stream = _Escaped(response.stream)
+        return response
 
 
 class Native(Server):

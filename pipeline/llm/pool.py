@@ -16,15 +16,15 @@ from pipeline.llm.model import Listener
 from pipeline.llm.server import Chunk, Fault, Hung, Request, Server, Unavailable
 
 log = logging.getLogger("rowmill")
-logging.getLogger("stamina").addHandler(logging.NullHandler())  # We say it in our own words.
 
 ATTEMPTS = 6
 FIRST_WAIT = 0.5
 """Each wait doubles, so a dead server gets about 16 seconds to come back."""
 RECHECK_SECONDS = 2.0
 """How often a dropped server is tried again while others do the work."""
-TRIAL_EVERY = 40
-"""Once in this many requests, a server gets one more than it is known to serve at once."""
+MOST_SLOTS = 16
+TRIAL_GAPS = (16, 256)
+"""Now and then a server gets one request more than it is known to serve at once. The gap between trials doubles."""
 
 T = TypeVar("T")
 
@@ -38,27 +38,48 @@ class _Member:
     error: Exception | None = None
     busy: int = 0
     until_trial: int = 0
-    tried: int = 0
+    trial_gap: int = TRIAL_GAPS[0]
+    tried: int = MOST_SLOTS
     """The number of requests in its last trial."""
     thread: int = 0
     """Whose prompt it has cached."""
 
     @property
-    def free(self) -> bool:
+    def places(self) -> int:
         trial = self.until_trial <= 0 or self.line.slots >= self.tried
-        return self.up and self.busy < self.line.slots + trial
+        return min(self.line.slots + trial, MOST_SLOTS)
+
+    @property
+    def free(self) -> bool:
+        return self.up and self.busy < self.places
+
+    def occupy(self, thread: int) -> None:
+        self.busy += 1
+        self.thread = thread
+        self.until_trial -= 1
+        if self.busy > self.line.slots:
+            if self.until_trial < 0:
+                self.trial_gap = min(2 * self.trial_gap, TRIAL_GAPS[1])
+            self.until_trial, self.tried = self.trial_gap, self.busy
 
 
 class Pool:
     """`prepare` makes a server ready for the canary. It runs, in a thread of its own, whenever a server (re)joins."""
 
     def __init__(self, servers: Sequence[Server], prepare: Callable[[Server], None]) -> None:
-        self._members = [_Member(Line(server)) for server in servers]
+        # On a lone server, the first documents go one by one, so that each can use the layouts of those before it.
+        first_trial = TRIAL_GAPS[0] if len(servers) == 1 else 0
+        self._members = [_Member(Line(server), until_trial=first_trial) for server in servers]
         self._prepare = prepare
         self._changed = threading.Condition()
         self._queue: deque[object] = deque()
         self._gave_up = False
         self._closed = False
+
+    @property
+    def places(self) -> int:
+        """How many requests could be under way now."""
+        return max(1, sum(member.places if member.up else member.error is None for member in self._members))
 
     def servers(self) -> list[Server]:
         """Those that have passed the canary, once there is one."""
@@ -77,20 +98,9 @@ class Pool:
             if len(crashes) > 1:  # Twice is no coincidence. Once a server is back, the request takes the blame.
                 self.servers()
                 raise AnswerError(f"This request brought the server down twice: {crashes[-1]}.")
-            member = self._take()
-            try:
-                return member.line.ask(request, listener)
-            except Fault as fault:
-                if not isinstance(fault, Unavailable):
-                    if self._answers_probe(member):
-                        raise AnswerError(f"{fault}.") from None
-                    crashes.append(fault)
-                self._drop(member, fault)
-                raise
-            finally:
-                with self._changed:
-                    member.busy -= 1
-                    self._changed.notify_all()
+            while (answer := self._send(request, listener, crashes)) is None:
+                pass
+            return answer
 
         return self._patiently(attempt)
 
@@ -100,6 +110,27 @@ class Pool:
             self._changed.notify_all()
         for member in self._members:
             member.line.close()
+
+    def _send(self, request: Request, listener: Listener | None, crashes: list[Fault]) -> Chunk | None:
+        """None if the server was full of our own requests, so that this one must queue again."""
+        member = self._take()
+        try:
+            return member.line.ask(request, listener)
+        except Fault as fault:
+            if isinstance(fault, Unavailable):
+                if (others := member.busy - 1) > 0:
+                    member.line.slots, member.tried, member.until_trial = others, others + 1, member.trial_gap
+                    return None
+            elif self._answers_probe(member):
+                raise AnswerError(f"{fault}.") from None
+            else:
+                crashes.append(fault)
+            self._drop(member, fault)
+            raise
+        finally:
+            with self._changed:
+                member.busy -= 1
+                self._changed.notify_all()
 
     def _patiently(self, action: Callable[[], T]) -> T:
         attempts = 1 if self._gave_up else ATTEMPTS + len(self._members) - 1
@@ -138,11 +169,7 @@ class Pool:
                 (member for member in self._members if member.free),
                 key=lambda member: (member.busy / member.line.slots, member.thread != me),
             )
-            member.busy += 1
-            member.thread = me
-            member.until_trial -= 1
-            if member.busy > member.line.slots:
-                member.until_trial, member.tried = TRIAL_EVERY, member.busy
+            member.occupy(me)
             return member
 
     def _wait(self, done: Callable[[], bool]) -> None:

@@ -1,5 +1,6 @@
 """What the two protocols share: one request, one stream of chunks, and what each failure means."""
 
+import logging
 import re
 import socket
 import threading
@@ -15,6 +16,8 @@ import orjson
 
 from pipeline.errors import AnswerError, PromptTooLongError, ServerError
 from pipeline.llm.model import Message, ToolCall
+
+logging.getLogger("stamina").addHandler(logging.NullHandler())  # We report retries in our own words.
 
 CONNECT_SECONDS = 3.0
 LOOKUP_SECONDS = 20.0
