@@ -91,6 +91,8 @@ def call(tool, /, **arguments):
 class Scripted:
     """A model whose turns are given: text, a call, a list of calls, or an exception to raise."""
 
+    name = "scripted"
+
     def __init__(self, *turns):
         self.turns, self.asked = list(turns), []
 

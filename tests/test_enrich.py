@@ -203,6 +203,20 @@ def test_a_model_that_fails_leaves_empty_columns_and_the_reason(make, turns, rea
     assert reason in result.columns["enrichment_problem"]
 
 
+def test_a_model_that_made_no_call_is_not_asked_the_same_again_but_another_model_is(make):
+    model = Scripted("No.", "No.", call("account", name="Brandt"))
+    enricher = make(ASKED, model=model)
+    first, second = enricher.enrich(FIELDS, None), enricher.enrich(FIELDS, None)
+    assert (second.problems, second.retry, len(model.asked)) == (first.problems, True, 2)
+    model.name = "stronger"
+    assert enricher.enrich(FIELDS, None).columns["account"] == 7
+
+
+def test_the_model_is_asked_again_after_a_tools_failure(make):
+    enricher = make(ASKED, model=Scripted(call("account", name="crash"), "It failed.", call("account", name="Brandt")))
+    assert [enricher.enrich(FIELDS, None).columns["account"] for _ in range(2)] == [None, 7]
+
+
 def test_a_bound_side_effect_needs_allowing_too(make):
     lookup = dataclasses.replace(BOUND, tool=tool(side_effects=True)(account.function))
     refused = make(lookup).enrich(FIELDS, None)

@@ -76,9 +76,7 @@ class Enricher:
                 cells = lookup.cells(used.result)
                 enrichment.columns |= {self._names[lookup.name, part]: value for part, value in cells.items()}
                 continue
-            last = next((step.error for step in reversed(outcome.steps) if step.fault), "")
-            reasons = dict.fromkeys(filter(None, [last, outcome.reason]))
-            enrichment.problems.append(f"{lookup.name}: {' '.join(reasons)}")
+            enrichment.problems.append(f"{lookup.name}: {_reason(outcome)}")
             enrichment.retry |= _worth_retrying(outcome)
         if enrichment.problems:
             enrichment.columns[PROBLEM] = " | ".join(enrichment.problems)
@@ -91,17 +89,27 @@ class Enricher:
             return Outcome("halted", f"The record has no {' and no '.join(absent)}.")
         if not lookup.ask:
             return _directly(box, ToolCall(goal, "{}"), bound, document)
-        # The model's choice is kept, so that a retry or a changed setting does not cost its time again.
-        prompt = lookup.prompt(self._schema, fields, document)
-        key = "choice:" + digest(prompt, box.versions, bound, self._settings.model, self._settings.think)
-        if chosen := self._cache.get(key):
-            outcome = _directly(box, ToolCall(goal, json.loads(chosen)), bound, document)
+        return self._ask(lookup, lookup.prompt(self._schema, fields, document), bound, document)
+
+    def _ask(self, lookup: Lookup, prompt: str, bound: dict[str, Any], document: Document | None) -> Outcome:
+        """A model answers the same prompt in the same way, so its choice, or its failure to make one, is kept."""
+        box, goal, settings = self._boxes[lookup.name], lookup.tool.name, self._settings
+        key = "choice:" + digest(prompt, box.versions, bound, self._model.name, settings.think)
+        kept = json.loads(self._cache.get(key) or "{}")
+        if "stop" in kept and kept["host"] == digest(settings.host):
+            return Outcome(kept["stop"], kept["reason"])
+        if "arguments" in kept:
+            outcome = _directly(box, ToolCall(goal, kept["arguments"]), bound, document)
             if outcome.steps[0].fault in (None, "unavailable", "refused"):
                 return outcome
-        outcome = Loop(self._model, box, goal, bound, document, self._settings.think).run(_SYSTEM, prompt)
+        outcome = Loop(self._model, box, goal, bound, document, settings.think).run(_SYSTEM, prompt)
         for step in outcome.steps:
             if step.used or (step.call.name == goal and step.fault == "unavailable" and len(outcome.steps) == 1):
-                self._cache.put(key, json.dumps(step.call.arguments))
+                self._cache.put(key, json.dumps({"arguments": step.call.arguments}))
+        if _would_fail_again(outcome):
+            self._cache.put(
+                key, json.dumps({"stop": outcome.stop, "reason": _reason(outcome), "host": digest(settings.host)})
+            )
         return outcome
 
 
@@ -114,6 +122,17 @@ def _directly(box: Toolbox, call: ToolCall, bound: dict[str, Any], document: Doc
 def _worth_retrying(outcome: Outcome) -> bool:
     """Not when the record lacks what it takes, or when the tool said each time that there is no answer."""
     faults = {step.fault for step in outcome.steps}
-    if not outcome.turns:
+    if outcome.stop == "halted" and not outcome.turns:
         return bool(faults - {"no_result", "bad_arguments"})
     return faults != {"no_result"} or outcome.stop in ("broken_answer", "time_limit")
+
+
+def _would_fail_again(outcome: Outcome) -> bool:
+    """The model failed by itself: no tool gave it an answer that another day could change."""
+    own = outcome.stop in ("no_call", "turn_limit", "call_limit", "repeat_limit") and _worth_retrying(outcome)
+    return own and all(not step.well_formed or step.fault == "no_result" for step in outcome.steps)
+
+
+def _reason(outcome: Outcome) -> str:
+    last = next((step.error for step in reversed(outcome.steps) if step.fault), "")
+    return " ".join(dict.fromkeys(filter(None, [last, outcome.reason])))
