@@ -41,8 +41,8 @@ def sort(sets, model):
         skipped = sum(verdict.schema is None for verdict in verdicts.values())
         asked = sum(verdict.open or verdict.model_calls for verdict in verdicts.values())
         print(
-            f"{wanted.name if wanted else 'other'}: {len(verdicts) - len(wrong)}/{len(verdicts)} right, {skipped} skipped,"
-            f" {asked} for the model, {spent:.1f} ms each",
+            f"{wanted.name if wanted else 'other'}: {len(verdicts) - len(wrong)}/{len(verdicts)} right,"
+            f" {skipped} skipped, {asked} for the model, {spent:.1f} ms each",
             *wrong,
         )
 

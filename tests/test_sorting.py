@@ -86,11 +86,21 @@ def test_what_may_be_an_invoice_goes_on_whatever_a_model_would_say(text):
 
 
 @pytest.mark.parametrize("schemas", [[INVOICE], [INVOICE, RECEIPT]])
-@pytest.mark.parametrize("title", ["QUOTATION", "Delivery Note", "Pro forma invoice", "Angebot Nr. 12", "Devis n° 4"])
+@pytest.mark.parametrize(
+    "title", ["QUOTATION", "Delivery Note", "Pro forma invoice", "Angebot Nr. 12", "Devis n° 4", "Quote no: 55"]
+)
 def test_a_look_alike_is_skipped_for_its_title(title, schemas):
     verdict = classify(from_text(bill(None, title=f"{title}\nBill to\nBirch Farm")), schemas, None)
     assert (verdict.schema, verdict.open) == (None, False)
     assert title in verdict.reason
+
+
+@pytest.mark.parametrize(
+    "top", ["Purchase order no: 7731", "Delivery note 77\nInvoice no: 5", "Quote no: 5\nInvoice no: 5"]
+)
+def test_a_cited_document_is_no_reason_to_skip(top):
+    text = f"Alder Ltd\n{top}\nDate: 14 March 2026\n{ITEMS}"
+    assert sorted_as(text, model=Says("something else", 0.5)) == "invoice"
 
 
 def test_a_reminder_that_cites_an_invoice_is_skipped():
@@ -111,7 +121,7 @@ def test_a_till_receipt_titled_invoice_is_a_receipt(schemas):
 
 
 def test_mapped_xml_decides():
-    xml = b"<Invoice><ID>7</ID><IssueDate>2026-03-14</IssueDate></Invoice>"
+    xml = b"<Invoice><ID>7</ID><IssueDate>2026-03-14</IssueDate><LegalMonetaryTotal/></Invoice>"
     assert classify(Document([], [xml]), [RECEIPT, INVOICE], None).schema is INVOICE
 
 

@@ -28,8 +28,8 @@ class Title(NamedTuple):
     rank: int = 0
     line: int = TOP
     text: str = ""
-    cited: bool = False
-    """It may name another document that this one refers to: it has a number, or is a field's label too."""
+    label: bool = False
+    """It is also a field's label, so the schema's own documents may print it."""
 
 
 @lru_cache(maxsize=4096)
@@ -38,19 +38,20 @@ def tokens(text: str) -> tuple[str, ...]:
 
 
 class Signs:
-    """A schema's titles, its fields' labels, and the Labels and Shapes in its ClassVars: what its documents often print."""
+    """A schema's titles, its fields' labels, and the typical Labels and Shapes in its ClassVars."""
 
     def __init__(self, schema: Schema) -> None:
         own = [word for marker in schema.declared(Titles) for word in marker.words]
         never = [word for marker in schema.declared(Titles) for word in marker.never]
-        self.titled = bool(own)
+        self.titled, self._own = bool(own), list(map(squeeze, own))
         self._titles = Vocabulary({"own": [Labels(*own)], "never": [Labels(*never)]})
         self._any_title = re.compile("|".join(map(squeeze, own + never)) or "(?!)")
         self._typical = {squeeze(word) for marker in schema.declared(Labels) for word in marker.words}
         self._shapes = [re.compile(shape.pattern) for shape in schema.declared(Shape)]
         self._fields: dict[str, list[Field]] = defaultdict(list)
         for field in schema.fields.values():
-            for word in (word for marker in field.markers(Labels) for word in marker.words + marker.weak):
+            labels: list[Labels] = field.markers(Labels)
+            for word in (word for marker in labels for word in marker.words + marker.weak):
                 self._fields[squeeze(word)].append(field)
         keys = schema.key.fields if schema.key else ()
         self._captions = {word for word, fields in self._fields.items() if all(f.path not in keys for f in fields)}
@@ -64,14 +65,19 @@ class Signs:
             for at, cell in enumerate(() if itemised(line) else line.cells):
                 said = tokens(cell.text) if len(cell.text) <= _PHRASE else ()
                 if self._any_title.search(joined := "".join(said)) and joined not in self._captions:
+                    label = not self._fields.keys().isdisjoint([joined, joined.removesuffix(said[-1])])
                     for owner, score in self._titles.scores(" ".join(said)).items():
                         rank = HEADING if score > STRONG - 0.3 and _stands_alone(line, at) else CAPTION
-                        cited = joined in self._fields or not cell.text.replace(" ", "").isalpha()
                         if score > STRONG - 0.5 and rank > best[str(owner)].rank:
-                            best[str(owner)] = Title(rank, index, cell.text, cited)
+                            best[str(owner)] = Title(rank, index, cell.text, label)
             if best["own"].rank == HEADING:
                 break
         return best["own"], best["never"]
+
+    def named(self, document: Document) -> bool:
+        """Whether one of the schema's own titles occurs anywhere, if only in passing."""
+        said = {"".join(tokens(cell.text)) for line in document.lines for cell in line.cells} - self._captions
+        return any(title in text for text in said for title in self._own)
 
     def labelled(self, document: Document) -> Iterator[Field]:
         """Each field with a label before or above a value of its kind, once. From the end, where sums are."""

@@ -10,11 +10,13 @@ from pipeline.extract.captions import caption
 from pipeline.extract.labels import ENOUGH, fit, vocabulary
 from pipeline.extract.sheet import Sheet, squeeze
 from pipeline.extract.signs import HEADING, TOP, itemised, signs, tokens
+from pipeline.extract.vocabulary import STRONG
 from pipeline.schema import Schema
 
 _PAGE = r"\b(?:page|seite|blatt|p[aá]g(?:ina)?|blad|folha|hoja|str(?:ana|ona)?|sida|side|sivu|oldal|sayfa)"
 _NUMBERING = re.compile(
-    rf"(?:{_PAGE}[.: ]*|^(?=\d+ ?(?:/|of) ?\d+$))(\d{{1,3}})(?: *(?:/|of|von|sur|de|di|van|ze?|a[vf]) *(\d{{1,3}}))?(?!\S)",
+    rf"(?:{_PAGE}[.: ]*|^(?=\d+ ?(?:/|of) ?\d+$))(\d{{1,3}})"
+    r"(?: *(?:/|of|von|sur|de|di|van|ze?|a[vf]) *(\d{1,3}))?(?!\S)",
     re.IGNORECASE,
 )
 _MISREAD = str.maketrans("oilsb", "01158")
@@ -32,18 +34,21 @@ class _Page:
         self.attached = other.rank == HEADING and other.line < self.title.line
 
     @cached_property
-    def keys(self) -> list[str]:
-        """The values that the top of the page captions as the key's identifier, the best first."""
+    def keys(self) -> dict[str, float]:
+        """The values that the top of the page captions as the key's identifier, with their scores."""
         fields = (self.schema.fields.get(path) for path in (self.schema.key.fields if self.schema.key else ()))
         field = next((field for field in fields if field and field.kind in ("identifier", "integer")), None)
         if field is None:
-            return []
+            return {}
         sheet, labels = Sheet(self.document, values.Conventions()), vocabulary(self.schema, field.kind)
         places = (at for at in sheet.places if at[0] < TOP and not itemised(sheet.lines[at[0]]))
         spans = (span for place in places for span in sheet.within(place, field.kind))
         scored = ((fit(labels, field.path, caption(sheet, span, field.kind), field.kind), span) for span in spans)
-        best = sorted(scored, key=lambda pair: -pair[0])
-        return [_plain(span.text) for score, span in best if score >= ENOUGH]
+        return {_plain(span.text): score for score, span in sorted(scored, key=lambda pair: pair[0]) if score >= ENOUGH}
+
+    @property
+    def key(self) -> str:
+        return max(self.keys, key=self.keys.__getitem__, default="")
 
     @cached_property
     def kinds(self) -> set[str]:
@@ -79,19 +84,20 @@ def _begins(page: _Page, first: _Page, last: _Page) -> bool:
     headed = page.title.rank == HEADING
     same_head = len(page.letterhead & (first.letterhead | last.letterhead)) > 0.5 * len(page.letterhead)
     if follows:  # A print run may number its pages right through.
-        known = first.keys if headed and same_head and page.document.exact else []
-        return bool(known and known[0] not in _plain(page.document.text) and page.keys)
+        renewed = headed and same_head and page.document.exact and first.key not in _plain(page.document.text)
+        return renewed and bool(page.keys)
     restarts = page.number == 1 and (last.number > 0 or not same_head)
     whole = {"number", "date"} <= page.kinds
-    if first.keys and first.keys[0] in page.keys:
+    if first.key in page.keys:
         # Another sender's document with the same number, a copy, or a document of another kind that cites this one.
         again = restarts and first.number == 1 and page.title.rank >= first.title.rank
         retitled = headed and tokens(page.title.text) != tokens(first.title.text) and not {*page.keys} <= {*first.keys}
-        return whole and (again or retitled)
+        return (again and "date" in page.kinds) or (retitled and whole)
     if page.keys and first.keys:
-        return restarts or headed or same_head or (whole and page.title.rank > 0)
+        return restarts or headed or same_head or (whole and (page.title.rank > 0 or page.keys[page.key] == STRONG))
     if same_head and not restarts:
         return False
+    # Without two keys to compare it takes more, and most for a page that lacks a sum or a date.
     hints = page.title.rank + restarts + bool(page.keys) + (0 < last.of == last.number) - (last.number < last.of)
     return hints >= (1 if whole else 3)
 
