@@ -26,8 +26,10 @@ if TYPE_CHECKING:
     from pipeline.extract.einvoice import Xml as Xml
     from pipeline.record import *  # noqa: F403
     from pipeline.run.api import *  # noqa: F403
-    from pipeline.run.corrections import *  # noqa: F403
-    from pipeline.run.forget import *  # noqa: F403
+    from pipeline.run.corrections import ConflictError as ConflictError
+    from pipeline.run.corrections import Correction as Correction
+    from pipeline.run.corrections import correct_record as correct_record
+    from pipeline.run.forget import forget_records as forget_records
     from pipeline.schema.markers import *  # noqa: F403
     from pipeline.settings import Settings as Settings
 else:

@@ -1,4 +1,4 @@
-"""Where settings come from. It needs no Pydantic, so that quick commands start quickly."""
+"""Where settings come from. Quick commands find OUT here, without building the Settings model."""
 
 import os
 import tomllib

@@ -2,6 +2,7 @@
 
 import signal
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -34,7 +35,7 @@ def _rowmill(
     log_to_terminal()
 
 
-for _name, _function in {
+_COMMANDS: dict[str, Callable[..., None]] = {
     "extract": running.extract,
     "retry": running.retry,
     "status": looking.status,
@@ -49,7 +50,8 @@ for _name, _function in {
     "doctor": checks.doctor,
     "schedule": nights.schedule,
     "init": nights.init,
-}.items():
+}
+for _name, _function in _COMMANDS.items():
     app.command(_name)(_function)
 app.add_typer(tools.app, name="tools")
 

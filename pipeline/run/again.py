@@ -1,6 +1,5 @@
 """Read stored records again: for a changed schema, a changed layout, a person's wish, or with a dearer attempt."""
 
-import logging
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -16,8 +15,6 @@ from pipeline.run.mill import Mill
 from pipeline.run.stages import Outcome, pieces, spending
 from pipeline.store import Entry, files
 from pipeline.store.packing import pack
-
-log = logging.getLogger(__name__)
 
 MAX_IMAGES = 4
 ROUNDS = 3

@@ -1,6 +1,5 @@
 """What a person does to a record. The command line and the review page both come here, even while a run goes on."""
 
-import logging
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
@@ -18,7 +17,7 @@ from pipeline.record import Reading, Record
 from pipeline.run import duplicates, exports
 from pipeline.run.enriching import Enriching
 from pipeline.run.library import Library, announce, drop_layout, mark_stale, stored_schema
-from pipeline.run.mill import adopt, hints_for
+from pipeline.run.mill import adopt, hints_for, waiting
 from pipeline.run.options import Specs, load_schemas, opened
 from pipeline.run.session import user
 from pipeline.run.stages import Job, process, spending
@@ -26,8 +25,6 @@ from pipeline.schema import Schema
 from pipeline.settings import Settings
 from pipeline.store import Entry, Store
 from pipeline.store.database import to_json
-
-log = logging.getLogger(__name__)
 
 _UNDONE = ("schema", "version", "verdict", "rejected", "not_duplicate", "key", "whole_key", "fixed")
 """With its reading, what undoing an edit puts back."""
@@ -129,7 +126,6 @@ class Desk:
             hints = hints_for(entry, schema, self.settings, reading)
             reading, typed = extract.correct(document, schema, reading, dict(values), hints)
             entry.fixed |= typed
-            entry.verdict = "review"
             adopt(entry, schema, reading)
             data = library.learn(entry, document, schema)
             if layout := entry.reading.layout:
@@ -173,11 +169,11 @@ class Desk:
             for entry in self.store.entries(
                 "layout = ? AND +schema = ? AND stale AND NOT rejected", layout, schema.name
             ):
-                before = entry.status, entry.reading.fields
-                reading, open = self._read(entry, self._document(entry), library, entry.reading)
+                before, document = (entry.status, entry.reading.fields), self._document(entry)
+                reading, open = self._read(entry, document, library, entry.reading)
                 with self.store.transaction():
                     if self.store.value("SELECT revision FROM records WHERE id = ?", entry.id) == entry.revision:
-                        adopt(entry, schema, reading)
+                        adopt(entry, schema, reading, waiting(entry, document, reading, self.settings))
                         entry.stale = open
                         self.changed += duplicates.save(self.store, entry)
                         self.changed += [entry.id] * ((entry.status, entry.reading.fields) != before)

@@ -7,9 +7,9 @@ from itertools import takewhile
 from typing import Any
 
 from pipeline.document import Document
-from pipeline.extract import Hints
+from pipeline.extract import Hints, next_attempt
 from pipeline.llm.model import Model
-from pipeline.record import Reading
+from pipeline.record import Reading, Status
 from pipeline.run import duplicates
 from pipeline.run.crew import Task, Yielding, drive
 from pipeline.run.library import Library
@@ -27,15 +27,21 @@ def hints_for(entry: Entry, schema: Schema | None, settings: Settings, previous:
     return Hints(locale=settings.locale, own=tuple(settings.own), fixed=fixed, previous=previous)
 
 
-def adopt(entry: Entry, schema: Schema | None, reading: Reading) -> None:
-    """Make this the entry's reading."""
+def waiting(entry: Entry, document: Document, reading: Reading, settings: Settings) -> Status:
+    """Where a reading with problems goes. Whether the model can see is found out only when its attempt is due."""
+    fallback = bool(settings.fallback_model)
+    more = next_attempt(document, reading, entry.tried, vision=lambda: True, fallback=fallback)
+    return "retry" if reading.notes.get("open") or (more and entry.verdict != "review") else "review"
+
+
+def adopt(entry: Entry, schema: Schema | None, reading: Reading, queue: Status = "review") -> None:
+    """Make this the entry's reading. `queue` is its state if it has problems."""
     name = schema.name if schema else None
     if (reading.fields, name) != (entry.reading.fields, entry.schema):
         entry.enriched, entry.enriched_by = {}, None
     if name == entry.schema:
         reading.layout = reading.layout or entry.reading.layout
-    waiting = "review" if entry.verdict == "review" else "retry"
-    entry.verdict = "skipped" if schema is None else waiting if reading.problems else "accepted"  # type: ignore[assignment]
+    entry.verdict = "skipped" if schema is None else queue if reading.problems else "accepted"
     entry.schema, entry.version, entry.reading, entry.stale = name, schema.version if schema else None, reading, False
     duplicates.set_keys(entry, schema)
 
@@ -48,10 +54,12 @@ class Mill:
         versions = sorted((schema.name, schema.version) for schema in schemas)
         self.context = fingerprint(versions, settings.locale, settings.own, settings.fallback_model)
         self._deadline = time.monotonic() + (settings.max_time or float("inf"))
+        self._begun = False
 
     def in_time(self, _: object = None) -> bool:
-        """Ask only when there is more to do."""
-        if time.monotonic() > self._deadline:
+        """Ask only when there is more to do. The first piece of work is always done, so that every run gets on."""
+        begun, self._begun = self._begun, True
+        if begun and time.monotonic() > self._deadline:
             self.tally.summary.stopped = "The time limit was reached. The next run goes on from here."
             return False
         return True
@@ -106,11 +114,10 @@ class Mill:
                 return
             self.library.refresh()
             outdated = epoch != self.library.epoch
-            adopt(entry, outcome.schema, outcome.reading)
+            queue = "review" if outcome.crashed else waiting(entry, document, outcome.reading, self.settings)
+            adopt(entry, outcome.schema, outcome.reading, queue)
             entry.context = self.context
-            if outcome.crashed:
-                entry.verdict = "review"
-            elif outcome.schema and learn:
+            if outcome.schema and learn and not outcome.crashed:
                 self.library.learn(entry, document, outcome.schema)
             entry.stale = outdated and bool(entry.reading.layout)
             duplicates.save(self.store, entry, packed, data)
