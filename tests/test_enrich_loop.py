@@ -201,6 +201,11 @@ def test_a_repeated_call_runs_once_and_then_ends_the_loop():
     assert (outcome.stop, ran, len(model.asked)) == ("repeat_limit", [1], 3)
 
 
+def test_a_model_that_repeats_a_good_call_is_left_to_answer_without_tools():
+    outcome, model = converse(call("double", n=1), call("double", n=1), "It is 2.", goal=None)
+    assert (outcome.stop, [bool(asked["tools"]) for asked in model.asked]) == ("answered", [True, True, False])
+
+
 @pytest.mark.parametrize("turn", ["Still streaming", call("double", n=1)])
 def test_the_time_limit_cuts_a_stream_and_runs_nothing_more(turn, monkeypatch):
     monkeypatch.setattr(loop, "time", SimpleNamespace(monotonic=iter([0, 1, 11]).__next__))

@@ -78,6 +78,8 @@ class Loop:
         self._check_time()
         self._outcome.turns += 1
         schemas = [tool.schema(hide=self.bound) for tool in self.toolbox.tools.values()]
+        if not self.goal and any(self._counts[key] > 1 and not step.fault for key, step in self._made.items()):
+            schemas = []  # A small model goes on calling for as long as it sees tools.
         turn = self.model.chat(tuple(self._messages), schemas, think=self.think, listener=self._hear)
         if len(turn.calls) > self.limits.calls:
             reason = f"The model made {len(turn.calls)} calls in one turn, and {self.limits.calls} are allowed."
