@@ -146,3 +146,18 @@ def test_forget_leaves_no_trace_in_any_file(place):
     assert place.holding("Zebulon") == place.holding("private.txt") == []
     assert place.column("number") == ["B-0002"]
     assert place.value("SELECT count(*) FROM documents") == 1
+
+
+def test_forget_takes_a_senders_name_out_of_a_shared_layout_and_keeps_what_people_taught(place):
+    for n, (name, back) in enumerate([("Zebulon Quartz", "white"), ("Acme Paper", "grey")]):
+        place.put(f"{n}.txt", f"{name}\n{paint(n, 'red', back)}")
+    place.run("note", Script(lambda field, prompt: "Zebulon Quartz" if "Zebulon" in prompt else "red"))
+    place.correct("1.txt", {"colour": "grey"})
+    assert place["0.txt"].reading.layout == place["1.txt"].reading.layout
+    place.correct("0.txt", {"colour": "Zebulon Quartz"})
+    forget_records(place.out, [place["0.txt"].id])
+    assert place.holding("ebulon") == []
+    (place.inbox / "0.txt").unlink()
+    place.put("2.txt", f"Acme Paper\n{paint(2, 'red', 'pink')}")
+    place.run("note")
+    assert place.column("colour", "note") == ["grey", "pink"]

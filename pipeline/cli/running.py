@@ -108,16 +108,22 @@ def _close(summary: "Summary", out: Path, options: dict[str, Any]) -> None:
 
 
 def _sample(out: Path) -> None:
+    """A few rows, in the columns that the schema marks as telling, and then its first."""
+    from pipeline.run.library import stored_schema
+
     with Store(out) as store:
         for name in store.get("schemas", []):
-            rows = [{"source": r.source, **r.reading.fields} for r in islice(store.records(["accepted"], name), ROWS)]
-            if rows:
-                short = [key for key in rows[0] if not any(isinstance(row.get(key), list | dict) for row in rows)]
-                # The fullest columns, and of those the ones that tell the rows apart.
-                best = sorted(short, key=lambda key: -len({row.get(key) for row in rows} - {None}))[: COLUMNS + 1]
-                shown = [key for key in short if key in best]
+            if not store.value("SELECT source FROM schemas WHERE name = ?", name):
+                continue
+            schema = stored_schema(store, name)
+            short = [field.path for field in schema.root.children if field.kind not in ("list", "object")]
+            roles = [field.path for role in ("sender", "date", "currency", "amount") if (field := schema.role(role))]
+            telling = [*(schema.key.fields if schema.key else ()), *roles]
+            shown = sorted(sorted(short, key=lambda path: path not in telling)[:COLUMNS], key=short.index)
+            records = islice(store.records(["accepted"], name), ROWS)
+            if rows := [[_clipped(value) for value in (r.source, *map(r.reading.fields.get, shown))] for r in records]:
                 say()
-                table([shown, *([_clipped(row.get(key)) for key in shown] for row in rows)], "  ")
+                table([["source", *shown], *rows], "  ")
                 say()
 
 

@@ -56,7 +56,7 @@ class Again:
 
     def _each(self, ids: list[str], title: str, task: Callable[[Entry, Document], Task]) -> None:
         def tasks() -> Iterator[Task]:
-            for id in self.mill.tally.each(ids, title):
+            for id in self.mill.tally.each(ids, len(ids), title):
                 if (entry := self.store.entry(id)) and (document := self.store.document(id)):
                     yield task(entry, document)
 

@@ -20,7 +20,7 @@ from pipeline.run.library import Library, announce, drop_layout, mark_stale, sto
 from pipeline.run.mill import adopt, hints_for, waiting
 from pipeline.run.options import Specs, load_schemas, opened
 from pipeline.run.session import user
-from pipeline.run.stages import Job, process, spending
+from pipeline.run.stages import Job, process
 from pipeline.schema import Schema
 from pipeline.settings import Settings
 from pipeline.store import Entry, Store
@@ -117,8 +117,8 @@ class Desk:
         fixed = dict(entry.fixed)
         if values or accept or entry.verdict == "skipped":
             library, reading = self._library(schema), entry.reading
-            if entry.verdict == "skipped":
-                reading = self._read(entry, document, library, spending(reading))[0]
+            if entry.verdict == "skipped" or entry.version != schema.version:
+                reading = self._read(entry, document, library, reading)[0]
             if accept:
                 raw = reading.notes.get("raw", {})  # As they were before validation, which must not run twice on them.
                 seen = {path: raw.get(path, duplicates.value_at(reading.fields, path)) for path in schema.fields}
@@ -150,10 +150,10 @@ class Desk:
             raise UsageError(f"{entry.source} has no edit to undo.")
         before, changes = orjson.loads(row[2]), {path: pair[::-1] for path, pair in orjson.loads(row[1]).items()}
         self.store.db.execute("UPDATE edits SET before = NULL WHERE n = ?", (row[0],))
+        if entry.not_duplicate and not before["not_duplicate"]:  # It must face the other records' keys again.
+            self.store.db.execute("UPDATE records SET whole_key = '' WHERE id = ?", (entry.id,))
         vars(entry).update({name: before[name] for name in _UNDONE}, enriched={}, enriched_by=None)
         entry.reading = Reading(**before["reading"])
-        if not entry.not_duplicate:  # It must face the other records' keys again.
-            self.store.db.execute("UPDATE records SET whole_key = '' WHERE id = ?", (entry.id,))
         self._save(entry, "undo", changes, None)
         if entry.schema:
             self._schema_of(entry)

@@ -9,8 +9,6 @@ from collections.abc import Callable, Generator, Iterable
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from pipeline.llm.model import Answer, Model
-
 Task = Generator[Callable[[], Any], Any, None]
 
 
@@ -50,20 +48,3 @@ def drive(tasks: Iterable[Task], width: Callable[[], int]) -> None:
             flying += land()
     while flying:
         flying += land()
-
-
-class Yielding:
-    """A model for a thread that holds `turn`. It lets go of that while it waits for an answer."""
-
-    def __init__(self, model: Model, turn: threading.Lock) -> None:
-        self._model, self._turn = model, turn
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._model, name)
-
-    def generate(self, *arguments: Any, **options: Any) -> Answer:
-        self._turn.release()
-        try:
-            return self._model.generate(*arguments, **options)
-        finally:
-            self._turn.acquire()

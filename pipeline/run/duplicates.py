@@ -13,6 +13,10 @@ _OTHER = "SELECT id FROM records INDEXED BY {} WHERE status = 'accepted' AND id 
 _SAME_DOCUMENT = _OTHER.format("records_digest", "digest = ? AND schema = ? AND part || ? != ''")
 _SAME_WHOLE_KEY = _OTHER.format("records_key", "key = ? AND whole_key = ?")
 _SAME_KEY = _OTHER.format("records_key", "key = ?")
+_AFFECTED = """n IN (
+    SELECT n FROM records WHERE key = ? UNION SELECT n FROM records WHERE key = ?
+    UNION SELECT n FROM records WHERE digest = ? UNION SELECT n FROM records WHERE duplicate_of = ?
+) AND +status != 'accepted' AND id != ?"""
 
 
 def value_at(value: Any, path: str) -> Any:
@@ -86,8 +90,7 @@ def _place(store: Store, entry: Entry) -> None:
 
 def _look_again(store: Store, entry: Entry, old_key: str | None) -> list[str]:
     changed = []
-    where = "(key IN (?, ?) OR digest = ? OR duplicate_of = ?) AND +status != 'accepted' AND id != ?"
-    others = list(store.entries(where, old_key, entry.key, entry.digest, entry.id, entry.id))
+    others = list(store.entries(_AFFECTED, old_key, entry.key, entry.digest, entry.id, entry.id))
     for other in sorted(others, key=lambda other: other.verdict != "accepted"):
         before = other.status, other.duplicate_of, other.clash
         _place(store, other)

@@ -3,16 +3,23 @@
 import logging
 import shutil
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from pipeline.errors import UsageError
 from pipeline.run import duplicates, exports
-from pipeline.run.library import drop_layout, mark_stale
+from pipeline.run.duplicates import comparable
+from pipeline.run.library import Library, drop_layout, mark_stale, stored_schema
 from pipeline.run.options import Specs, load_schemas, opened
 from pipeline.run.session import LOGS
+from pipeline.schema import Schema
 from pipeline.store import Entry, Store, files
+from pipeline.store.database import to_json
 
 log = logging.getLogger(__name__)
+
+_TEACHERS = 20
+"""Beside those that people corrected, the records from which a layout is learned anew."""
 
 
 def forget_records(out: str | Path | None, ids: Sequence[str], *, schema: Specs = None) -> list[str]:
@@ -28,7 +35,7 @@ def forget_records(out: str | Path | None, ids: Sequence[str], *, schema: Specs 
                     paths += found
                 else:
                     paths += store.column("SELECT path FROM files WHERE hash = ?", entry.hash)
-                    _erase(store, entry)
+                    _erase(store, entry, given)
                     gone.append(entry)
         if gone:
             _erase_from_logs(store.out, gone)
@@ -61,14 +68,43 @@ def forget_layout(store: Store, schema: str, layout: str) -> None:
         mark_stale(store, schema, layout)
 
 
-def _erase(store: Store, entry: Entry) -> None:
+def _erase(store: Store, entry: Entry, given: Sequence[Schema]) -> None:
     duplicates.remove(store, entry)
     files.forget_file(store, entry.hash)
     store.db.execute("DELETE FROM originals WHERE hash = ?", (entry.hash,))
     store.db.execute("DELETE FROM cache")  # Nothing tells which look-ups were this record's.
-    layout = entry.reading.layout
-    if entry.schema and layout and not store.ids("layout = ? AND +schema = ?", layout, entry.schema):
-        drop_layout(store, entry.schema, layout)
+    if entry.schema and entry.reading.layout:
+        _erase_from_layout(store, entry, entry.schema, entry.reading.layout, given)
+
+
+def _erase_from_layout(store: Store, entry: Entry, name: str, layout: str, given: Sequence[Schema]) -> None:
+    """A layout keeps phrases and senders' names. One that holds a value of this record alone is learned anew."""
+    siblings = "layout = ? AND +schema = ?", layout, name
+    store.db.execute(
+        f"UPDATE edits SET before = json_remove(before, '$.layout') WHERE record IN "
+        f"(SELECT id FROM records WHERE {siblings[0]})",
+        siblings[1:],
+    )
+    held = comparable(store.value("SELECT data FROM layouts WHERE schema = ? AND id = ?", name, layout), "text")
+    shared = f"SELECT 1 FROM records WHERE {siblings[0]} AND instr(fields, ?)"
+    others = store.ids(*siblings)
+    if others and not any(
+        len(text := comparable(value, "text")) > 3
+        and text in held
+        and not store.value(shared, layout, name, to_json(value))
+        for value in entry.reading.fields.values()
+    ):
+        return
+    drop_layout(store, name, layout)
+    teachers = [*others[:_TEACHERS], *store.ids(f"{siblings[0]} AND fixed != '{{}}'", layout, name)]
+    library, learned = Library(store, [name]), None
+    with suppress(UsageError):  # Without the schema's code, the next documents teach it.
+        for other in filter(None, map(store.entry, dict.fromkeys(teachers))):
+            if not other.rejected and (document := store.document(other.id)):
+                other.reading.layout = learned
+                library.learn(other, document, stored_schema(store, name, given))
+                learned = other.reading.layout
+    store.db.execute(f"UPDATE records SET layout = ? WHERE {siblings[0]}", (learned, layout, name))
 
 
 def _erase_from_logs(out: Path, entries: list[Entry]) -> None:

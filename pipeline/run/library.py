@@ -1,6 +1,5 @@
 """The schemas and layouts that an OUT knows."""
 
-import threading
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
@@ -41,8 +40,6 @@ class Library:
         self._store, self._names = store, list(names)
         self._edition: int | None = None
         self.layouts: dict[str, Layouts] = {}
-        self.turn = threading.Lock()
-        """Held by the thread that reads the layouts beside the main one, and by the main one to change them."""
         self.epoch = 0
         """Rises when readings that are under way may rest on a rule that no longer holds."""
 
@@ -56,9 +53,7 @@ class Library:
         self.refresh()
         if (layouts := self.layouts.get(schema.name)) is None:
             return None
-        with self.turn:
-            lesson = layouts.learn(document, schema, entry.reading)
-        if lesson is None:
+        if (lesson := layouts.learn(document, schema, entry.reading)) is None:
             return None
         where = schema.name, lesson.layout
         before: str | None = self._store.value("SELECT data FROM layouts WHERE schema = ? AND id = ?", *where)

@@ -11,7 +11,7 @@ from pipeline.extract import Hints, next_attempt
 from pipeline.llm.model import Model
 from pipeline.record import Reading, Status
 from pipeline.run import duplicates
-from pipeline.run.crew import Task, Yielding, drive
+from pipeline.run.crew import Task, drive
 from pipeline.run.library import Library
 from pipeline.run.stages import Job, Outcome, process
 from pipeline.run.tally import Tally
@@ -85,8 +85,8 @@ class Mill:
 
     def ask(self, job: Job, model: Model) -> Generator[Callable[[], Any], Any, tuple[Outcome, int]]:
         def work() -> Outcome:
-            with self.library.turn, self.tally.timing("model"):
-                return process(job, self.library.layouts, Yielding(model, self.library.turn))
+            with self.tally.timing("model"):
+                return process(job, self.library.layouts, model)
 
         self.library.refresh()
         epoch = self.library.epoch
@@ -113,7 +113,7 @@ class Mill:
             if (self.store.value("SELECT revision FROM records WHERE id = ?", entry.id) or 0) != entry.revision:
                 return
             self.library.refresh()
-            outdated = epoch != self.library.epoch
+            outdated = epoch != self.library.epoch or (entry.stale and outcome.reading is entry.reading)
             queue = "review" if outcome.crashed else waiting(entry, document, outcome.reading, self.settings)
             adopt(entry, outcome.schema, outcome.reading, queue)
             entry.context = self.context
@@ -128,5 +128,4 @@ class Mill:
         layouts = self.library.layouts.get(outcome.schema.name) if outcome.schema else None
         if layouts is None or outcome.crashed or job.hints.previous or not self.tally.summary.model_calls:
             return False
-        with self.library.turn:
-            return layouts.wants_audit(outcome.reading)
+        return layouts.wants_audit(outcome.reading)

@@ -71,7 +71,7 @@ class Run:
         self.again.outdated(None)
 
     def files(self, found: list[File]) -> None:
-        self.mill.drive(self.intake.tasks(scan.settled(self.tally.each(found, "Reading", " files"))))
+        self.mill.drive(self.intake.tasks(self.tally.each(scan.settled(found), len(found), "Reading")))
 
 
 def run(
@@ -109,7 +109,7 @@ def run(
                 this.again.stale()
                 if pending := enriching.pending():
                     with tally.timing("enrich"):
-                        enriching.enrich(filter(mill.in_time, tally.each(pending, "Looking up")))
+                        enriching.enrich(filter(mill.in_time, tally.each(pending, len(pending), "Looking up")))
             except (Exception, KeyboardInterrupt) as error:
                 fault = error
                 log.debug("The run stopped.", exc_info=not isinstance(error, RowmillError | KeyboardInterrupt))

@@ -4,7 +4,7 @@ import logging
 import re
 import time
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from datetime import datetime
@@ -32,9 +32,9 @@ class Tally:
         self.copies = 0
         self._progress, self._start = progress, time.monotonic()
 
-    def each(self, items: Collection[T], title: str, unit: str = " records") -> Iterator[T]:
+    def each(self, items: Iterable[T], total: int, title: str) -> Iterator[T]:
         """The items, with a bar on a terminal."""
-        with tqdm(items, title, unit=unit, leave=False, disable=None if self._progress and items else True) as bar:
+        with tqdm(items, title, total, leave=False, disable=None if self._progress and total else True) as bar:
             yield from bar
 
     @contextmanager
