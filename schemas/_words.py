@@ -3,28 +3,9 @@
 Labels are matched within a caption, so "incl vat" also fits "Total sales (incl. VAT 20%)".
 """
 
-from pipeline import Labels, Shape
+from _titles import CREDIT_TITLES, INVOICE_TITLES
 
-INVOICE_TITLES = (
-    "invoice, tax invoice, bill, rechnung, facture, factura, fattura, factuur, fatura, nota fiscal, faktura, danfe,"
-    "honorarnote, note d'honoraires, daňový doklad, lasku, számla, 請求書, 发票"
-)
-CREDIT_TITLES = (
-    "credit note, credit memo, credit invoice, adjustment note, gutschrift, rechnungskorrektur, stornorechnung,"
-    "korrekturrechnung, avoir, note de crédit, nota de crédito, factura rectificativa, nota di credito, creditnota,"
-    "creditfactuur, dobropis, kreditnota"
-)
-RECEIPT_TITLES = (
-    "receipt, cash sale, cash sales, cash bill, guest check, simplified tax invoice, quittung, kassenbon, kassenbeleg,"
-    "reçu, ticket de caisse, recibo, factura simplificada, scontrino, ricevuta, documento commerciale, kassabon,"
-    "cupom fiscal, resit, 領収書"
-)
-OTHER_TITLES = (
-    "quote, quotation, estimate, purchase order, order confirmation, delivery note, packing slip, pro forma invoice,"
-    "payment reminder, statement of account, remittance advice, angebot, auftragsbestätigung, lieferschein, mahnung,"
-    "zahlungserinnerung, proformarechnung, devis, bon de commande, bon de livraison, presupuesto, albarán, preventivo,"
-    "offerte, pakbon, orçamento"
-)
+from pipeline import Labels, Shape
 
 _ORDER = "order, po, purchase, bestell, bestellung, auftrag, commande, bc, pedido, ordine, bestel, encomenda"
 _DELIVERY = (
@@ -55,7 +36,7 @@ ORDER_NUMBER = Labels(
 )
 _DUE = (
     "due date, date due, due on, due by, payment due, pay by, payable by, pay before, payable before, on or before,"
-    "pay until, remit until, fällig, fälligkeit, fälligkeitsdatum, fälligkeitstag, zahlbar bis, zahlungsziel,"
+    "pay until, remit until, fällig, fälligkeit, fälligkeitsdatum, fälligkeitstag, zahlbar bis, bis zum, bis spätestens, zahlungsziel,"
     "ohne abzug bis, netto bis, échéance, à régler avant, à payer avant, règlement avant, date limite, payable avant,"
     "vencimiento, fecha límite, scadenza, pagare entro, vervaldatum, betalen voor, uiterste betaaldatum, vencimento,"
     "splatnost, splatnosti, termin płatności, förfallodatum, 支払期限, 支払期日"
@@ -77,7 +58,7 @@ ISSUE_DATE = Labels(
     weak="date, dated, date time, date paid, paid on, payment date, datum, den, vom, le, fecha, data, tarikh, dt, 日付",
     never=_NOT_ISSUED,
 )
-DUE_DATE = Labels(_DUE, weak="due, bis zum, avant le", never="skonto, discount, escompte")
+DUE_DATE = Labels(_DUE, weak="due, avant le", never="skonto, discount, escompte, vom, gültig, lieferung, zeitraum")
 
 _LEGAL_FORMS = (
     r"(?i:g?gmbh(?: (?:&|und|\+) co\.? ?kg)?|(?:pty\.?|pte\.?|pvt\.?|private|co\.,?) (?:ltd\.?|limited)|ltd\.?|limited"
@@ -86,9 +67,15 @@ _LEGAL_FORMS = (
     r"|s\.r\.o\.?|a\.s\.|sp\. z o\.o\.?|w\.l\.l\.?|e\.[kv]\.|ohg|gbr|mbh|ug \(haftungsbeschränkt\))"
     r"|AG|KG|SE|SA|SL|BV|NV|AB|AS|A/S|ApS|Oy|SpA|Lda\.?|a\.G\.|UG"
 )
-_WORD = r"(?:[A-ZÀ-ÞĀ-Ž\d(]|[a-z]+[A-Z.])[^\s,:;|•·]*"
-_NAME = rf"(?<!\S)(?![\d(]+\b\W){_WORD}(?: (?:(?:[&+]|and|und|et|de|des|du|la|of|van|von|für|[ey]) )*{_WORD}){{0,6}}?"
-COMPANY = Shape(rf"{_NAME},?(?: |(?<=\)))(?:{_LEGAL_FORMS})(?![\w-])|\S*(?:株式会社|有限会社|有限公司)\S*")
+_WORD = r"(?:[A-ZÀ-ÞĀ-Ž\d()]|[a-z]+[A-Z.])[^\s,:;|•·]*"
+_NAME = (
+    rf"(?<!\S)(?![()]|\d{(3,)}\W){_WORD}(?: (?:(?:[&+]|and|und|et|de|des|du|la|of|van|von|für|[ey]) )*{_WORD}){{0,6}}?"
+)
+_OPENING = r"^[A-ZÀ-Þ][^\W\d]+(?: [a-zà-ÿ']+){1,3}"  # As in "Les petits pains SARL".
+_WRAPPED = rf"^(?P<wrapped>(?:(?i:co\.?|& \w+|\(\w+\)) )*(?:{_LEGAL_FORMS})(?: (?:{_LEGAL_FORMS}))?)(?=$| \()"
+COMPANY = Shape(
+    rf"{_WRAPPED}|(?:{_NAME}|{_OPENING}),?(?: |(?<=\)))(?:{_LEGAL_FORMS})(?![\w-])|[^\s:：]*(?:株式会社|有限会社|有限公司)\S*"
+)
 STREET = Shape(
     r"(?i)^(?:no\b|lot\b|unit\b|level\b|suite\b|shop \d|#|[a-z]{0,3}-?\d+[a-z]?(?:-\w+)*[ ,.]+[a-z\d])|\b(?:street|st\.|road|rd"
     r"|avenue|ave|lane|drive|blvd|floor|flr|jalan|jln|lorong|persiaran|taman|menara|wisma|bangunan|rue|boulevard|calle"
@@ -96,12 +83,12 @@ STREET = Shape(
 )
 _NO_NAMES = (
     "welcome, thank you, thanks, page, copy, original, duplicate, logo, paid, description, date, total, cashier, tel,"
-    "phone, fax, gst, vat, reg, registration, willkommen, danke, seite, datum, bienvenue, merci, página, pagina, bank,"
+    "phone, fax, gst, vat, reg, registration, willkommen, danke, seite, datum, bienvenue, merci, página, pagina, bank, copyright, powered by, posted, invoice no, amtsgericht,"
     "banque, banco, banca"
 )
 SELLER = Labels(
     "seller, supplier, vendor, sold by, bill from, billed from, invoice from, issued by, provided by, service provider,"
-    "remit to, payable to, payment to, verkäufer, lieferant, rechnungssteller, rechnungsaussteller, fournisseur,"
+    "remit to, payable to, payment to, verkäufer, lieferant, rechnungssteller, rechnungsersteller, rechnungsaussteller, fournisseur,"
     "émetteur, prestataire, proveedor, emisor, fornitore, cedente, cedente prestatore, leverancier, fornecedor,"
     "emitente, prestador, dodavatel, sprzedawca, 発行元, 請求元",
     weak="from, absender, bénéficiaire, beneficiary, kontoname, account name",
@@ -113,7 +100,8 @@ BUYER = Labels(
     "rechnungsanschrift, facturé à, facturer à, facture à, adresse de facturation, adresse du client, acheteur,"
     "destinataire, facturar a, facturado a, destinatario, intestatario, cessionario, cessionario committente,"
     "factuuradres, factuur aan, tomador, faturar a, odběratel, nabywca, 請求先",
-    weak="customer, customer name, client, to, kunde, empfänger, auftraggeber, an, cliente, spett.le, klant, aan",
+    weak="customer, customer name, client, to, kunde, empfänger, auftraggeber, an, cliente, spett.le, klant, aan,"
+    "ship to, deliver to, delivery address, shipping address, lieferadresse, adresse de livraison",
 )
 ADDRESS = Labels(
     never="tel, phone, fax, email, gst, vat, reg, registration, company no, co no, roc, ust, steuernummer, siret, date,"
@@ -121,7 +109,7 @@ ADDRESS = Labels(
 )
 TAX_ID = Labels(
     "vat number, vat no, vat id, vat reg, vat reg no, vat registration, vat registration number, vat registration no,"
-    "tax id, tax number, gstin, gst no, gst id, gst number, gst reg no, abn, ein, ust id, ust idnr, ust id nr, uid,"
+    "tax id, tax number, gstin, gst no, gst id, gst number, gst reg no, abn, ein, ust id, ust idnr, ust id nr, ust identnr, uid,"
     "uid nr, umsatzsteuer id, umsatzsteuer identifikationsnummer, mwst nr, n tva, n de tva, numéro de tva,"
     "tva intracommunautaire, tva intra, nif, cif, rfc, partita iva, p iva, btw nummer, btw nr, btw id, cnpj, nipc, dič,"
     "nip, 登録番号",
@@ -143,12 +131,10 @@ _TAXED, _UNTAXED = (
     for words in (_WITH + ", incl of", _WITHOUT)
 )
 _COUNTS = "qty, quantity, items, item, pcs, weight, hours, points, savings, saved, menge, gewicht, quantité, poids"
-_DISCOUNT = (
-    "discount, disc, rebate, coupon, rabatt, nachlass, abschläge, skonto, remise, descuento, sconto, korting, desconto"
-)
+_DISCOUNT = "discount, disc, rebate, coupon, rabatt, rabattbetrag, nachlass, abschlag, abschläge, skonto, remise, descuento, sconto, korting, desconto"
 _SHIPPING = (
     "shipping, freight, postage, delivery, handling, carriage, surcharge, service charge, serv charge, fee, fees, tip,"
-    "gratuity, versand, versandkosten, porto, fracht, verpackung, zuschlag, zuschläge, pfand, port, frais, livraison,"
+    "gratuity, versand, versandkosten, porto, fracht, frachtbetrag, transportkosten, verpackung, zuschlag, zuschläge, pfand, port, frais, livraison,"
     "envío, portes, recargo, spedizione, trasporto, bollo, verzendkosten, frete"
 )
 _ROUNDING = "rounding, round off, round adj, rnd, adjustment, adj, rundung, arrondi, redondeo, arrotondamento, afronding, zaokrouhlení"
@@ -182,7 +168,8 @@ TAX = Labels(
     "steuerbetrag, umsatzsteuer, mehrwertsteuer, mwst betrag, summe mwst, total tva, montant tva, total taxes,"
     "total iva, cuota iva, importe iva, totale iva, importo iva, totale imposta, btw bedrag, totaal btw, valor iva, 消費税",
     weak=f"{_TAX}, igst, cgst, sgst, pst, qst, versicherungsteuer, impuesto, impuestos, imposta, imposto, zzgl mwst, zzgl ust",
-    never=f"{_TAXED}, {_UNTAXED}, base, basis, taxable, no, nr, id, number, reg, invoice, rate, ttc, ht, netto, brutto",
+    never=f"{_TAXED}, {_UNTAXED}, base, basis, taxable, no, nr, id, number, reg, invoice, rate, ttc, ht, netto, brutto,"
+    "nettobetrag, bruttobetrag, subtotal",
 )
 TOTAL = Labels(
     f"{_TAXED}, grand total, invoice total, total invoice, invoice amount, total for this invoice, total gross,"
@@ -205,7 +192,7 @@ CHANGE = Labels(_CHANGE)
 CARD = Labels(
     "visa, mastercard, master, amex, card, debit, karte, kartenzahlung, girocard, carte, cb, tarjeta, carta, pin, cartão"
 )
-BEFORE_ROUNDING = Labels(_TOTAL, _SUBTOTAL, _TAXED, never=_COUNTS)
+BEFORE_ROUNDING = Labels(_TOTAL, _SUBTOTAL, _TAXED, never=f"{_COUNTS}, {_UNTAXED}")
 RECEIPT_TOTAL = Labels(
     "total rounded, rounded total, total after rounding, after adj, grand total, nett total, total payable,"
     "total amt payable, total amount payable, amount due, total due, amount to pay, zu zahlen, gesamtbetrag, total ttc,"

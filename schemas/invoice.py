@@ -7,10 +7,10 @@ from typing import Annotated, ClassVar, Literal
 import _words as words
 from _einvoice import INVOICE as XML
 from _line import Line
+from _titles import CREDIT_TITLES, INVOICE_SIGNS
 from pydantic import BaseModel, Field, computed_field
 
-from pipeline import Currency, Iban, Identifier, Key, Printed, Role, Sum, TaxId, Titles, When
-from pipeline.schema.markers import Rate
+from pipeline import Currency, Iban, Identifier, Key, Printed, Rate, Role, Sum, TaxId, When
 
 EXTRAS = (words.DISCOUNTS_AND_CHARGES, words.ROUNDING, XML["charges"], XML["allowances"], XML["rounding"])
 
@@ -19,7 +19,7 @@ class Invoice(BaseModel):
     """An invoice or a credit note."""
 
     document_type: Annotated[
-        Literal["invoice", "credit_note"], When("credit_note", words.CREDIT_TITLES), XML["document_type"]
+        Literal["invoice", "credit_note"], When("credit_note", CREDIT_TITLES), XML["document_type"]
     ] = "invoice"
     invoice_number: Annotated[Identifier | None, words.NUMBER, XML["invoice_number"]] = None
     order_number: Annotated[Identifier | None, words.ORDER_NUMBER, XML["order_number"]] = None
@@ -44,7 +44,7 @@ class Invoice(BaseModel):
     amount_due: Annotated[Decimal | None, words.AMOUNT_DUE, XML["amount_due"]] = None
     lines: Annotated[list[Line], XML["lines"]] = []
 
-    titles: ClassVar = Titles(words.INVOICE_TITLES, words.CREDIT_TITLES, never=words.OTHER_TITLES)
+    signs: ClassVar = INVOICE_SIGNS
     key: ClassVar = Key("seller_name", "invoice_number", also=("document_type", "issue_date", "total"))
     checks: ClassVar = [
         Sum("net_total", "tax_total", equals="total", adjust=EXTRAS),

@@ -5,9 +5,10 @@ from decimal import Decimal
 from typing import Annotated, ClassVar
 
 import _words as words
+from _titles import RECEIPT_SIGNS
 from pydantic import BaseModel, Field
 
-from pipeline import Currency, Printed, Role, Sum, Titles
+from pipeline import Currency, Printed, Role, Sum
 
 
 class Receipt(BaseModel):
@@ -23,7 +24,7 @@ class Receipt(BaseModel):
     total: Annotated[Decimal, words.RECEIPT_TOTAL, Role("amount")] = Field(description="The final amount to pay")
     currency: Annotated[Currency | None, words.CURRENCY, Role("currency")] = None
 
-    titles: ClassVar = Titles(words.RECEIPT_TITLES, never=words.OTHER_TITLES)
+    signs: ClassVar = RECEIPT_SIGNS
     checks: ClassVar = [
         Sum("total", words.CHANGE, equals=words.CASH, name="payment", must=False),
         Sum("total", equals=words.CASH, name="payment", must=False),

@@ -11,7 +11,7 @@ from pipeline.extract.sheet import Place, Sheet
 
 _TOWN = r"[^\W\d_]{2}"
 POSTCODE = re.compile(
-    rf"(?:^|(?<=[\s,·•|]))(?:[A-Z]{{1,2}}[- ])?(?:\d{{4,6}}|\d{{3}} \d\d|\d\d-\d{{3}}|\d{{4,5}}-\d{{3}}|\d{{4}} ?[A-Z]{{2}})[ ,] ?{_TOWN}"
+    rf"(?:^|(?<=[\s,·•|]))(?:[A-Z]{{1,2}}[- ])?(?:\d{{4,6}}|\d{{3}} \d\d|\d\d-\d{{3}}|\d{{4,5}}-\d{{3}}|\d{{4}} ?[A-Z]{{2}})[ ,] ?{_TOWN}|(?<!\S)\d{{5}}[A-Z][a-z]{{2}}"
     rf"|{_TOWN}[.,]? +\d{{4,6}}(?:-\d{{4}})?(?:$|,| {_TOWN})"
     r"|\b[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}\b|\b[A-Z]\d[A-Z] ?\d[A-Z]\d\b|〒 ?\d{3}"
 )
@@ -24,14 +24,20 @@ class Block:
     names: list[Span]
     """The lines above the street, top first."""
     places: list[Place]
+    town: int
+    """The line with the postcode."""
     inline: bool = False
     """All on one line, as in a footer or above an envelope's window."""
 
 
 def nameable(text: str) -> bool:
     letters, digits = sum(map(str.isalpha, text)), sum(map(str.isdigit, text))
-    plain = ":" not in text and not _CONTACT.search(text) and not text[0].islower() + (len(text.split()) > 4) > 1
-    return plain and 2 < len(text) < 70 and letters >= max(3, 3 * digits) and len(text.split()) < 9
+    if not 2 < len(text) < 70 or ":" in text or _CONTACT.search(text) or POSTCODE.search(text):
+        return False
+    lower = sum(word[0].islower() for word in text.split())
+    sentence = lower > 2 or (lower > 1 and text[-1] in ".!?")
+    street = re.match(r"\d+[a-z]?,? \S+ \S", text) and not text.isupper()
+    return not (sentence or street) and letters >= max(3, 3 * digits) and len(text.split()) < 9
 
 
 def addressable(sheet: Sheet, text: str) -> bool:
@@ -55,7 +61,7 @@ def stack(sheet: Sheet, place: Place, step: int, most: int = 7) -> list[Place]:
             < 0.02
         )
 
-    reach = 0.5 if sheet.document.pages[0].origin == "text" else 2.2
+    reach = 0.5 if sheet.document.pages[0].origin == "text" else 2.8
     column = sheet.column(place, step, reach)
     return [other for other, _ in zip(takewhile(flush, column), range(most), strict=False)]
 
@@ -67,11 +73,9 @@ def blocks(sheet: Sheet, skip: Callable[[str], bool]) -> Iterator[Block]:
         text = sheet.cell(place).text
         if sheet.lines[place[0]].page not in ends or not (code := POSTCODE.search(text)):
             continue
-        head = SEPARATOR.split(text)[0]
-        if len(SEPARATOR.findall(text[: code.start() + 1])) > 1 and nameable(head) and not re.search(r"\d", head):
-            if not skip(head) and (not head.isupper() or "," not in text):
-                yield Block([sheet.document.span(*place, 0, len(head))], [place], inline=True)
-                continue
+        if name := _inline(sheet, place, code.start(), skip):
+            yield Block([name], [place], place[0], inline=True)
+            continue
         if not addressable(sheet, text) or skip(text):
             continue
         above = stack(sheet, place, -1)
@@ -79,17 +83,33 @@ def blocks(sheet: Sheet, skip: Callable[[str], bool]) -> Iterator[Block]:
         streets = [
             k
             for k, line in enumerate(texts)
-            if re.search(r"\d", line) and addressable(sheet, line) and not nameable_alone(line)
+            if re.search(r"\d", line) and addressable(sheet, line) and not _unnumbered(line)
         ]
         start = streets[0] + 1 if streets and streets[0] < 3 else 0
         while start in streets or (start < len(texts) and texts[start].endswith(",")):
             start += 1
         names = [other for other in above[start:] if nameable(name := sheet.cell(other).text) and not skip(name)]
         yield Block(
-            [sheet.document.span(*other) for other in reversed(names[:3])], [*above, place, *stack(sheet, place, 1)]
+            [sheet.document.span(*other) for other in reversed(names[:3])],
+            [*above, place, *stack(sheet, place, 1)],
+            place[0],
         )
 
 
-def nameable_alone(text: str) -> bool:
+def _inline(sheet: Sheet, place: Place, town: int, skip: Callable[[str], bool]) -> Span | None:
+    """The name that opens an address on one line. The separators may be cells of their own."""
+    line, first = place
+    cells = sheet.lines[line].cells
+    while first > 1 and SEPARATOR.fullmatch(f" {cells[first - 1].text} "):
+        first -= 2
+    lead = " ".join([*(cell.text for cell in cells[first : place[1]]), sheet.cell(place).text[:town]])
+    head, marks = SEPARATOR.split(lead)[0], SEPARATOR.findall(lead)
+    shouted = head.isupper() and marks[:1] == [", "]  # A till's address line, which lists districts.
+    if len(marks) < 2 or shouted or not nameable(head) or not _unnumbered(head) or skip(head):
+        return None
+    return sheet.document.span(line, first, 0, min(len(head), len(cells[first].text)))
+
+
+def _unnumbered(text: str) -> bool:
     """A digit within a word, or a registration number in brackets, does not make a name a street."""
     return not re.search(r"(?<![^\W\d_])\d|\d(?![^\W\d_])", re.sub(r"\(.*?\)", "", text))

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from pipeline import values
 from pipeline.document import Span
-from pipeline.extract.sheet import Place, Sheet, words
+from pipeline.extract.sheet import Place, Sheet, finder, words
 
+_FILLED = re.compile(r":\s*\S*\d|\d{3}")  # A caption with a value of its own heads nothing below it.
 _DECIMAL = re.compile(r"\d[.,]\d\d(?!\d)(?!\s*%)")
 
 
@@ -37,7 +38,7 @@ def _before(sheet: Sheet, span: Span, kind: str) -> tuple[str, int, bool]:
     for index in range(span.cell, -1, -1):
         text = sheet.cell((span.line, index)).text
         end = span.start if index == span.cell else len(text)
-        others = [] if kind == "text" else values.find(kind, text, sheet.conventions)
+        others = [] if kind == "text" else values.find(finder(kind), text, sheet.conventions)
         for other in sorted(others, key=lambda found: (-found.end, found.start)):
             if other.end > end:
                 continue
@@ -47,17 +48,23 @@ def _before(sheet: Sheet, span: Span, kind: str) -> tuple[str, int, bool]:
                 return between if closes else words(text[:end]), nth, index == span.cell
             nth, end = nth + 1, other.start
         if found := words(text[:end]):
+            if index and (
+                text.startswith("(") or (1 < len(found) < 4 and found.isascii() and kind != "number")
+            ):  # It only goes on.
+                found = " ".join([*sheet.wording[span.line][max(index - 2, 0) : index], found]).strip()
             if len(found) > 1 or index == 0 or not found.isascii():  # A lone letter is a tax code or a sign.
                 return found, nth, index == span.cell
     return "", nth, False
 
 
 def _above(sheet: Sheet, span: Span) -> tuple[Place | None, int]:
-    column = sheet.column((span.line, span.cell), -1, reach=3, box=span.box)
+    alone = span.text == sheet.cell((span.line, span.cell)).text
+    box = span.box._replace(left=span.box.left - 0.01 * alone, right=span.box.right + 0.01 * alone)
+    column = sheet.column((span.line, span.cell), -1, reach=3, box=box)
     for depth, place in zip(range(5), column, strict=False):
         text = sheet.cell(place).text
-        if len(words(text)) > 1 and not _DECIMAL.search(text) and not re.search(r":\s*\S*\d", text):
-            return place, depth
+        if len(words(text)) > 2 and not _DECIMAL.search(text) and not _FILLED.search(text):
+            return (place, depth) if text.count(" ") < 7 else (None, 0)
     return None, 0
 
 
@@ -119,9 +126,12 @@ def shown(sheet: Sheet, span: Span) -> str:
     heading, _ = _above(sheet, span)
     left = next((k for k in reversed(range(span.cell)) if len(words(cells[k].text)) > 1), None)
     here = (span.line, span.cell)
-    if left is not None and beside(sheet, (span.line, left)) == here:
+    under = heading is not None and beside(sheet, heading) == here
+    if left is not None and (
+        cells[left].text.endswith(":") or (not under and beside(sheet, (span.line, left)) == here)
+    ):
         heading = None
-    elif heading and beside(sheet, heading) == here:
+    elif under:
         left = None
     parts = [cells[left].text[-50:]] if left is not None else []
     parts += [sheet.cell(heading).text[-40:]] if heading else []

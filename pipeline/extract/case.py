@@ -71,6 +71,10 @@ class Case:
         fields = (f for f in self.schema.fields.values() if f.marked and f.kind in kinds)
         return [f for f in fields if f.path not in self.claims or not self.claims[f.path].final]
 
+    def keyed(self, field: Field) -> bool:
+        """It names the document, so a record that lacks it by mistake is wrong, not just incomplete."""
+        return self.schema.key is not None and field.path in self.schema.key.fields
+
     def sure(self, path: str) -> Claim | None:
         claim = self.claims.get(path)
         return claim if claim and not claim.doubt else None

@@ -9,11 +9,13 @@ from pipeline import values
 from pipeline.document import Document, Span
 from pipeline.extract import embedded, equations, hunches, labels, parties, people, rows, sums
 from pipeline.extract.asking import Asker
+from pipeline.extract.captions import caption
 from pipeline.extract.case import Case, Claim, Hints
 from pipeline.extract.judge import judge, plain
 from pipeline.extract.layouts import Layouts
 from pipeline.extract.sheet import Sheet, overlap
 from pipeline.extract.tables import find_tables
+from pipeline.extract.vocabulary import WEAK
 from pipeline.llm.model import Model
 from pipeline.record import Evidence, Problem, Reading
 from pipeline.schema import Field, Schema
@@ -63,10 +65,9 @@ def extract(
     audited = _withhold(case) if hints.audit else {}
     if wanted := _worth_asking(case):
         asker.first(wanted)
-        if problems := _answerable(case):
-            asker.again([schema.fields[path] for path in problems], problems)
-        if problems := _answerable(case):
-            asker.whole([schema.fields[path] for path in problems])
+        for retry in (asker.again, asker.whole):
+            if problems := _answerable(case):
+                retry(problems)
     for path, claim in audited.items():
         if not case.sure(path):
             case.claims[path] = claim
@@ -96,7 +97,6 @@ def _worth_asking(case: Case) -> list[Field]:
     """Where the schema's labels found all that is required, their silence about the rest means that it is absent."""
     schema = case.schema
     needed = [f for f in schema.fields.values() if f.required and f.kind in labels.PARSED]
-    understood = bool(needed) and all(case.sure(field.path) for field in needed)
     stated = any("xml" in claim.by for claim in case.claims.values())
 
     def worth(field: Field) -> bool:
@@ -107,15 +107,35 @@ def _worth_asking(case: Case) -> list[Field]:
             return True
         if stated:
             return False
+        if field.item and not claim and any(leaf.kind == "number" and leaf.required for leaf in field.item.leaves):
+            known = [claim.span for claim in case.claims.values() if claim.span]  # Rows need amounts to be made of.
+            return any("." in str(s.value) for s in case.sheet.spans("number") if all(s.line != k.line for k in known))
         if claim or field.item or field.kind in ("bool", "choice"):
             return True
+        akin = [other for other in needed if other.kind == field.kind] or needed
+        understood = bool(akin) and all(case.sure(other.path) for other in akin)
         taken = [claim.span for claim in case.claims.values() if claim.span]
         free = [span for span in labels.choices(case, field) if all(span.values != other.values for other in taken)]
         if field.kind == "text":
             return bool(free) or not understood
-        return bool(free) and (not understood or (schema.key is not None and field.path in schema.key.fields))
+        tabled = {line for tables in case.tables.values() for table in tables[:1] for line in table.lines}
+        if field.kind == "date" and any(
+            s.line not in tabled
+            and case.sheet.cell((s.line, s.cell)).text == s.text
+            and not caption(case.sheet, s, "date").before
+            for s in free
+        ):
+            return True  # A date that stands alone may have lost its caption.
+        return bool(free) and (not understood or case.keyed(field))
 
-    return [field for field in case.open() if worth(field)]
+    wanted = [field for field in case.open() if worth(field)]
+    # A faint caption beside an optional code or amount is worth a line in a request, but no request of its own.
+    minor = [f for f in wanted if f.marked and f.kind in ("identifier", "number") and not (f.required or case.keyed(f))]
+    return wanted if len(minor) < len(wanted) or any(_captioned(case, field) for field in minor) else []
+
+
+def _captioned(case: Case, field: Field) -> bool:
+    return any(option.score > WEAK + 0.3 for option in case.options.get(field.path, ())[:1])
 
 
 def _answerable(case: Case) -> dict[str, str]:
@@ -146,9 +166,11 @@ def _conclude(case: Case) -> Reading:
     warnings = list(case.warnings)
     for path, claim in list(claims.items()):
         field = schema.fields[path]
-        captioned = any(option.score >= labels.ENOUGH for option in case.options.get(path, ())[:1])
-        keyed = schema.key is not None and path in schema.key.fields
-        if claim.doubt and field.marked and not (field.required or field.item or captioned or keyed or claim.final):
+        if (
+            claim.doubt
+            and field.marked
+            and not (field.required or field.item or _captioned(case, field) or case.keyed(field) or claim.final)
+        ):
             del claims[path]  # Small models fill optional fields, so a guess that nothing supports is no value.
             warnings += [{"field": path, "message": f"Left empty. {claim.doubt}"}] if claim.span else []
         elif claim.value and field.kind in ("iban", "tax_id") and values.check_digits(field.kind, claim.value) is False:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from decimal import Decimal
-from itertools import product
+from itertools import combinations, product
 from typing import Any
 
 from pipeline import values
@@ -14,7 +14,8 @@ from pipeline.extract.sheet import Sheet
 from pipeline.schema import Schema
 from pipeline.schema.markers import Labels, Sum
 
-_MOST_ADJUSTMENTS = 5
+_AMONG = (16, 10, 5, 4)
+"""From how many printed amounts one, two, three or four may be taken. With more, something always adds up."""
 
 
 def groups(schema: Schema) -> list[list[Sum]]:
@@ -41,13 +42,17 @@ def captioned(sheet: Sheet, labels: Labels) -> list[Option]:
 def adjustments(sheet: Sheet, equation: Sum) -> dict[Decimal, int]:
     """Each amount that the printed adjustments can make, with how many of them it takes."""
     options = [o for labels in equation.adjust if isinstance(labels, Labels) for o in captioned(sheet, labels)]
-    last = {option.span.line: option.span for option in sorted(options, key=lambda o: (o.span.cell, o.span.end))}
+    last = {option.span.line: option.span for option in options}  # In order of score,
+    last |= {
+        option.span.line: option.span for option in sorted(options, key=lambda o: (o.span.cell, o.span.end))
+    }  # each line's last.
     stated = xml_amounts(sheet.document, [marker for marker in equation.adjust if isinstance(marker, Xml)])
-    amounts = [amount for amount in (*stated, *(span.value for span in last.values())) if amount][:_MOST_ADJUSTMENTS]
-    made: dict[Decimal, int] = {}
-    for signs in sorted(product((0, 1, -1), repeat=len(amounts)), key=lambda signs: -signs.count(0)):
-        total = sum((sign * amount for sign, amount in zip(signs, amounts, strict=True)), Decimal(0))
-        made.setdefault(total, len(signs) - signs.count(0))
+    amounts = [amount for amount in (*stated, *(span.value for span in last.values())) if amount]
+    made = {Decimal(0): 0}
+    for count, among in enumerate(_AMONG, 1):
+        for chosen in combinations(amounts[:among], count):
+            for signed in product(*((amount, -amount) for amount in chosen)):
+                made.setdefault(sum(signed, Decimal(0)), count)
     return made
 
 

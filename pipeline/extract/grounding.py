@@ -1,7 +1,6 @@
 """A model's answer becomes a Claim: parsed by code, found on the page, and weighed."""
 
 from dataclasses import replace
-from decimal import Decimal
 from typing import Any
 
 from pipeline import values
@@ -10,7 +9,7 @@ from pipeline.extract import hunches
 from pipeline.extract.case import Case, Claim
 from pipeline.extract.labels import PARSED
 from pipeline.extract.replies import Reply
-from pipeline.extract.sheet import Sheet, alike, overlap, same, squeeze
+from pipeline.extract.sheet import Sheet, alike, finder, overlap, same, squeeze
 from pipeline.schema import Field
 
 CONFIDENT = 0.9
@@ -37,7 +36,7 @@ def read(sheet: Sheet, field: Field, raw: Any) -> tuple[Any, list[Span]]:
             spans = [near]
         exact = [span for span in spans if span.text == text]
         return (exact or spans)[0].text if spans and (field.marked or len(text) > 3) else text, exact or spans
-    parser = "number" if kind == "integer" else kind
+    parser = finder(kind)
     meant = values.parse(parser, text, sheet.conventions)
     # An answer comes in the page's spelling or the plain one, and a model may swap day and month as it converts.
     loose = (*meant, *values.parse(parser, text), *_swapped(meant))
@@ -65,9 +64,9 @@ def _swapped(meant: tuple[Any, ...]) -> list[Any]:
 
 def claim(case: Case, field: Field, reply: Reply, repeated: bool = False) -> Claim:
     """`repeated`: a different request gave the same answer, which has to do where a server gives no confidence."""
-    if field.item:
-        return _items(case, field, reply.value)
     confidence = reply.confidence if reply.confidence is not None else CONFIDENT if repeated else LIKELY
+    if field.item:
+        return _items(case, field, reply.value, confidence)
     try:
         value, spans = read(case.sheet, field, reply.value)
     except ValueError as error:
@@ -77,9 +76,13 @@ def claim(case: Case, field: Field, reply: Reply, repeated: bool = False) -> Cla
     score, span = max(scored, key=lambda pair: pair[0]) if scored else (0.0, spans[0] if spans else None)
     found = Claim(value, span, ["model"])
     if value is None:
-        printed = next((o.span for o in options[:1] if o.score >= (1.6 if field.marked else 2 * hunches.TIGHT)), None)
+        printed = next((o.span for o in options[:1] if o.score >= (1.6 if field.marked else hunches.FITTING)), None)
         if field.required:
             found.doubt = "It was not found in the document."
+        elif confidence < FORCED and not field.marked:
+            found.doubt = "The model gave nothing, but only because its own answer did not fit the field's type."
+        elif case.keyed(field) and confidence < CONFIDENT:
+            found.doubt = "The model found none, but is not sure that there is none."
         elif printed and confidence < CONFIDENT:
             found.doubt = f"The model gave nothing, but {printed.text} is printed under a caption that fits."
     elif field.marked and field.kind not in ("choice", "bool"):
@@ -117,15 +120,16 @@ def _plain_doubt(case: Case, field: Field, found: Claim, score: float, confidenc
         return "" if confidence >= LIKELY else f"The model is not sure of {shown}."
     if kind == "identifier" and found.span is None:
         return f"The model gave {shown}, which the document does not print."
-    if best and score >= best.score - 0.06 and confidence >= FORCED:
+    if best and score >= max(best.score - 0.06, hunches.FITTING) and confidence >= FORCED:
         return ""
-    if best and hunches.set_apart(case.sheet, best.span) and not (confidence >= CONFIDENT and case.notes.get("warned")):
+    insists = confidence >= CONFIDENT and case.notes.get("warned")
+    if best and best.score > hunches.FITTING and hunches.set_apart(case.sheet, best.span) and not insists:
         return f"The model gave {shown}, but the caption of {best.span.text} fits better."
     return "" if kind not in PARSED or confidence >= CONFIDENT else f"The model is not sure of {shown}."
 
 
-def _items(case: Case, field: Field, raw: Any) -> Claim:
-    """A list that the model wrote out. Each number, date and identifier in it must be printed."""
+def _items(case: Case, field: Field, raw: Any, confidence: float) -> Claim:
+    """A list that the model wrote out. Each number, date and identifier in it is printed, or said with confidence."""
     found = Claim(None, None, ["model"])
 
     def value(part: Field, raw: Any, path: str) -> Any:
@@ -142,7 +146,7 @@ def _items(case: Case, field: Field, raw: Any) -> Claim:
             found.cells[path] = next((span for span in spans if span not in found.cells.values()), spans[0])
             if len(spans[0].values) > 1:
                 found.doubt = f"{spans[0].text} may be {' or '.join(map(str, spans[0].values))}. Give --locale."
-        elif parsed is not None and part.kind in PARSED and parsed != Decimal(1):
+        elif parsed is not None and part.kind in PARSED and (field.marked or confidence < LIKELY):
             found.doubt = f"The model gave {parsed} for item {path}, which the document does not print."
         return parsed
 

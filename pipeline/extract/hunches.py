@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from functools import cache, lru_cache
+from itertools import pairwise
 
 from rapidfuzz import fuzz
 
@@ -14,7 +15,9 @@ from pipeline.extract.sheet import Sheet, words
 from pipeline.schema import Field
 
 TIGHT = 0.38
-"""The score from which a guessed caption means something."""
+"""The score from which a guessed caption makes its value a candidate."""
+FITTING = 0.76
+"""And from which it supports an answer."""
 
 _FILLERS = frozenset("the and for else with from that this which who its any not der die das des les del per".split())
 _CODES = frozenset({"number", "no", "nr", "id", "code", "reference", "ref", "numero", "nummer"})
@@ -55,7 +58,10 @@ def _score(field: Field, text: str) -> float:
     if not telling:
         return 0
     others = sum(map(bool, matched.values())) - 1
-    phrase = len(tokens) > 1 and f" {text} " in f" {values.fold(field.description)} "
+    pairs = (
+        pair for pair in pairwise(text.split()) if any(matched.get(word) and word not in _GENERAL for word in pair)
+    )
+    phrase = not set(pairwise(_tokens(field.description))).isdisjoint(pairs)
     return telling[0] + 0.15 * others + 0.4 * phrase - 0.2 * min(len(tokens) - others - 1, 3)
 
 

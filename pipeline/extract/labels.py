@@ -1,5 +1,6 @@
 """The labels witness: a value of the field's kind, under a caption that the schema declares."""
 
+import re
 from collections.abc import Hashable
 from functools import cache
 
@@ -19,11 +20,14 @@ MARGIN = 0.55
 """How far ahead of any other value it must be."""
 
 _TITLE_LINES = 30
+_TOWN = re.compile(r"^[A-ZÀ-Þ][^\W\d]+(?:[ -][^\W\d]+){0,3}, ?(?:[a-zà-ÿ]{1,3} ?)?$")
 
 
 @cache
 def vocabulary(schema: Schema, kind: str) -> Vocabulary:
-    return Vocabulary({path: f.markers(Labels) for path, f in schema.fields.items() if f.kind == kind})
+    return Vocabulary(
+        {path: f.markers(Labels) for path, f in schema.fields.items() if f.kind == kind}, exact=kind == "text"
+    )
 
 
 @cache
@@ -40,24 +44,45 @@ def fit(vocabulary: Vocabulary, owner: Hashable, seen: Caption, kind: str) -> fl
         before, above = (0 if seen.nth else before), (0 if seen.depth else above)
     if (before == NEVER and not (seen.nth and above > 0)) or (above == NEVER and before <= 0):
         return NEVER
-    return max(before - 0.7 * bool(seen.nth), above - 0.3 - 0.7 * bool(seen.depth), 0)
+    return max(before - 0.7 * bool(seen.nth), above - 0.3, 0)
 
 
 def gather(case: Case) -> None:
     """Score every Span for each marked field of its kind."""
     sheet = case.sheet
-    rows = {
-        span for tables in case.tables.values() for table in tables[:1] for row in table.rows for span in row.values()
-    }
-    tabled = {span.line for span in rows if span}
+    rows = [row for tables in case.tables.values() for table in tables[:1] for row in table.rows]
+    tabled = {span.line for row in rows for span in row.values() if span}
     for kind in PARSED:
         fields = [field for field in case.schema.fields.values() if field.marked and field.kind == kind]
         spans = sheet.spans(kind) if fields else []
-        seen = [(span, caption(sheet, span, kind)) for span in spans if span.line not in tabled or kind != "number"]
+        if kind == "identifier":
+            spans = [span for span in spans if span.line not in tabled and not _is_amount(sheet, span)]
+        elif kind == "tax_id":
+            spans = [span for span in spans if not any(overlap(span, iban) for iban in sheet.spans("iban"))]
+        # A table's cells are its own, but a lone row may be the totals too, if a sum says so.
+        spans = [span for span in spans if span.line not in tabled or kind != "number" or len(rows) == 1]
+        seen = [
+            (span, Caption() if span.line in tabled and kind == "number" else caption(sheet, span, kind))
+            for span in spans
+        ]
+        # Of several numbers under one heading, the last is their total.
+        last = {c.above: span.line for span, c in seen if c.depth and kind == "number"}
         for field in fields:
-            options = [Option(span, fit(vocabulary(case.schema, kind), field.path, c, kind)) for span, c in seen]
+            options = []
+            for span, c in seen:
+                score = fit(vocabulary(case.schema, kind), field.path, c, kind)
+                options.append(
+                    Option(span, score * (0.6 if score > 0 and 0 < last.get(c.above, 0) - span.line < 5 else 1))
+                )
             options = [o._replace(score=NEVER) if case.barred(field, o.span.value) else o for o in options]
             case.options[field.path] = sorted(_longest(sheet, options, kind), key=lambda option: -option.score)
+
+
+def _is_amount(sheet: Sheet, span: Span) -> bool:
+    """Two decimals make an amount, unless what stands before them is a year: 2026.14 may be a serial number."""
+    numbers = sheet.within((span.line, span.cell), "number")
+    amounts = (n for n in numbers if n.value.as_tuple().exponent == -2 and not re.match(r"20\d\d\.", n.text))
+    return any(amount.start <= span.start and span.end <= amount.end for amount in amounts)
 
 
 def _longest(sheet: Sheet, options: list[Option], kind: str) -> list[Option]:
@@ -65,7 +90,12 @@ def _longest(sheet: Sheet, options: list[Option], kind: str) -> list[Option]:
     kept: list[Option] = []
     for option in sorted(options, key=lambda o: (o.span.line, o.span.cell, o.span.start, -o.span.end)):
         span = option.span
-        if kind == "identifier" and " " in span.text and span.end < len(sheet.cell((span.line, span.cell)).text):
+        text = sheet.cell((span.line, span.cell)).text
+        if (
+            kind == "identifier"
+            and span.end < len(text)
+            and (" " in span.text or text[span.start - 1 : span.end + 1] == f"({span.text})")
+        ):
             continue
         whole = next((other for other in kept[-4:] if overlap(other.span, span)), None)
         if whole is None or kind == "number" or option.score > max(whole.score, 0):
@@ -88,6 +118,8 @@ def decide(options: list[Option], by: str = "labels") -> Claim | None:
 def testify(case: Case) -> None:
     summed = {path for equation in case.schema.declared(Sum) for path in equation.paths}
     for field in case.unfixed(set(PARSED) - {"currency"}):
+        if Role("date") in field.markers(Role):
+            case.options[field.path] = _with_datelines(case, field)
         elsewhere = field.path in summed or Role("sender_detail") in field.markers(Role)
         if not elsewhere and (claim := decide(case.options[field.path])):
             case.propose(field.path, claim)
@@ -96,6 +128,44 @@ def testify(case: Case) -> None:
             found = [(when.value, span) for when in whens if (span := title(case.sheet, when.titles))]
             value, span = found[0] if found else (None, None)
             case.propose(field.path, Claim(getattr(value, "value", value), span, ["labels"]))
+
+
+def _with_datelines(case: Case, field: Field) -> list[Option]:
+    """A document's own date often has no caption: it stands alone, after a town, or with the time of day."""
+    sheet, options = case.sheet, case.options[field.path]
+    spoken_for = {
+        option.span
+        for path, others in case.options.items()
+        for option in others
+        if case.schema.fields[path].kind == field.kind
+        and (option.score < 0 if path == field.path else option.score > 0)
+    }
+    unexplained = {option.span.values for option in options if option.span not in spoken_for}
+    scored = []
+    for span, score in options:
+        cells = sheet.lines[span.line].cells
+        lead = cells[span.cell].text[: span.start] or (cells[span.cell - 1].text if span.cell else "")
+        if span not in spoken_for and not span.text.isdigit():
+            stamped = any(values.find("time", cell.text) for cell in cells)
+            if _TOWN.search(lead):
+                score = max(score, WEAK)
+            elif stamped or not sheet.wording[span.line][span.cell]:
+                score = max(score, ENOUGH if len(unexplained) == 1 else FAINT)
+                # Without columns to go by, a heading may as well belong to the date before.
+                score = max(
+                    [
+                        score,
+                        *(
+                            s
+                            for other, s in options
+                            if not sheet.aligned and other.line == span.line and other.cell > span.cell
+                        ),
+                    ]
+                )
+        scored.append(
+            Option(span, score - 0.4 * (score > ENOUGH + 0.3 and span.box.top > 0.85 and len(unexplained) > 1))
+        )
+    return sorted(scored, key=lambda option: -option.score)
 
 
 def currency(case: Case) -> None:
@@ -117,7 +187,7 @@ def _currency_score(case: Case, option: Option, total: Claim | None) -> float:
 
 @cache
 def titles(names: tuple[str, ...]) -> Vocabulary:
-    return Vocabulary({"title": [Labels(weak=",".join(names))]})
+    return Vocabulary({"title": [Labels(weak=",".join(names))]}, exact=True)
 
 
 def title(sheet: Sheet, names: tuple[str, ...]) -> Span | None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 
 from pipeline import values
 from pipeline.document import Span
@@ -18,7 +19,9 @@ from pipeline.schema.markers import Role, Shape, Titles
 _DOMAIN = re.compile(
     r"(?:@|www\.|https?://)(?:[\w-]+\.)*?([\w-]{3,})\.(?:com?\.)?[a-z]{2,}(?![\w.-]*\w)", re.IGNORECASE
 )
+_WEB = re.compile(r"www\.|https?://", re.IGNORECASE)
 _LONGEST_CAPTION = 5
+_NAME_CAPTIONS = {"name", "nom", "nombre", "nome", "naam", "firma", "company", "attn"}
 
 
 def testify(case: Case) -> None:
@@ -36,9 +39,10 @@ def testify(case: Case) -> None:
     if recipient in fields and recipient and not case.sure(recipient.path):
         case.options[recipient.path] += _recipients(case, recipient, found)
         _propose_name(case, recipient)
+    captioned = set().union(*zones.values())
     for field in (sender, recipient):
         if field and (claim := case.claims.get(field.path)) and claim.value:
-            zones[field.path] |= _zone(case.sheet, found, claim.value)
+            zones[field.path] |= _zone(case.sheet, found, claim.value) - captioned
     for field in case.unfixed(["text", "identifier", "iban", "tax_id"]):
         if Role("sender_detail") in field.markers(Role):
             _detail(case, field, *(zones[party.path] if party else set() for party in (sender, recipient)))
@@ -57,8 +61,9 @@ def _propose_name(case: Case, field: Field) -> None:
 def _no_name(case: Case, text: str) -> bool:
     """A title, a caption, or text with a word that the sender's Labels rule out."""
     caption, sender = words(text), case.schema.role("sender")
-    if sender and _shaped(sender, text):
-        return False
+    if sender and (match := _shaped(sender, text)):
+        caption = words(text[: match.end()])
+        return match.start() > 0 and vocabulary(case.schema, "text").scores(caption, 9).get(sender.path) == NEVER
     named = tuple(word for marker in case.schema.declared(Titles) for word in marker.words)
     scores = vocabulary(case.schema, "text").scores(caption, 0)
     if sender and vocabulary(case.schema, "text").scores(caption, 9).get(sender.path) == NEVER:
@@ -74,6 +79,12 @@ def _trim(sheet: Sheet, field: Field, span: Span) -> Span:
     """The name within some text: what has the field's Shape, else what stands before an address."""
     if match := _shaped(field, span.text):
         start, end = match.span()
+        sentence = start and end == len(span.text) and span.text[:start].strip()[-1:].islower()
+        end -= bool(sentence and re.search(r" \w+\.$", match[0]))  # That full stop is the sentence's.
+        if match.groupdict().get("wrapped") and not span.start:
+            for above in blocks.stack(sheet, (span.line, span.cell), -1, 1):
+                if blocks.nameable(sheet.cell(above).text):
+                    return sheet.join([sheet.document.span(*above), sheet.document.span(span.line, span.cell, 0, end)])
     elif field.markers(Role):
         start, end = 0, len(re.split(r"\s*\((?=.*\d)", blocks.SEPARATOR.split(span.text)[0])[0])
     else:
@@ -92,7 +103,11 @@ def _captioned(case: Case, field: Field, zone: set[Place]) -> Iterator[Option]:
             head, rest = text[: shaped.start()], text[shaped.start() :]
         caption = words(head)
         score = scores(caption, 0).get(field.path, 0) if rest or caption.count(" ") < _LONGEST_CAPTION else 0
-        if score <= FAINT or (score < STRONG and not (shaped or colon or "/" in head)) and score != WEAK:
+        if (
+            score < (ENOUGH if colon or "/" in head else WEAK)
+            or (rest and not (colon or score > WEAK))
+            or re.search(r"\d{3}", head)
+        ):
             continue
         first = place if rest else beside(sheet, place)
         if first is None:
@@ -105,21 +120,24 @@ def _captioned(case: Case, field: Field, zone: set[Place]) -> Iterator[Option]:
             for k in (0, 1)
             if not k or sheet.cell((line, index)).text.endswith(":")
         )
-        spans = [sheet.document.span(*place, len(text) - len(rest))] if rest else []
-        spans += [span for other in below[bool(rest) :][:4] if (span := _entry(case, field, other))]
+        if rest:
+            spans = [
+                sheet.document.span(*place, len(text) - len(rest))
+                if colon
+                else _trim(sheet, field, sheet.document.span(*place))
+            ]
+        else:
+            spans = [span for other in below[:4] if (span := _entry(case, field, other))]
         if field.markers(Role):
             spans = [
-                span
-                for span in spans
-                if blocks.nameable(_trim(sheet, field, span).text) and not _no_name(case, span.text)
+                s
+                for s in spans
+                if _shaped(field, s.text)
+                or (blocks.nameable(_trim(sheet, field, s).text) and not _no_name(case, s.text))
             ]
-            spans.sort(key=lambda span: not _shaped(field, span.text) or span.line > spans_line(spans) + 1)
+            spans = [span for span in spans[:2] if _shaped(field, span.text)] or spans  # A company before its contact.
         if spans and not case.barred(field, spans[0].text):
             yield Option(_trim(sheet, field, spans[0]), score)
-
-
-def spans_line(spans: list[Span]) -> int:
-    return min((span.line for span in spans), default=10**9)
 
 
 def _opens_block(case: Case, place: Place) -> bool:
@@ -130,49 +148,50 @@ def _opens_block(case: Case, place: Place) -> bool:
 
 
 def _entry(case: Case, field: Field, place: Place) -> Span | None:
-    """A line of a block. One with a caption of its own counts only if that is a weak label, such as "name"."""
+    """A line of a block. One with a caption of its own counts only if that says "name"."""
     sheet = case.sheet
-    text = sheet.cell(place).text
+    line, index = place
+    text, *more = (cell.text for cell in sheet.lines[line].cells[index : index + 2])
     head, colon, rest = (part.strip() for part in text.partition(":"))
-    if not colon:
+    if not colon and not (more and more[0].startswith(":")):
         return sheet.document.span(*place)
-    if (
-        vocabulary(case.schema, "text").scores(words(head), 0).get(field.path) != WEAK
-        and head
-        and not _is_name_caption(case, head)
-    ):
+    if head and words(head) not in _NAME_CAPTIONS:
         return None
     if rest:
         return sheet.document.span(*place, len(text) - len(rest))
-    return sheet.document.span(place[0], place[1] + 1) if place[1] + 1 < len(sheet.lines[place[0]].cells) else None
-
-
-def _is_name_caption(case: Case, text: str) -> bool:
-    return words(text) in ("name", "nom", "nombre", "nome", "naam", "firma", "company", "attn")
+    return (
+        sheet.document.span(line, index + 1, len(more[0]) - len(more[0].lstrip(": ")))
+        if more and more[0] != ":"
+        else None
+    )
 
 
 def _senders(case: Case, field: Field, found: list[blocks.Block], addressed: set[Place]) -> list[Option]:
     """A sender's name heads the page, stands in its footer and its web address, and has an address of its own."""
-    sheet = case.sheet
+    sheet, recipient = case.sheet, case.schema.role("recipient")
     pool = [(span, score + 1, "caption") for span, score in case.options[field.path]]
     for block in found:
         shaped = [span for span in block.names if _shaped(field, span.text)]
-        pool += [(span, 2.0 if block.inline else 1.0, "inline" * block.inline) for span in (shaped or block.names)[-1:]]
+        for span in (shaped or block.names)[-1:]:
+            pool.append((span, 2.0, "inline") if block.inline else (span, 1.0, "address"))
+            if any(_WEB.search(sheet.cell(place).text) or sheet.within(place, "iban") for place in block.places):
+                pool.append((span, 0.8, "letterhead"))
     for place in sheet.places:
-        if _shaped(field, sheet.cell(place).text):
-            pool.append((sheet.document.span(*place), 0.8, "shape"))
+        if _shaped(field, text := sheet.cell(place).text) and not _no_name(case, text):
+            pool.append((sheet.document.span(*place), 1.6 + 0.6 * (recipient is None), "shape"))
     top = (sheet.document.span(*place) for place in sheet.places[:8])
     pool += [
-        (span, 0.8, "top")
+        (span, 0.4 if pool else 0.7, "top")
         for span in top
         if blocks.nameable(_trim(sheet, field, span).text) and not _no_name(case, span.text)
     ][:1]
-    domains = {
-        squeeze(domain)
+    # A recipient's mail address is often printed too, but hardly its web site.
+    domains = [
+        (squeeze(match[1]), 1.2 if match[0].startswith("@") else 2)
         for place in sheet.places
         if place not in addressed
-        for domain in _DOMAIN.findall(sheet.cell(place).text)
-    }
+        for match in _DOMAIN.finditer(sheet.cell(place).text)
+    ]
     signs: list[tuple[Span, dict[str, float]]] = []
     for whole, score, sign in pool:
         span = _trim(sheet, field, whole)
@@ -185,11 +204,20 @@ def _senders(case: Case, field: Field, found: list[blocks.Block], addressed: set
             signs[at] = (span, signs[at][1])
         name, seen = squeeze(span.text), signs[at][1]
         seen[sign] = max(score, seen.get(sign, 0))
-        if any(domain in name or alike(domain, name) for domain in domains):
-            seen["domain"] = 2
+        if weights := [weight for domain, weight in domains if domain in name or alike(domain, name)]:
+            seen["domain"] = max(weights)
         if span.box.top > 0.85 or (sign == "shape" and span.line >= len(sheet.lines) - 2 > 8):
             seen["footer"] = 1
-    return [Option(span, sum(seen.values())) for span, seen in signs]
+    # The first name and address may as well be the recipient's, unless that is known to be another.
+    unopposed = recipient is None or case.sure(recipient.path) is not None
+    options = []
+    for span, seen in signs:
+        score = sum(seen.values()) + 0.7 * unopposed
+        if recipient is None and found and span.line > found[0].town and "caption" not in seen:
+            score /= 2  # With no recipient to print, the sender comes first.
+        telling = unopposed or seen.keys() & {"caption", "inline", "domain", "footer", "letterhead"}
+        options.append(Option(span, score if telling else min(score, 1.2 + score / 10)))
+    return options
 
 
 def _recipients(case: Case, field: Field, found: list[blocks.Block]) -> list[Option]:
@@ -199,16 +227,26 @@ def _recipients(case: Case, field: Field, found: list[blocks.Block]) -> list[Opt
     options = []
     for block in found:
         names = block.names
-        if (
-            block.inline
-            or not names
-            or (claim and claim.value and any(alike(claim.value, span.text) for span in names))
-        ):
+        if block.inline or not names or (claim and claim.value and any(_kin(claim.value, span.text) for span in names)):
             continue
         span = next((span for span in names if _shaped(field, span.text)), names[0])
-        if span.box.top < 0.5:
-            options.append(Option(_trim(case.sheet, field, span), WEAK if claim and not claim.doubt else FAINT))
+        if span.box.top < 0.5 and (span.box.top > 0.08 or case.sheet.document.pages[0].origin == "text"):
+            later = 0.6 * bool(options)  # A second address is where the goods went.
+            options.append(
+                Option(_trim(case.sheet, field, span), (WEAK if claim and not claim.doubt else FAINT) - later)
+            )
+    for place in () if options or claim is None or claim.span is None else case.sheet.places:
+        span, scores = case.sheet.document.span(*place), vocabulary(case.schema, "text").scores
+        if span.page == case.sheet.lines[0].page and span.box.top < 0.4 and _shaped(field, span.text):
+            name = _trim(case.sheet, field, span)
+            if not alike(name.text, claim.value) and NEVER not in scores(words(name.text), 9).values():
+                options.append(Option(name, FAINT if claim.doubt else ENOUGH))
     return options
+
+
+def _kin(a: str, b: str) -> bool:
+    """One company, or a department of it."""
+    return alike(a, b) or (squeeze(a.split()[0]) == squeeze(b.split()[0]) and len(a.split()[0]) > 3)
 
 
 def _zone(sheet: Sheet, found: list[blocks.Block], name: str) -> set[Place]:
@@ -223,20 +261,28 @@ def _detail(case: Case, field: Field, senders: set[Place], recipients: set[Place
     """A number of the sender's: not in the recipient's block, and best in the sender's own or in the margins."""
     sheet, options = case.sheet, []
     homes = {str(span.value)[:2] for span in sheet.spans("iban")}
+    homes |= {
+        match[0].rpartition(".")[2].upper() for place in senders for match in _DOMAIN.finditer(sheet.cell(place).text)
+    }
+    spans = [option.span for option in case.options.get(field.path, ())]
+    theirs = {span.value for span in spans if (span.line, span.cell) in recipients - senders}
+    tail = max((max(table.lines) for tables in case.tables.values() for table in tables[:1]), default=len(sheet.lines))
     for span, score in case.options.get(field.path, ()):
         place = (span.line, span.cell)
         lead = " ".join(" ".join(sheet.wording[line]) for line in range(max(span.line - 2, 0), span.line))
         valid = values.check_digits(field.kind, span.value)
-        if score == NEVER or (place in recipients and place not in senders):
+        if score == NEVER or span.value in theirs:
             continue
         if field.kind == "iban":
             if vocabulary(case.schema, field.kind).scores(lead, 9).get(field.path) == NEVER and span.box.top < 0.85:
                 continue
             score = 2 * bool(valid or score > 0) + bool(valid)
         elif score > 0 or valid and str(span.value)[0].isalpha():
-            owned = place in senders or span.box.top > 0.85
+            owned = place in senders or span.box.top > 0.85 or span.line > tail
+            heading = bool(recipients) and place < min(recipients)
             prefixed = str(span.value)[:2].isalpha()
-            score = 1 + 1.5 * owned + 0.7 * (str(span.value)[:2] in homes) + 0.7 * prefixed * owned + 0.1 * score
+            score = 1 + 1.5 * owned + 0.7 * (str(span.value)[:2] in homes) + 0.1 * score
+            score += 0.7 * owned if prefixed else 0.5 * heading
         options.append(Option(span, score))
     case.options[field.path] = options = sorted(options, key=lambda option: -option.score)
     claim = decide(options[:1] if field.kind == "iban" else options)  # Any of the sender's accounts will do.
@@ -264,16 +310,16 @@ def _address(case: Case, field: Field) -> Claim | None:
         return None
     while first > begin and sheet.lines[first - 1].text.endswith(",") and fits(first - 1):
         first -= 1
-    taken, town = [first], bool(blocks.POSTCODE.search(sheet.lines[first].text))
-    for line in range(first + 1, min(first + 7, len(sheet.lines))):
+    run = list(takewhile(fits, range(first, min(first + 7, len(sheet.lines)))))
+    town = max((line for line in run if blocks.POSTCODE.search(sheet.lines[line].text)), default=None)
+    taken = []
+    for line in run:
         text = sheet.lines[line].text
-        code = bool(blocks.POSTCODE.search(text))
-        if not fits(line) or (
-            town and (re.search(r"\d", text) or len(text.split()) > 4) and not sheet.lines[line - 1].text.endswith(",")
-        ):
+        hangs = sheet.lines[line - 1].text.endswith(",") or not (re.search(r"\d", text) or len(text.split()) > 4)
+        if town is not None and line > town and not hangs:
             break
         taken.append(line)
-        town |= code
     span = sheet.join(sheet.document.span(i, j) for i in taken for j in range(len(sheet.lines[i].cells)))
     case.options[field.path] = [Option(span, WEAK)]
-    return Claim(span.value, span, ["page"], "" if town else f"{span.text} has no postcode, so it may be incomplete.")
+    whole = town is not None or 1 < len(run) < 6
+    return Claim(span.value, span, ["page"], "" if whole else f"{span.text} has no postcode, so it may be incomplete.")

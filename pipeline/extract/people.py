@@ -10,7 +10,7 @@ from pipeline.document import Document, Span
 from pipeline.errors import UsageError
 from pipeline.extract.case import Case, Claim, Hints
 from pipeline.extract.judge import flatten, judge, plain, validate
-from pipeline.extract.sheet import Sheet
+from pipeline.extract.sheet import Sheet, finder
 from pipeline.record import Problem, Reading
 from pipeline.schema import Field, Schema
 
@@ -38,7 +38,7 @@ def revive(sheet: Sheet, field: Field, stored: Any) -> tuple[Any, list[Span]]:
     """A stored JSON value as a parsed one, with the places that print it."""
     if stored is None or field.kind in ("list", "bool", "choice"):
         return stored, []
-    kind = "number" if field.kind == "integer" else field.kind
+    kind = finder(field.kind)
     parsed = values.parse(kind, str(stored)) if kind in ("number", "date", "datetime", "time") else ()
     value = parsed[0] if parsed else stored
     return value, sheet.locate(field.kind, value) if parsed or kind not in ("number", "date") else []
@@ -103,7 +103,7 @@ def _parse(sheet: Sheet, field: Field, path: str, text: str) -> tuple[Any, Span 
         return known[text.casefold()], None
     if field.kind in ("text", "identifier"):
         return text, next(iter(sheet.locate(field.kind, text)), None)
-    kind = "number" if field.kind == "integer" else field.kind
+    kind = finder(field.kind)
     meant = values.parse(kind, text, sheet.conventions)
     printed = [value for value in meant if sheet.locate(field.kind, value)]
     if len(meant := printed or meant) != 1:  # type: ignore[assignment]

@@ -24,8 +24,14 @@ _MOST_LINES = 6  # Of one text value.
 def words(text: str) -> str:
     """What is left of some text as a caption."""
     for found in reversed(values.find("currency", text + " 0.00", _ANY)):
-        text = f"{text[: found.start]} {text[found.end :]}"
+        if not text[max(found.start - 1, 0) : found.start].isalpha():
+            text = f"{text[: found.start]} {text[found.end :]}"
     return values.fold(_CODES.sub(" ", text))
+
+
+def finder(kind: str) -> str:
+    """The kind of value that a field's kind is found and parsed as."""
+    return "number" if kind == "integer" else kind
 
 
 def squeeze(text: object) -> str:
@@ -67,7 +73,7 @@ class Sheet:
     def within(self, place: Place, kind: str) -> list[Span]:
         """The values of a kind in one cell."""
         text = self.cell(place).text
-        found = values.find("number" if kind == "integer" else kind, text, self.conventions)
+        found = values.find(finder(kind), text, self.conventions)
         if found and kind == "identifier":
             dates = values.find("date", text, self.conventions)
             found = [f for f in found if not any(d.start <= f.start < d.end and _spelt(text, d) for d in dates)]
@@ -100,7 +106,7 @@ class Sheet:
             if self.lines[i].page != page or gap > reach * (box.bottom - box.top):
                 return
             if self.aligned:
-                share, j = max((min(c.box.right, box.right) - max(c.box.left, box.left), j) for j, c in enumerate(row))
+                share, j = max((_shared(cell.box, box), j) for j, cell in enumerate(row))
             else:
                 share, j = 1, 0 if index == 0 else len(row) - len(cells) + index
             if share > 0 and j >= 0:
@@ -163,6 +169,11 @@ class Sheet:
         ]
         parts = [part for part in parts if part.text.strip()]
         return self.join(parts) if parts and parts[-1].line - parts[0].line < _MOST_LINES else None
+
+
+def _shared(a: Box, b: Box) -> float:
+    """How much two boxes stand in one column. Flush left edges count most."""
+    return min(a.right, b.right) - max(a.left, b.left) + (abs(a.left - b.left) < 0.004)
 
 
 def _spelt(text: str, date: values.Found) -> bool:

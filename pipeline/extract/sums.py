@@ -63,10 +63,18 @@ def testify(case: Case) -> None:
     best = solutions[0]
     for term, amount in best.taken.items():
         if term in fields:
-            case.propose(str(term), _claim(str(term), solutions))
+            claim = _claim(str(term), solutions)
+            if "sums" not in claim.by and any(_unexplained(s, term, domains) for group in groups for s in group):
+                claim.doubt = claim.doubt or f"The amounts printed around {claim.value} do not lead to it."
+            case.propose(str(term), claim)
         elif amount.table:
             path = _table_path(case, str(term))
             case.propose(path, rows.claim(case.schema.fields[path], amount.table, "sums"))
+
+
+def _unexplained(equation: Sum, term: Term, domains: dict[Term, dict[Decimal, _Amount]]) -> bool:
+    """All that the equation needs beside the field is printed, so it should have proved it."""
+    return equation.paths == [term] and len(equation.terms) > 2 and all(any(domains[t]) for t in equation.terms)
 
 
 def _marked(case: Case, equation: Sum) -> bool:
@@ -91,7 +99,9 @@ def _domain(case: Case, term: Term) -> dict[Decimal, _Amount]:
     domain: dict[Decimal, _Amount] = {}
     for span, score in options:
         for value in span.values:
-            domain.setdefault(value, _Amount(value, score)).spans.append(span)
+            amount = domain.setdefault(value, _Amount(value, score))
+            amount.score += 0.3 * (0 < len(amount.spans) < 3 and score > 0.6)  # Captioned again.
+            amount.spans.append(span)
     cents = any(value.as_tuple().exponent != 0 for value in domain)
     order = sorted(
         domain.values(), key=lambda a: (-max(a.score, 0), cents and not a.value.as_tuple().exponent, -abs(a.value))
@@ -144,7 +154,7 @@ def _prove(
         for offset, count in made.items() if loose else [(Decimal(0), 0)]:
             for error in _errors(case, pools, unit) if loose and equation.must else (0,):
                 found = pools[free].get(wanted + offset + error)
-                if found and (found.named or not (count or error)):
+                if found and (found.named or not count):
                     amounts = [*others[:free], found, *others[free:]]
                     if new := _solution(case, known, equation, amounts, 0.4 * count + 0.6 * bool(error)):
                         yield new
@@ -167,14 +177,20 @@ def _solution(case: Case, known: _Solution, equation: Sum, amounts: list[_Amount
     new = {term: amount for term, amount in pairs.items() if term not in known.taken and isinstance(term, str)}
     three = sum(bool(amount.value) for amount in amounts) > 2
     printed = [amount.spans for amount in amounts if amount.spans]
-    if not amounts[-1].value or (len(amounts) > 2 and not _apart(printed)):
+    unnamed = [term for term, amount in new.items() if not amount.named and amount.spans]
+    if (
+        not (amounts[-1].value and amounts[0].value)
+        or (three and not _apart(printed))
+        or (unnamed and amounts[0].value == amounts[1].value and three)
+    ):
         return None
-    if not three and any(not a.named and not case.schema.fields[t].required for t, a in new.items() if a.spans):
+    if len(amounts) == 2 and any(not case.schema.fields[term].required for term in unnamed):
         return None
     if len(equation.paths) < len(amounts) and amounts[0].spans and amounts[-1].spans:
         if min(span.line for span in amounts[0].spans) >= max(span.line for span in amounts[-1].spans):
             return None  # Such amounts are taken with either sign, so only their order tells the result from a term.
     score = known.score + sum(amount.score for amount in new.values()) + (_PROOF if three else _ECHO) - cost
+    score -= 1.5 * (len(unnamed) > 1) + (not three and bool(unnamed))
     proof = (*equation.paths, *(term for term in equation.terms if isinstance(term, Labels)))
     return _Solution(score, known.taken | new, (*known.proofs, proof))  # type: ignore[operator]
 
@@ -210,7 +226,8 @@ def _claim(path: str, solutions: list[_Solution]) -> Claim:
     amount = best.taken[path]
     span = amount.spans[0] if amount.spans else None
     proofs = [proof for proof in best.proofs if path in proof]
-    anchored = any(isinstance(t, Labels) or best.taken[t].score >= ENOUGH for p in proofs if len(p) > 2 for t in p)
+    others = [[best.taken[t] for t in proof if t != path and isinstance(t, str)] for proof in proofs if len(proof) > 2]
+    anchored = any(all(other.score > 0.6 or other.table for other in rest) for rest in others)
     supported = amount.score >= ENOUGH or anchored or len(proofs) + (amount.score > 0.6) > 1
     doubt = "" if supported else f"Little says that {amount.value} is the right value."
     rival = next((s for s in solutions if path in s.taken and s.taken[path].value != amount.value), None)

@@ -27,14 +27,15 @@ class _Hit(NamedTuple):
 class Vocabulary:
     """Labels that compete for captions: "due date" takes a caption from "date"."""
 
-    def __init__(self, labels: Mapping[Hashable, Sequence[Labels]]) -> None:
+    def __init__(self, labels: Mapping[Hashable, Sequence[Labels]], *, exact: bool = False) -> None:
+        """Unless `exact`, a caption that OCR has slightly misread counts too, for less."""
         self._owners: dict[str, list[tuple[Hashable, float]]] = defaultdict(list)
         for owner, sets in labels.items():
             for one in sets:
                 for tier, texts in ((STRONG, one.words), (WEAK, one.weak), (NEVER, one.never)):
                     for text in texts:
                         self._owners[squeeze(text)].append((owner, tier))
-        self._long = [label for label in self._owners if len(label) >= 6]
+        self._long = [label for label in self._owners if len(label) >= 6 and not exact]
         self._longest = max(map(len, self._owners), default=0)
         self.scores = lru_cache(maxsize=8192)(self._scores)
 
@@ -50,10 +51,12 @@ class Vocabulary:
                 if not any(h.owner == hit.owner and h.tier != NEVER for h in longer):
                     scores[hit.owner] = NEVER
             elif scores.get(hit.owner) != NEVER and not any(h.tier != NEVER for h in longer):
-                rest = [end > hit.end for token, end in zip(tokens, ends, strict=True) if _outside(token, end, hit)]
+                own = [h for h in hits if h.owner == hit.owner and h.tier != NEVER]
+                pairs = zip(tokens, ends, strict=True)
+                rest = [end > hit.end for token, end in pairs if all(_outside(token, end, h) for h in own)]
                 if sum(rest) > trailing or (hit.tier == WEAK and len(rest) > 2):
                     continue
-                score = STRONG - 0.2 * len(rest) if hit.tier == STRONG else FAINT if rest else WEAK
+                score = STRONG - 0.2 * len(rest) if hit.tier == STRONG else WEAK - 0.6 * len(rest)
                 scores[hit.owner] = max(score, scores.get(hit.owner, 0))
         return scores or self._misread("".join(tokens))
 

@@ -21,7 +21,9 @@ _LONGEST = {
 _LONGEST_PRINTED = 200
 
 
-def request(fields: Sequence[Field], offered: Mapping[str, Sequence[str]], *, absent: bool = False) -> dict[str, Any]:
+def request(
+    fields: Sequence[Field], offered: Mapping[str, Sequence[object]], *, absent: bool = False
+) -> dict[str, Any]:
     """A field that is `offered` values takes one of them, null or OTHER. With `absent`, any field may be null."""
     return _object(
         {
@@ -60,15 +62,15 @@ def _open(field: Field, absent: bool = False) -> dict[str, Any]:
 
 def describe(field: Field) -> str:
     """The model never sees `format`, so the prompt says what each field is."""
-    shape = {"number": "number", "integer": "integer", "bool": "true or false", "date": "date", "time": "time",
+    shape = {"text": "string", "identifier": "string", "number": "number", "integer": "integer", "bool": "true or false", "date": "date", "time": "time",
              "datetime": "date and time"}.get(field.kind, "")  # fmt: skip
     if field.kind == "choice":
         shape = "one of " + ", ".join(map(str, field.choices))
     elif field.item and field.item.kind == "object":
         shape = "list of {" + "; ".join(map(describe, field.item.leaves)) + "}"
     elif field.item:
-        shape = f"list {describe(field.item)}".strip()
-    shape = "" if shape in field.name else shape
+        shape = f"list of {describe(field.item).strip('()')}"
+    shape = "" if shape in field.name or (field.marked and field.kind == "text") else shape
     return (
         f"{field.path}{f' ({shape})' if shape else ''}{f': {field.description}' if field.description else ''}".strip()
     )

@@ -58,7 +58,10 @@ class When(Marker):
 
 @dataclass(frozen=True)
 class Shape(Marker):
-    """A regular expression for what such text looks like: a name that ends in a legal form, a line with a street."""
+    """A regular expression for what such text looks like: a name that ends in a legal form, a line with a street.
+
+    Where a group named `wrapped` matches, the text began on the line above.
+    """
 
     pattern: str
 

@@ -98,9 +98,12 @@ def _own_orders(text: str, usual: set[Order | None]) -> set[Order]:
             unclear.add(form)
     if {order for form, orders in shown.items() if form[1] for order in orders} == {"YDM"} and not unclear:
         return {"YDM"}
-    return {
+    alike = {
         order for form, orders in shown.items() if not form[1] and (form in unclear or not unclear) for order in orders
     }
+    others = {order for form, orders in shown.items() if not form[1] for order in orders}
+    # Dates in another spelling decide nothing, but they do cast doubt on what the country would suggest.
+    return alike or ({*others, *filter(None, usual)} if usual and others - usual else set())
 
 
 def _known(value: T | None) -> list[T]:

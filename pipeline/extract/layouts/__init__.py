@@ -116,7 +116,7 @@ class Layouts:
 
     def describe(self, id: str) -> list[str]:
         layout = self._layouts[id]
-        lines = ["Known by: " + ", ".join(sorted({mark.partition("@")[0] for mark in layout.core})[:12])]
+        lines = ["Known by: " + ", ".join(sorted(layout.static)[:12])]
         for path, rules in layout.rules.items():
             said = (f"{describe(rule.locator)} (taught by {TEACHERS[rule.standing]})" for rule in rules if rule.support)
             lines += [f"{path}: {text}" for text in list(dict.fromkeys(said))[:3]]

@@ -9,11 +9,12 @@ from typing import Any
 from pipeline import values
 from pipeline.document import Document, Span
 from pipeline.extract import hunches
+from pipeline.extract.blocks import nameable
 from pipeline.extract.case import Case, Claim, agree
 from pipeline.extract.labels import ENOUGH
 from pipeline.extract.layouts.locators import Locator, Surveyor
 from pipeline.extract.people import revive
-from pipeline.extract.sheet import Sheet, same
+from pipeline.extract.sheet import Sheet, same, words
 from pipeline.schema import Field
 from pipeline.schema.markers import Role
 
@@ -69,6 +70,10 @@ class Layout:
     def core(self) -> set[str]:
         return {mark for mark, count in self.marks.items() if count > 0.6 * len(self.documents)}
 
+    @property
+    def static(self) -> set[str]:
+        return {mark.partition("@")[0] for mark in self.core}
+
     def conventions(self, document: Document) -> values.Conventions | None:
         known: dict[str, Any] | None = self.senders.get(sender_of(document)) if self.senders else None
         return values.Conventions(**known) if known else None
@@ -87,7 +92,7 @@ class Layout:
             ):
                 continue
             standing, claim = found
-            if standing < PERSON and _contradicted(case, target, claim):
+            if (standing < PERSON and _contradicted(case, target, claim)) or self._stray(target, rules, claim):
                 continue
             if (
                 known
@@ -99,6 +104,17 @@ class Layout:
             if standing == MODEL and path in case.claims:
                 case.notes.setdefault("replayed", []).append(path)
 
+    def _stray(self, target: Field, rules: list[Rule], claim: Claim) -> bool:
+        """Where a name is missing, its place holds whatever came next: a caption of the layout, or a street."""
+        if (
+            hunches.kind(target) != "text"
+            or not claim.span
+            or any(r.locator[:2] == ["known", claim.value] for r in rules)
+        ):
+            return False
+        party = any(role.name in ("sender", "recipient") for role in target.markers(Role))
+        return words(claim.value) in self.static or (party and not nameable(claim.value))
+
     def learn(
         self, surveyor: Surveyor, document: str, target: Field, stored: Any, spans: list[Span], standing: int
     ) -> bool:
@@ -107,8 +123,7 @@ class Layout:
         value, _ = revive(sheet, target, stored)
         taught = Claim(value, None, [])
         old = self.rules.get(target.path, [])
-        static = {mark.partition("@")[0] for mark in self.core}
-        locators = [locator for span in spans for locator in surveyor.propose(span, kind, static)]
+        locators = [locator for span in spans for locator in surveyor.propose(span, kind, self.static)]
         if value is None:
             locators = [["absent", _count(sheet, kind)]]
         elif (

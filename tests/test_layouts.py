@@ -1,0 +1,162 @@
+"""Layouts are learned from readings, replayed with no model, and fall when they are wrong."""
+
+import datetime as dt
+import json
+from dataclasses import replace
+from decimal import Decimal
+
+import pytest
+from pydantic import BaseModel
+
+from pipeline import UsageError
+from pipeline.extract import Hints, Layouts, correct, extract
+from pipeline.read import from_text
+from pipeline.schema import load_schema
+from tests.reading import Stubborn, case, messages
+
+
+class Slip(BaseModel):
+    code: str
+    who: str
+    day: dt.date
+    paid: Decimal
+    cancelled: dt.date | None = None
+
+
+SLIP, INVOICE = load_schema(Slip), load_schema("invoice")
+
+
+def slip(n, who="Alder Works", day="19/03/2026", extra=""):
+    return from_text(
+        f"Weighbridge ticket\nHaulier: {who}\nTicket: W-{100 + n}\nWeighed: {day}\nSite: North quarry\n"
+        f"Tare: {n + 3}.25\nCharge: {n + 50}.10\nKeep this ticket\nDrive slowly{extra}"
+    )
+
+
+def truth(n, who="Alder Works", **changes):
+    return {"code": f"W-{100 + n}", "who": who, "day": "19/03/2026", "paid": f"{n + 50}.10"} | changes
+
+
+def taught(count=2, **changes):
+    layouts = Layouts()
+    for n in range(count):
+        reading = extract(slip(n), SLIP, layouts, Stubborn(**truth(n, **{k: v(n) for k, v in changes.items()})))
+        layouts.learn(slip(n), SLIP, reading)
+    return layouts
+
+
+def test_the_model_must_teach_a_rule_twice():
+    assert extract(slip(7), SLIP, taught(1), None).notes["open"]
+    reading = extract(slip(7), SLIP, taught(2), None)
+    assert reading.fields == {
+        "code": "W-107",
+        "who": "Alder Works",
+        "day": "2026-03-19",
+        "paid": "57.10",
+        "cancelled": None,
+    }
+    assert (reading.problems, reading.evidence["paid"]["by"]) == ([], ["layout"])
+
+
+def test_one_document_read_twice_counts_once():
+    layouts = taught(1)
+    layouts.learn(slip(0), SLIP, extract(slip(0), SLIP, layouts, Stubborn(**truth(0))))
+    assert extract(slip(7), SLIP, layouts, None).notes["open"]
+
+
+def test_doubtful_answers_teach_nothing():
+    layouts = Layouts()
+    for n in range(3):
+        layouts.learn(slip(n), SLIP, extract(slip(n), SLIP, layouts, Stubborn(0.3, **truth(n))))
+    assert extract(slip(7), SLIP, layouts, None).fields["paid"] is None
+
+
+def test_a_name_is_not_carried_to_another_sender_with_the_same_layout():
+    assert extract(slip(7, "Birch Haulage"), SLIP, taught(), None).fields["who"] == "Birch Haulage"
+
+
+def test_a_senders_order_of_day_and_month_is_remembered():
+    document = slip(7, day="03/04/2026")
+    assert "may be" in messages(extract(document, SLIP, None, Stubborn(**truth(7, day="03/04/2026"))))
+    assert extract(document, SLIP, taught(), None).fields["day"] == "2026-04-03"
+
+
+def test_a_field_whose_rule_fails_goes_to_the_model_alone():
+    model = Stubborn(cancelled="20/03/2026")
+    reading = extract(slip(7, extra="\nVoided: 20/03/2026"), SLIP, taught(), model)
+    assert [list(format["properties"]) for _, format in model.requests] == [["cancelled"]]
+    assert reading.fields["cancelled"] == "2026-03-20"
+
+
+def test_another_layout_is_not_mistaken_for_it():
+    assert extract(from_text(case("paid-in-full")), SLIP, taught(), None).layout is None
+
+
+def test_layouts_are_plain_data_and_can_be_forgotten():
+    layouts = taught()
+    id = extract(slip(7), SLIP, layouts, None).layout
+    again = Layouts([(id, json.loads(json.dumps(layouts.dump(id))))])
+    assert extract(slip(7), SLIP, again, None).problems == []
+    assert 'paid: after "charge" (taught by the model)' in again.describe(id)
+    again.forget(id)
+    assert extract(slip(7), SLIP, again, None).notes["open"]
+
+
+def test_a_rule_that_fails_its_audit_is_dropped():
+    layouts = taught(paid=lambda n: f"{n + 3}.25")
+    for n in range(10, 60):
+        reading = extract(slip(n), SLIP, layouts, None)
+        layouts.learn(slip(n), SLIP, reading)
+        if layouts.wants_audit(reading):
+            break
+    assert reading.fields["paid"] == f"{n + 3}.25" and n < 59
+    audited = extract(slip(n), SLIP, layouts, Stubborn(**truth(n)), Hints(previous=reading, audit=True))
+    assert layouts.learn(slip(n), SLIP, audited).reread
+    assert extract(slip(70), SLIP, layouts, None).fields["paid"] != "73.25"
+
+
+def test_one_correction_fixes_the_siblings():
+    layouts = taught(paid=lambda n: f"{n + 3}.25")
+    wrong = extract(slip(5), SLIP, layouts, None)
+    right, fixed = correct(slip(5), SLIP, wrong, {"paid": "55,10"}, Hints())
+    assert (right.fields["paid"], fixed) == ("55.10", {"paid": "55.10"})
+    assert layouts.learn(slip(5), SLIP, right).reread
+    assert extract(slip(8), SLIP, layouts, None).fields["paid"] == "58.10"
+
+
+def logo_only(n, site):
+    return from_text(
+        f"Tax invoice\nBill to: Birch Cafe Ltd\nInvoice no: {n}00\nInvoice date: 19 March 2026\n"
+        f"Terms: thirty days\nTotal  {n}.00\nQuestions: www.{site}.example"
+    )
+
+
+def test_a_name_that_is_not_printed_is_learned_for_its_sender_only():
+    layouts, first = Layouts(), logo_only(1, "alder")
+    reading, _ = correct(first, INVOICE, extract(first, INVOICE, layouts, None), {"seller_name": "Oak Ltd"}, Hints())
+    layouts.learn(first, INVOICE, reading)
+    assert extract(logo_only(2, "alder"), INVOICE, layouts, None).fields["seller_name"] == "Oak Ltd"
+    assert extract(logo_only(3, "elm"), INVOICE, layouts, None).fields["seller_name"] is None
+
+
+def test_a_persons_value_outlasts_every_witness():
+    document = from_text(case("paid-in-full"))
+    reading = extract(document, INVOICE, None, None, Hints(fixed={"invoice_number": "X-1", "due_date": None}))
+    assert (reading.fields["invoice_number"], reading.evidence["invoice_number"]["by"]) == ("X-1", ["person"])
+
+
+def test_rows_are_edited_added_and_removed_and_the_sums_follow():
+    document = from_text(case("paid-in-full"))
+    reading = extract(document, INVOICE, None, None)
+    short, fixed = correct(document, INVOICE, reading, {"lines.1": ""}, Hints())
+    assert "lines.amount comes to 66.00" in messages(short)
+    typed = {"lines.1.description": "Backup", "lines.1.amount": "9"}
+    whole, _ = correct(document, INVOICE, short, typed, replace(Hints(), fixed=fixed))
+    assert (whole.problems, [line["amount"] for line in whole.fields["lines"]]) == ([], ["66.00", "9"])
+
+
+@pytest.mark.parametrize("typed", [{"total": "lots"}, {"total": ""}, {"colour": "red"}, {"lines.7.amount": "1"}])
+def test_an_invalid_correction_is_refused(typed):
+    document = from_text(case("paid-in-full"))
+    with pytest.raises(UsageError, match=next(iter(typed))):
+        correct(document, INVOICE, extract(document, INVOICE, None, None), typed, Hints())

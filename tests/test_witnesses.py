@@ -1,0 +1,180 @@
+"""Labels, sums and parties, with no model unless one is given."""
+
+import pytest
+
+from tests.reading import Stubborn, case, messages, read
+
+HEAD = "Alder Works Ltd\nBill to: Birch Cafe Ltd\nInvoice no: A-17\nInvoice date: 19 March 2026\n\n"
+ROWS = "Item          Qty    Price    Amount\nChairs          2    40.00     80.00\nTable           1   120.00    120.00\n\n"
+
+
+def totals(text, rows=ROWS):
+    reading = read(HEAD + rows + text)
+    assert reading.problems == []
+    return [reading.fields[name] for name in ("net_total", "tax_total", "total")]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Subtotal  200.00\nVAT 7%  5.60\nVAT 19%  22.80\nTotal  228.40", ["200.00", "28.40", "228.40"]),
+        ("Subtotal  200.00\nShipping  9.00\nTax 10%  20.00\nTotal  229.00", ["200.00", "20.00", "229.00"]),
+        ("Discount  20.00\nNet total  180.00\nVAT 20%  36.00\nTotal  216.00", ["180.00", "36.00", "216.00"]),
+        ("Subtotal  200.00\nVAT 8.1%  16.22\nRounding  -0.02\nTotal  216.20", ["200.00", "16.22", "216.20"]),
+        ("Total incl. VAT  200.00\nNet  166.67\nVAT 20%  33.33", ["166.67", "33.33", "200.00"]),
+        (
+            "Net  200.00\nVAT 20%  40.00\nTotal  240.00\nDeposit  100.00\nAmount due  140.00",
+            ["200.00", "40.00", "240.00"],
+        ),
+        ("Subtotal  200.00\nSales tax 5%  10.00\nBalance due  210.00", ["200.00", "10.00", "210.00"]),
+        ("Total  200.00\nVAT 20%  40.00\nYhteensä  240.00", ["200.00", "40.00", "240.00"]),
+        ("VAT 0%  0.00\nTotal  200.00", ["200.00", "0.00", "200.00"]),
+    ],
+    ids="rates shipping discount rounding tax-included prepaid only-a-balance unknown-caption no-tax".split(),
+)
+def test_sums_find_the_totals(text, expected):
+    assert totals(text) == expected
+
+
+def test_two_rows_that_add_up_are_not_net_and_tax():
+    assert totals("Total  200.00") == [None, None, "200.00"]
+
+
+def test_the_last_number_under_a_heading_is_the_total():
+    summary = "Net amount   VAT amount   Gross total\n     80.00         5.60         85.60\n    120.00        22.80        142.80\n    200.00        28.40        228.40"
+    assert totals(summary) == ["200.00", "28.40", "228.40"]
+
+
+def test_totals_that_do_not_add_up_are_queued_with_the_figures():
+    reading = read(HEAD + ROWS + "Net total  200.00\nTotal VAT  40.00\nInvoice total  420.00")
+    assert "net_total 200.00 + tax_total 40.00 is 240.00, but total is 420.00" in messages(reading)
+
+
+def test_a_missing_row_is_noticed():
+    reading = read(HEAD + ROWS + "Net total  260.00\nVAT 20%  52.00\nInvoice total  312.00")
+    assert "lines.amount comes to 200.00" in messages(reading)
+
+
+@pytest.mark.parametrize(
+    ("number", "issued", "due", "total"),
+    [
+        ("Rechnungsnummer", "Rechnungsdatum", "Zahlbar bis", "Gesamtbetrag"),
+        ("N° de facture", "Date de facture", "Échéance", "Total TTC"),
+        ("Número de factura", "Fecha de emisión", "Vencimiento", "Importe total"),
+        ("Fattura n.", "Data fattura", "Scadenza", "Totale fattura"),
+        ("Factuurnummer", "Factuurdatum", "Vervaldatum", "Totaal incl. btw"),
+        ("Fatura nº", "Data de emissão", "Data de vencimento", "Total da fatura"),
+    ],
+)
+def test_captions_in_each_language(number, issued, due, total):
+    fields = read(f"Alder GmbH\n{due}: 30.04.2026\n{issued}: 19.03.2026\n{number}: 0042\n{total}: 1.250,00 €").fields
+    assert [fields[name] for name in ("invoice_number", "issue_date", "due_date", "total")] == [
+        "0042", "2026-03-19", "2026-04-30", "1250.00",
+    ]  # fmt: skip
+
+
+def test_captions_above_their_values():
+    fields = read(
+        "Alder Ltd\n\nOrder no     Invoice no     Date\nPO-881       77120          19 Mar 2026\n\nTotal  5.00"
+    ).fields
+    assert (fields["order_number"], fields["invoice_number"], fields["issue_date"]) == ("PO-881", "77120", "2026-03-19")
+
+
+def test_a_caption_split_over_cells_and_a_code_in_brackets():
+    fields = read("Alder GmbH\nHandelsrechnung (380)   Nr. E77   vom   19.03.2026\nGesamtbetrag 5,00 €").fields
+    assert (fields["invoice_number"], fields["issue_date"]) == ("E77", "2026-03-19")
+
+
+def test_a_date_that_is_ruled_out_is_not_taken_even_from_a_confident_model():
+    text = "Alder Ltd\nBill to: Birch Ltd\nInvoice no: 7\nOrder date: 19 March 2026\nTotal  5.00"
+    assert "issue_date" in messages(read(text, model=Stubborn(issue_date="19 March 2026")))
+
+
+def test_an_ambiguous_date_names_its_cause_and_a_locale_settles_it():
+    text = "Alder Ltd\nBill to: Birch Ltd\nInvoice no: 7\nInvoice date: 03/04/2026\nTotal  5.00"
+    assert "03/04/2026 may be" in messages(read(text, model=Stubborn(issue_date="2026-03-04")))
+    assert read(text, locale="en_GB").fields["issue_date"] == "2026-04-03"
+
+
+def test_a_day_first_date_elsewhere_casts_doubt_on_an_american_reading():
+    text = "Printed 23.06.23\nAlder Inc.\nDayton, OH 45402\nInvoice no: 7\nInvoice date: 11/5/23\nTotal  $5.00"
+    assert "11/5/23 may be" in messages(read(text))
+
+
+LETTER = """
+    Birch Cafe Ltd
+    4 Mill Lane
+    York YO1 7HH
+
+    Invoice no: 7
+    Invoice date: 19 March 2026
+    Total  £5.00
+"""
+
+
+def test_a_lone_address_is_not_taken_for_the_seller():
+    assert "seller_name" in messages(read(LETTER))
+
+
+def test_the_seller_is_found_in_the_footer_and_the_buyer_in_the_window():
+    fields = read(LETTER + "\n    Alder Works Ltd - 9 Quay Road - Leeds LS1 4AP\n    www.alderworks.example").fields
+    assert (fields["seller_name"], fields["buyer_name"]) == ("Alder Works Ltd", "Birch Cafe Ltd")
+
+
+def test_a_model_cannot_give_the_buyer_or_our_own_name_as_the_seller():
+    model = Stubborn(seller_name="Birch Cafe Ltd")
+    assert read("Bill to: " + LETTER.strip(), model=model).fields["seller_name"] is None
+    assert read(LETTER, model=model, own=["Birch Cafe"]).fields["seller_name"] is None
+
+
+def test_the_buyers_tax_number_and_debited_account_are_not_the_sellers():
+    text = """
+        Alder GmbH
+        Rechnung an: Birch GmbH
+        USt-IdNr: DE136695976
+
+        Rechnungsnummer: 7
+        Rechnungsdatum: 19.03.2026
+        Gesamtbetrag  5,00 €
+        Der Betrag wird abgebucht von:
+        IBAN DE02 1203 0000 0000 2020 51
+    """
+    fields = read(text).fields
+    assert (fields["seller_tax_id"], fields["iban"]) == (None, None)
+
+
+def test_a_wrong_check_digit_on_exact_text_is_kept_with_a_warning():
+    reading = read(HEAD + "Total  5.00\nIBAN: DE03 1203 0000 0000 2020 51")
+    assert (reading.fields["iban"], reading.problems) == ("DE03120300000000202051", [])
+    assert "check digit" in reading.warnings[0]["message"]
+
+
+def test_a_credit_note_has_a_negative_signed_total_however_it_is_printed():
+    fields = read(HEAD.replace("Invoice no", "Credit note no") + "Total  5.00").fields
+    assert (fields["document_type"], fields["total"], fields["signed_total"]) == ("credit_note", "5.00", "-5.00")
+
+
+def test_each_value_keeps_its_place_and_witnesses():
+    seen = read(case("table-over-page-break")).evidence
+    assert (seen["total"]["page"], seen["total"]["text"], seen["total"]["by"]) == (2, "360.00", ["labels", "sums"])
+    assert seen["lines.0.amount"]["page"] == 1
+    assert seen["lines.0.amount"]["box"][1] < seen["lines.1.amount"]["box"][1]
+
+
+TILL = "GOLDEN LEAF\nCO. (M) SDN BHD\n(99812-K)\nNO 4, JALAN MAWAR 2,\n81100 JOHOR BAHRU\nTEL: 07-3500000\n19/03/2026 12:40\n"
+
+
+def test_a_receipt_takes_the_rounded_total_and_its_wrapped_name():
+    reading = read(TILL + "TOTAL  60.31\nROUNDING  -0.01\nRM  60.30\nCASH  70.30\nCHANGE  10.00", "receipt")
+    assert reading.problems == []
+    assert reading.fields == {
+        "merchant": "GOLDEN LEAF CO. (M) SDN BHD",
+        "date": "2026-03-19",
+        "address": "NO 4, JALAN MAWAR 2, 81100 JOHOR BAHRU",
+        "total": "60.30",
+        "currency": "MYR",
+    }
+
+
+def test_a_total_that_cash_and_change_do_not_bear_out_is_doubted():
+    assert "total" in messages(read(TILL + "TOTAL  68.30\nCASH  70.30\nCHANGE  10.00", "receipt"))
