@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from pipeline.cli import checks, editing, layouts, looking, nights, running, tools
+from pipeline.cli import checks, editing, layouts, looking, nights, review, running, tools
 from pipeline.cli.output import Commands, log_to_terminal
 
 app = typer.Typer(
@@ -41,6 +41,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "status": looking.status,
     "list": looking.list_records,
     "export": looking.export,
+    "review": review.review,
     "correct": editing.correct,
     "history": editing.history,
     "forget": editing.forget,

@@ -42,6 +42,10 @@ class Correction:
     """The other records whose values or state changed."""
     export_error: str | None = None
     """The correction is stored, but a file could not be written."""
+    layouts: list[str] = field(default_factory=list)
+    """Those that it taught."""
+    schema: str | None = None
+    """Whose layouts they are."""
 
 
 def correct_record(
@@ -56,13 +60,14 @@ def correct_record(
     revision: int | None = None,
     who: str | None = None,
     schema: Specs = None,
+    follow: bool = True,
     export: bool = True,
 ) -> Correction:
     """Set fields to `values`, typed as they are printed, and read the layout's other records again without a model.
 
     `accept` vouches for all other values as they stand, `reject` says that it is no such document, and `undo` takes
-    back the record's last edit. With `revision`, a record that has changed since is refused. Without `export`, the
-    caller must call `refresh_exports`.
+    back the record's last edit. With `revision`, a record that has changed since is refused. Without `follow` the
+    caller must call `follow_up`, and without `export`, `refresh_exports`.
     """
     editing = bool(values or accept or not_duplicate)
     if editing + reject + undo != 1:
@@ -81,13 +86,25 @@ def correct_record(
                 desk.reject(entry)
             else:
                 desk.edit(entry, values, accept=accept, not_duplicate=not_duplicate)
-        desk.reread()
-        desk.enrich(entry.id)
+        if follow:
+            desk.reread()
+            desk.enrich(entry.id)
         changed = [other for other in dict.fromkeys(desk.changed) if other != entry.id]
         correction = Correction(store.record(entry.id), store.find(entry.id).revision, changed)
+        correction.schema, correction.layouts = desk.taught()
     if export:
         correction.export_error = refresh_exports(out, schema)
     return correction
+
+
+def follow_up(out: str | Path | None, correction: Correction, schema: Specs = None) -> list[str]:
+    """The slow part of a correction that was made without `follow`. Gives all the other records that it changed."""
+    with opened(out) as (store, settings):
+        desk = Desk(store, settings, load_schemas(schema), user())
+        desk.resume(correction)
+        desk.reread()
+        desk.enrich(correction.record.id)
+    return [other for other in dict.fromkeys(desk.changed) if other != correction.record.id]
 
 
 def refresh_exports(out: str | Path | None, schema: Specs = None) -> str | None:
@@ -159,6 +176,13 @@ class Desk:
             self._schema_of(entry)
         if "layout" in before:
             self._unlearn(*before["layout"])
+
+    def taught(self) -> tuple[str | None, list[str]]:
+        return self._schema.name if self._schema else None, sorted(self._layouts)
+
+    def resume(self, correction: Correction) -> None:
+        self.changed, self._layouts = list(correction.changed), set(correction.layouts)
+        self._schema = stored_schema(self.store, correction.schema, self.given) if correction.schema else None
 
     def reread(self) -> None:
         """A record that would now need the model stays stale, for the next run."""

@@ -13,14 +13,15 @@ from pipeline.schema import Schema, load_schema
 from pipeline.settings import Settings, load_settings
 from pipeline.store import Store
 
-Spec = str | Path | type[BaseModel]
+Spec = str | Path | type[BaseModel] | Schema
 Specs = Spec | Sequence[Spec] | None
 
 
 def load_schemas(specs: Specs) -> list[Schema]:
-    listed = [specs] if isinstance(specs, str | Path | type) else list(specs or ())
+    listed = [specs] if isinstance(specs, str | Path | type | Schema) else list(specs or ())
     parts = [part for spec in listed for part in (spec.split(",") if isinstance(spec, str) else [spec])]
-    schemas = [load_schema(part.strip() if isinstance(part, str) else part) for part in dict.fromkeys(parts) if part]
+    parts = [part.strip() if isinstance(part, str) else part for part in dict.fromkeys(parts) if part]
+    schemas = [part if isinstance(part, Schema) else load_schema(part) for part in parts]
     names = [schema.name for schema in schemas]
     if twice := next((name for name in names if names.count(name) > 1), None):
         raise UsageError(f"Two schemas are named {twice}, and their files would be too. Rename one.")

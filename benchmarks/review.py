@@ -1,0 +1,127 @@
+"""Time the review page in Chromium over a large store, or take the picture for its manual.
+
+    python -m benchmarks.review [--records 100000] [--queued 10000] [--layouts 500]
+    python -m benchmarks.review --screenshot docs/review.png
+
+The store holds copies of the records of data/samples. Times are the browser's own, from the key or the address to the
+frame that shows the result.
+"""
+
+import argparse
+import io
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+from PIL import Image
+
+from pipeline import extract_folder
+from pipeline.store import Store
+from tests.mill import Dead
+from tests.reviewing import chromium, serving
+
+SAMPLES = Path(__file__).parents[1] / "data/samples"
+LAPTOP = {"width": 1366, "height": 768}
+WATCH = """
+window.until = (test) => new Promise((done) => {
+  const look = () => (test() ? done(performance.now()) : requestAnimationFrame(look));
+  look();
+});
+window.listed = until(() => document.querySelector("#groups .row"));
+addEventListener("keydown", ({ key, timeStamp }) => {
+  if (key !== "Enter" && key !== "ArrowDown") return;
+  const before = location.hash;
+  const shown = () => location.hash !== before && document.querySelector("#pages img")?.naturalWidth;
+  window.moved = until(shown).then((now) => now - timeStamp);
+}, true);
+"""
+
+
+def multiply(out, records, queued, layouts):
+    """Each copy has its own key. Half of all are of ten layouts, and the rest are spread evenly."""
+    with Store(out) as store, store.transaction():
+        good, bad = (store.value("SELECT n FROM records WHERE status = ?", state) for state in ("accepted", "review"))
+        first, step = store.value("SELECT max(n) FROM records") + 1, records // queued
+        store.db.execute("CREATE TEMP TABLE copies (new INTEGER PRIMARY KEY, old, home)")
+        copies = [
+            (n, good if n % step else bad, f"layout{n // step // 2 % (10 if n // step % 2 else layouts)}")
+            for n in range(first, records + 1)
+        ]
+        store.db.executemany("INSERT INTO copies VALUES (?, ?, ?)", copies)
+        own = {"n": "new", "id": "printf('%016x', new)", "source": "printf('%06d.pdf', new)", "layout": "home"}
+        own |= dict.fromkeys(("key", "whole_key", "digest"), "new")
+        for table in ("records", "details", "documents"):
+            columns = ", ".join(own.get(c, c) for c in store.column("SELECT name FROM pragma_table_info(?)", table))
+            store.db.execute(f"INSERT INTO {table} SELECT {columns} FROM copies CROSS JOIN {table} ON n = old")
+        store.db.execute(
+            """INSERT INTO layouts SELECT DISTINCT schema, home, data FROM copies, layouts
+            WHERE id = (SELECT layout FROM records WHERE n = ?)""",
+            (bad,),
+        )
+
+
+def report(name, times):
+    print(f"{name:34} median {statistics.median(times):5.0f} ms   worst {max(times):5.0f} ms   n={len(times)}")
+
+
+def measure(page, address):
+    def press(keys):
+        time.sleep(0.5)  # A person looks at each document for longer.
+        page.keyboard.press(keys)
+        return page.evaluate("moved")
+
+    def settle():
+        page.wait_for_selector("text=Exports are current", timeout=900_000)
+
+    page.add_init_script(WATCH)
+    page.goto(address)
+    settle()
+    report("open the page, to the list", [(page.reload(), page.evaluate("listed"), settle())[1] for _ in range(7)])
+    for name, wanted in {
+        "the queue": {},
+        "every record": {"state": "all"},
+        "a search of all": {"state": "all", "text": "054321"},
+    }.items():
+        times = []
+        for _ in range(7):
+            start = time.perf_counter()
+            assert page.request.post(address.replace("/?", "/api/queue?"), data=wanted or "{}").json()["total"]
+            times.append((time.perf_counter() - start) * 1000)
+        report(f"list {name}", times)
+    report("next document", [press("Alt+ArrowDown") for _ in range(15)])
+    report("accept, to the next document", [press("Control+Enter") for _ in range(5)])
+    start = time.perf_counter()
+    report("next document, while catching up", [press("Alt+ArrowDown") for _ in range(10)])
+    settle()
+    print(f"The other records and the exports were current {time.perf_counter() - start:.0f} s after the last save.")
+
+
+def photograph(page, address, path):
+    page.goto(address)
+    page.select_option("#state", "all")
+    page.wait_for_selector("#groups [data-status=accepted]")
+    page.wait_for_selector("#choices button")
+    page.wait_for_selector("text=Exports are current")
+    page.locator("#pages img").evaluate("image => image.decode()")
+    picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
+    picture.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(path, optimize=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    for name, default in {"records": 100_000, "queued": 10_000, "layouts": 500}.items():
+        parser.add_argument(f"--{name}", type=int, default=default)
+    parser.add_argument("--screenshot", type=Path)
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        extract_folder(SAMPLES, "invoice", out := Path(folder), model=Dead())
+        if not given.screenshot:
+            multiply(out, given.records, given.queued, given.layouts)
+        with serving(out) as address, chromium() as browser:
+            page = browser.new_page(viewport=LAPTOP)
+            photograph(page, address, given.screenshot) if given.screenshot else measure(page, address)
+
+
+if __name__ == "__main__":
+    main()

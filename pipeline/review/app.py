@@ -1,0 +1,142 @@
+"""The addresses that the page calls. Each parses, calls and answers."""
+
+from collections.abc import Callable
+from concurrent.futures import wait
+from pathlib import Path
+from typing import Any, Literal
+
+import orjson
+from pydantic import BaseModel, Field, ValidationError
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import FileResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from pipeline.errors import RowmillError, UsageError
+from pipeline.review import drafts, showing
+from pipeline.review.chores import Chores
+from pipeline.review.guard import Guard
+from pipeline.review.listing import Filter, listing
+from pipeline.review.office import MissingError, Office, Subject, entry_of
+from pipeline.run.corrections import ConflictError, correct_record
+
+STATIC = Path(__file__).with_name("static")
+PATIENCE = 0.15
+"""Seconds that a save waits for the layout's other records, so that the page rarely opens one that is just leaving."""
+
+_CODES = {MissingError: 404, ConflictError: 409, UsageError: 400, RowmillError: 503}
+_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+
+
+class About(BaseModel):
+    id: str = ""
+    chosen: str | None = None
+    """The schema, for a record that has none."""
+
+
+class Typing(About):
+    typed: dict[str, str] = {}
+
+
+class Asking(About):
+    path: str
+
+
+class Saving(Typing):
+    action: Literal["accept", "reject", "not_duplicate", "undo"]
+    revision: int
+
+
+class Viewing(About):
+    number: int
+    size: int = Field(1600, ge=200, le=4000)
+
+
+class _Static(StaticFiles):
+    def file_response(self, full_path: Any, *arguments: Any, **options: Any) -> Response:
+        """Windows takes these types from its registry, and a browser runs no module that is called plain text."""
+        return FileResponse(full_path, media_type=_TYPES.get(Path(full_path).suffix))
+
+
+def create_app(office: Office, chores: Chores, token: str) -> Starlette:
+    pictures = showing.Pictures(office)
+
+    def subject(about: About) -> Subject:
+        with office.open() as (store, settings), store.transaction(write=False):
+            return office.subject(store, settings, entry_of(store, about.id), about.chosen)
+
+    def queue(wanted: Filter) -> dict[str, Any]:
+        with office.open() as (store, _), store.transaction(write=False):
+            return listing(store, office.given, wanted)
+
+    def state(about: About) -> dict[str, Any]:
+        """Cheap enough to ask every few seconds. `mark` moves when a run or another tab changes the store."""
+        marks = "SELECT (SELECT max(n) FROM records), (SELECT max(n) FROM edits), (SELECT max(seq) FROM changes)"
+        with office.open() as (store, _):
+            revision = store.value("SELECT revision FROM records WHERE id = ?", about.id)
+            return chores.state() | {"revision": revision, "mark": str(store.db.execute(marks).fetchone())}
+
+    def picture(asked: Viewing) -> Response:
+        data = pictures.get(asked.id, asked.number, asked.size)
+        return Response(data, media_type="image/jpeg") if data else Response(status_code=204)
+
+    def save(asked: Saving) -> dict[str, Any]:
+        values, schemas = {}, office.given
+        if asked.action in ("accept", "not_duplicate"):
+            start = subject(asked)
+            values = {to: asked.typed[path] for path, to in drafts.in_order(start, asked.typed).items()}
+            schemas = [start.schema]
+        with office.open() as (store, _):
+            entry_of(store, asked.id)
+        action: dict[str, Any] = {asked.action: True}
+        done = correct_record(
+            office.out, asked.id, values, revision=asked.revision, schema=schemas, follow=False, export=False, **action
+        )
+        ticket, following = chores.follow(done)
+        wait([following], PATIENCE)
+        return {"record": showing.record_view(office, asked.id), "ticket": ticket, "state": chores.state()}
+
+    def retry(about: About) -> dict[str, Any]:
+        with office.open() as (store, _):
+            entry_of(store, about.id)
+        chores.retry(about.id)
+        return showing.record_view(office, about.id)
+
+    record = "/api/records/{id}"
+    routes = [
+        Route("/", lambda _: FileResponse(STATIC / "index.html", media_type="text/html")),
+        Mount("/static", _Static(directory=STATIC)),
+        _route("POST", "/api/queue", Filter, queue),
+        _route("GET", "/api/state", About, state),
+        _route("POST", "/api/export", About, lambda _: chores.export()),
+        _route("GET", record, About, lambda about: showing.record_view(office, about.id, about.chosen)),
+        _route("GET", record + "/pages/{number:int}", Viewing, picture),
+        _route("GET", record + "/choices", Asking, lambda asked: showing.choices(subject(asked), asked.path)),
+        _route("POST", record + "/preview", Typing, lambda asked: drafts.preview(subject(asked), asked.typed)),
+        _route("POST", record + "/save", Saving, save),
+        _route("POST", record + "/retry", About, retry),
+    ]
+    return Starlette(routes=routes, middleware=[Middleware(Guard, token=token)])
+
+
+def _route(method: str, path: str, shape: type[BaseModel], answer: Callable[[Any], Any]) -> Route:
+    async def endpoint(request: Request) -> Response:
+        try:
+            given = orjson.loads(await request.body()) if method == "POST" else dict(request.query_params)
+            asked = shape.model_validate(given | request.path_params if isinstance(given, dict) else given)
+        except (orjson.JSONDecodeError, ValidationError) as error:
+            return _json({"error": f"The request is not valid: {error}"}, 400)
+        try:
+            result = await run_in_threadpool(answer, asked)
+        except RowmillError as error:
+            return _json({"error": str(error)}, next(code for kind, code in _CODES.items() if isinstance(error, kind)))
+        return result if isinstance(result, Response) else _json(result)
+
+    return Route(path, endpoint, methods=[method])
+
+
+def _json(value: Any, status: int = 200) -> Response:
+    return Response(orjson.dumps(value), status, media_type="application/json")

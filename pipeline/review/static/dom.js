@@ -1,0 +1,24 @@
+// Building elements. Strings always become text nodes, so a document's words are never markup.
+
+export const $ = (selector) => document.querySelector(selector);
+
+export function h(tag, attributes = {}, ...children) {
+  const drawn = tag === "svg" || tag === "text";
+  const element = drawn ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element.addEventListener(name.slice(2), value);
+    else if (value != null) element.setAttribute(name, value);
+  }
+  return fill(element, children);
+}
+
+export function fill(element, ...children) {
+  element.replaceChildren();
+  for (const child of children.flat(Infinity)) if (child != null && child !== false) element.append(child);
+  return element;
+}
+
+/** Leaves the same text alone, which a screen reader would otherwise announce again. */
+export function write(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
