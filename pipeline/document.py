@@ -86,6 +86,10 @@ class Span:
     def value(self) -> Any:
         return self.values[0]
 
+    @property
+    def place(self) -> tuple[int, int]:
+        return self.line, self.cell
+
 
 @dataclass(frozen=True)
 class Document:

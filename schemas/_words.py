@@ -23,7 +23,8 @@ NUMBER = Labels(
     "número de factura, n de factura, no de factura, n factura, no factura, número factura, fattura n, fattura nr,"
     "numero fattura, n fattura, factuurnummer, factuurnr, factuur no, fatura n, fatura no, número da fatura,"
     "číslo faktury, faktura č, faktura číslo, faktura nr, fakturanummer, 請求書番号, 請求番号, 发票号码",
-    weak=f"{INVOICE_TITLES}, {CREDIT_TITLES}, receipt, receipt no, receipt number, document no, document number, doc no,"
+    weak=f"{INVOICE_TITLES}, {CREDIT_TITLES}, receipt, receipt no, receipt number, document no, document number,"
+    "doc no,"
     "beleg nr, belegnummer, numero documento, número do documento",
     never=f"{_ORDER}, {_DELIVERY}, {_CUSTOMER}, {_REFERRED}, account, vat, tax id, tel, phone, fax, page",
 )
@@ -36,7 +37,8 @@ ORDER_NUMBER = Labels(
 )
 _DUE = (
     "due date, date due, due on, due by, payment due, pay by, payable by, pay before, payable before, on or before,"
-    "pay until, remit until, fällig, fälligkeit, fälligkeitsdatum, fälligkeitstag, zahlbar bis, bis zum, bis spätestens, zahlungsziel,"
+    "pay until, remit until, fällig, fälligkeit, fälligkeitsdatum, fälligkeitstag, zahlbar bis, bis zum,"
+    "bis spätestens, zahlungsziel,"
     "ohne abzug bis, netto bis, échéance, à régler avant, à payer avant, règlement avant, date limite, payable avant,"
     "vencimiento, fecha límite, scadenza, pagare entro, vervaldatum, betalen voor, uiterste betaaldatum, vencimento,"
     "splatnost, splatnosti, termin płatności, förfallodatum, 支払期限, 支払期日"
@@ -69,26 +71,30 @@ _LEGAL_FORMS = (
 )
 _WORD = r"(?:[A-ZÀ-ÞĀ-Ž\d()]|[a-z]+[A-Z.])[^\s,:;|•·]*"
 _NAME = (
-    rf"(?<!\S)(?![()]|\d{(3,)}\W){_WORD}(?: (?:(?:[&+]|and|und|et|de|des|du|la|of|van|von|für|[ey]) )*{_WORD}){{0,6}}?"
+    rf"(?<!\S)(?![()]|\d{{3,}}\W){_WORD}(?: (?:(?:[&+]|and|und|et|de|des|du|la|of|van|von|für|[ey]) )*{_WORD}){{0,6}}?"
 )
 _OPENING = r"^[A-ZÀ-Þ][^\W\d]+(?: [a-zà-ÿ']+){1,3}"  # As in "Les petits pains SARL".
 _WRAPPED = rf"^(?P<wrapped>(?:(?i:co\.?|& \w+|\(\w+\)) )*(?:{_LEGAL_FORMS})(?: (?:{_LEGAL_FORMS}))?)(?=$| \()"
 COMPANY = Shape(
-    rf"{_WRAPPED}|(?:{_NAME}|{_OPENING}),?(?: |(?<=\)))(?:{_LEGAL_FORMS})(?![\w-])|[^\s:：]*(?:株式会社|有限会社|有限公司)\S*"
+    rf"{_WRAPPED}|(?:{_NAME}|{_OPENING}),?(?: |(?<=\)))(?:{_LEGAL_FORMS})(?![\w-])"
+    r"|[^\s:：]*(?:株式会社|有限会社|有限公司)\S*"
 )
 STREET = Shape(
-    r"(?i)^(?:no\b|lot\b|unit\b|level\b|suite\b|shop \d|#|[a-z]{0,3}-?\d+[a-z]?(?:-\w+)*[ ,.]+[a-z\d])|\b(?:street|st\.|road|rd"
+    r"(?i)^(?:no\b|lot\b|unit\b|level\b|suite\b|shop \d|#|[a-z]{0,3}-?\d+[a-z]?(?:-\w+)*[ ,.]+[a-z\d])"
+    r"|\b(?:street|st\.|road|rd"
     r"|avenue|ave|lane|drive|blvd|floor|flr|jalan|jln|lorong|persiaran|taman|menara|wisma|bangunan|rue|boulevard|calle"
     r"|avenida|plaza|via|viale|piazza|corso|rua)\b|(?:str\.|stra(?:ss|ß)e|weg|platz|allee|gasse|straat|laan|plein) ?\d"
 )
 _NO_NAMES = (
     "welcome, thank you, thanks, page, copy, original, duplicate, logo, paid, description, date, total, cashier, tel,"
-    "phone, fax, gst, vat, reg, registration, willkommen, danke, seite, datum, bienvenue, merci, página, pagina, bank, copyright, powered by, posted, invoice no, amtsgericht,"
+    "phone, fax, gst, vat, reg, registration, willkommen, danke, seite, datum, bienvenue, merci, página, pagina,"
+    "bank, copyright, powered by, posted, invoice no, amtsgericht,"
     "banque, banco, banca"
 )
 SELLER = Labels(
     "seller, supplier, vendor, sold by, bill from, billed from, invoice from, issued by, provided by, service provider,"
-    "remit to, payable to, payment to, verkäufer, lieferant, rechnungssteller, rechnungsersteller, rechnungsaussteller, fournisseur,"
+    "remit to, payable to, payment to, verkäufer, lieferant, rechnungssteller, rechnungsersteller,"
+    "rechnungsaussteller, fournisseur,"
     "émetteur, prestataire, proveedor, emisor, fornitore, cedente, cedente prestatore, leverancier, fornecedor,"
     "emitente, prestador, dodavatel, sprzedawca, 発行元, 請求元",
     weak="from, absender, bénéficiaire, beneficiary, kontoname, account name",
@@ -109,7 +115,8 @@ ADDRESS = Labels(
 )
 TAX_ID = Labels(
     "vat number, vat no, vat id, vat reg, vat reg no, vat registration, vat registration number, vat registration no,"
-    "tax id, tax number, gstin, gst no, gst id, gst number, gst reg no, abn, ein, ust id, ust idnr, ust id nr, ust identnr, uid,"
+    "tax id, tax number, gstin, gst no, gst id, gst number, gst reg no, abn, ein, ust id, ust idnr, ust id nr,"
+    "ust identnr, uid,"
     "uid nr, umsatzsteuer id, umsatzsteuer identifikationsnummer, mwst nr, n tva, n de tva, numéro de tva,"
     "tva intracommunautaire, tva intra, nif, cif, rfc, partita iva, p iva, btw nummer, btw nr, btw id, cnpj, nipc, dič,"
     "nip, 登録番号",
@@ -125,19 +132,29 @@ CURRENCY = Labels("currency, amounts in, währung, devise, moneda, divisa, valut
 
 _TAX = "vat, tax, taxes, gst, hst, sst, mwst, ust, steuer, tva, iva, btw, dph, moms"
 _WITH = "incl, including, inclusive, inclusive of, inc, with, after, inkl, inklusive, mit, con, com, inclusief, vč, s"
-_WITHOUT = "excl, excl of, excluding, exclusive of, excluded, ex, before, without, w/o, exkl, ohne, hors, sin, senza, sem, exclusief, bez"
+_WITHOUT = (
+    "excl, excl of, excluding, exclusive of, excluded, ex, before, without, w/o, exkl, ohne, hors, sin, senza, sem,"
+    "exclusief, bez"
+)
 _TAXED, _UNTAXED = (
     ", ".join(f"{word} {tax}" for word in words.split(",") for tax in _TAX.split(","))
     for words in (_WITH + ", incl of", _WITHOUT)
 )
 _COUNTS = "qty, quantity, items, item, pcs, weight, hours, points, savings, saved, menge, gewicht, quantité, poids"
-_DISCOUNT = "discount, disc, rebate, coupon, rabatt, rabattbetrag, nachlass, abschlag, abschläge, skonto, remise, descuento, sconto, korting, desconto"
+_DISCOUNT = (
+    "discount, disc, rebate, coupon, rabatt, rabattbetrag, nachlass, abschlag, abschläge, skonto, remise, descuento,"
+    "sconto, korting, desconto"
+)
 _SHIPPING = (
     "shipping, freight, postage, delivery, handling, carriage, surcharge, service charge, serv charge, fee, fees, tip,"
-    "gratuity, versand, versandkosten, porto, fracht, frachtbetrag, transportkosten, verpackung, zuschlag, zuschläge, pfand, port, frais, livraison,"
+    "gratuity, versand, versandkosten, porto, fracht, frachtbetrag, transportkosten, verpackung, zuschlag,"
+    "zuschläge, pfand, port, frais, livraison,"
     "envío, portes, recargo, spedizione, trasporto, bollo, verzendkosten, frete"
 )
-_ROUNDING = "rounding, round off, round adj, rnd, adjustment, adj, rundung, arrondi, redondeo, arrotondamento, afronding, zaokrouhlení"
+_ROUNDING = (
+    "rounding, round off, round adj, rnd, adjustment, adj, rundung, arrondi, redondeo, arrotondamento, afronding,"
+    "zaokrouhlení"
+)
 _CASH = (
     "cash, tendered, tender, received, bar, gegeben, espèces, efectivo, entregado, contanti, contant, dinheiro, tunai"
 )
@@ -166,8 +183,10 @@ NET = Labels(
 TAX = Labels(
     "total tax, tax total, tax amount, sales tax, total vat, vat total, vat amount, total gst, gst amount, gst payable,"
     "steuerbetrag, umsatzsteuer, mehrwertsteuer, mwst betrag, summe mwst, total tva, montant tva, total taxes,"
-    "total iva, cuota iva, importe iva, totale iva, importo iva, totale imposta, btw bedrag, totaal btw, valor iva, 消費税",
-    weak=f"{_TAX}, igst, cgst, sgst, pst, qst, versicherungsteuer, impuesto, impuestos, imposta, imposto, zzgl mwst, zzgl ust",
+    "total iva, cuota iva, importe iva, totale iva, importo iva, totale imposta, btw bedrag, totaal btw, valor iva,"
+    "消費税",
+    weak=f"{_TAX}, igst, cgst, sgst, pst, qst, versicherungsteuer, impuesto, impuestos, imposta, imposto, zzgl mwst,"
+    "zzgl ust",
     never=f"{_TAXED}, {_UNTAXED}, base, basis, taxable, no, nr, id, number, reg, invoice, rate, ttc, ht, netto, brutto,"
     "nettobetrag, bruttobetrag, subtotal",
 )
@@ -190,15 +209,17 @@ PAID = Labels(_PAID)
 CASH = Labels(_CASH, "payment, paid amount, amount paid, paid", never=f"{_CHANGE}, sales, sale, bill")
 CHANGE = Labels(_CHANGE)
 CARD = Labels(
-    "visa, mastercard, master, amex, card, debit, karte, kartenzahlung, girocard, carte, cb, tarjeta, carta, pin, cartão"
+    "visa, mastercard, master, amex, card, debit, karte, kartenzahlung, girocard, carte, cb, tarjeta, carta, pin,cartão"
 )
 BEFORE_ROUNDING = Labels(_TOTAL, _SUBTOTAL, _TAXED, never=f"{_COUNTS}, {_UNTAXED}")
 RECEIPT_TOTAL = Labels(
     "total rounded, rounded total, total after rounding, after adj, grand total, nett total, total payable,"
     "total amt payable, total amount payable, amount due, total due, amount to pay, zu zahlen, gesamtbetrag, total ttc,"
     "net à payer, total a pagar, totale complessivo, te betalen, 合計",
-    weak=f"{_TOTAL}, {_TAXED}, net total, net amt, net amount, nett, total gross, balance due, betrag, montant, importe,"
+    weak=f"{_TOTAL}, {_TAXED}, net total, net amt, net amount, nett, total gross, balance due, betrag, montant,"
+    "importe,"
     "valor total",
-    never=f"{_COUNTS}, {_UNTAXED}, {_DISCOUNT}, {_CASH}, {_CHANGE}, total tax, tax total, total gst, gst total, total vat,"
+    never=f"{_COUNTS}, {_UNTAXED}, {_DISCOUNT}, {_CASH}, {_CHANGE}, total tax, tax total, total gst, gst total,"
+    "total vat,"
     "gst payable, supplies, ht, netto",
 )

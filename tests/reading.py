@@ -34,6 +34,7 @@ class Stubborn:
         self.confidence, self.name, self.values, self.requests = confidence, name, values, []
 
     def generate(self, system, prompt, format, *, max_tokens, images=()):
+        self.system = system
         self.requests.append((prompt, format))
         empty = {key: [] if node.get("type") == "array" else None for key, node in format["properties"].items()}
         text = json.dumps({key: self.values.get(key, nothing) for key, nothing in empty.items()})

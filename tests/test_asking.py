@@ -57,7 +57,7 @@ def test_an_answer_in_either_spelling_finds_its_span(spelling):
 
 def test_descriptions_reach_the_prompt():
     read(LEASE, Lease, model := Stubborn(rent=1491.5))
-    assert "What is paid each month" in model.requests[0][0]
+    assert "What is paid each month" in model.system
 
 
 def test_an_unsure_model_means_review_and_each_attempt_differs():
@@ -83,7 +83,7 @@ def test_a_marked_field_is_never_accepted_without_a_span():
 def test_only_what_is_open_is_asked():
     read(case("no-number-no-due-date"), model=(model := Oracle({"seller_name": "Bramblewick Piano Tuning"})))
     assert len(model.prompts) == 1
-    assert "- seller_name" in model.prompts[0] and "- total" not in model.prompts[0]
+    assert '"seller_name"' in model.prompts[0] and '"total"' not in model.prompts[0]
 
 
 def test_reading_again_reuses_answers_but_another_model_is_asked_afresh():
@@ -202,6 +202,7 @@ LEAVES += [
     Annotated[str, Field(pattern=r"^(?:\d+)$", max_length=9000)],
     Annotated[Decimal, Field(gt=0, decimal_places=2)],
 ]
+SAFE = {"type", "properties", "required", "additionalProperties", "items", "anyOf", "enum", "pattern", "maxLength"}
 TYPES = st.recursive(
     st.sampled_from(LEAVES),
     lambda inner: (
@@ -217,7 +218,7 @@ TYPES = st.recursive(
 @settings(derandomize=True, max_examples=80, deadline=None)
 def test_the_wire_schema_holds_nothing_that_breaks_a_grammar(kind):
     def check(node):
-        assert node.keys() <= {"type", "properties", "required", "additionalProperties", "items", "anyOf", "enum", "pattern", "maxLength"}  # fmt: skip
+        assert node.keys() <= SAFE
         assert node and node.get("maxLength", 0) < 2000
         assert list(node.get("properties", ())) == node.get("required", [])
         pattern = node.get("pattern", "^$")

@@ -5,7 +5,12 @@ import pytest
 from tests.reading import Stubborn, case, messages, read
 
 HEAD = "Alder Works Ltd\nBill to: Birch Cafe Ltd\nInvoice no: A-17\nInvoice date: 19 March 2026\n\n"
-ROWS = "Item          Qty    Price    Amount\nChairs          2    40.00     80.00\nTable           1   120.00    120.00\n\n"
+ROWS = """\
+Item          Qty    Price    Amount
+Chairs          2    40.00     80.00
+Table           1   120.00    120.00
+
+"""
 
 
 def totals(text, rows=ROWS):
@@ -30,7 +35,17 @@ def totals(text, rows=ROWS):
         ("Total  200.00\nVAT 20%  40.00\nYhteensä  240.00", ["200.00", "40.00", "240.00"]),
         ("VAT 0%  0.00\nTotal  200.00", ["200.00", "0.00", "200.00"]),
     ],
-    ids="rates shipping discount rounding tax-included prepaid only-a-balance unknown-caption no-tax".split(),
+    ids=[
+        "rates",
+        "shipping",
+        "discount",
+        "rounding",
+        "tax-included",
+        "prepaid",
+        "only-a-balance",
+        "unknown-caption",
+        "no-tax",
+    ],
 )
 def test_sums_find_the_totals(text, expected):
     assert totals(text) == expected
@@ -41,7 +56,12 @@ def test_two_rows_that_add_up_are_not_net_and_tax():
 
 
 def test_the_last_number_under_a_heading_is_the_total():
-    summary = "Net amount   VAT amount   Gross total\n     80.00         5.60         85.60\n    120.00        22.80        142.80\n    200.00        28.40        228.40"
+    summary = (
+        "Net amount   VAT amount   Gross total\n"
+        "     80.00         5.60         85.60\n"
+        "    120.00        22.80        142.80\n"
+        "    200.00        28.40        228.40"
+    )
     assert totals(summary) == ["200.00", "28.40", "228.40"]
 
 
@@ -161,7 +181,15 @@ def test_each_value_keeps_its_place_and_witnesses():
     assert seen["lines.0.amount"]["box"][1] < seen["lines.1.amount"]["box"][1]
 
 
-TILL = "GOLDEN LEAF\nCO. (M) SDN BHD\n(99812-K)\nNO 4, JALAN MAWAR 2,\n81100 JOHOR BAHRU\nTEL: 07-3500000\n19/03/2026 12:40\n"
+TILL = """\
+GOLDEN LEAF
+CO. (M) SDN BHD
+(99812-K)
+NO 4, JALAN MAWAR 2,
+81100 JOHOR BAHRU
+TEL: 07-3500000
+19/03/2026 12:40
+"""
 
 
 def test_a_receipt_takes_the_rounded_total_and_its_wrapped_name():

@@ -14,6 +14,7 @@ from pipeline.llm.model import Model
 from pipeline.schema import Field
 
 _IMAGE_TOKENS = 2100
+_SEARCH = 1000  # Tokens to a part, when looking for a value that the excerpt lacked. It is usually in the first.
 
 
 @dataclass
@@ -22,6 +23,11 @@ class _Question:
     fields: list[Field]
     offered: dict[str, list[Span]] = field(default_factory=dict)
     note: str = ""
+
+
+def _enough(claim: Claim, question: _Question) -> bool:
+    """Whether the other parts can be left unread. A doubtful find ends a search, as it is reviewed in any case."""
+    return claim.span is not None and (not claim.doubt or question.stage == "whole")
 
 
 @dataclass
@@ -47,7 +53,6 @@ class Asker:
 
         Not for a name or a table: told of two names, a model repeats one, and that would pass for agreement.
         """
-        self.case.notes["warned"] = True
         fields = [
             f
             for f in map(self.case.schema.fields.__getitem__, problems)
@@ -103,9 +108,10 @@ class Asker:
                 items[f.path], claim = reply, self._claim(question, f, reply)
                 if f.item or f.path not in best or best[f.path].value is None or (claim.span and not claim.doubt):
                     best[f.path] = claim
-            fields, done = [f for f in fields if f.item or best[f.path].doubt or not best[f.path].span], done + 1
+            fields, done = [f for f in fields if f.item or not _enough(best[f.path], question)], done + 1
         if 0 < done < len(parts):
-            message = f"The model had found every field by page {self.case.sheet.lines[parts[done][0]].page} and stopped there."
+            page = self.case.sheet.lines[parts[done][0]].page
+            message = f"The model had found every field by page {page}, and read no further."
             self.case.warnings.append({"field": None, "message": message})
         for path, claim in best.items():
             self.case.propose(path, claim)
@@ -115,7 +121,8 @@ class Asker:
         new = any(self._key(question.stage, f) not in self.answers for f in question.fields)
         if key not in self.answers and new and self.model:
             room = max(self.model.context - _IMAGE_TOKENS * len(self.case.hints.images), 1000)
-            parts = list(prompts.parts(lines, int(room * (0.35 if any(f.item for f in question.fields) else 0.7))))
+            room = int(room * (0.35 if any(f.item for f in question.fields) else 0.7))
+            parts = list(prompts.parts(lines, min(room, _SEARCH) if question.stage == "whole" else room))
             self.answers |= {key: parts} if len(parts) > 1 else {}
         return list(self.answers.get(key) or [[0, len(lines)]])
 
@@ -136,7 +143,9 @@ class Asker:
         if f.path in question.offered and reply.value == wire.OTHER:
             return Claim(None, None, ["model"], "It is none of the values that the model was offered.")
         earlier = self.answers.get(self._key("first", f)) if question.stage != "first" else None
-        claim = grounding.claim(self.case, f, reply, repeated=bool(earlier and earlier[0] == reply.value))
+        claim = grounding.claim(
+            self.case, f, reply, warned=question.stage != "first", repeated=bool(earlier and earlier[0] == reply.value)
+        )
         if claim.span and (reply.confidence or 1) >= grounding.FORCED:
             self._found.add(f.path)
         return claim
@@ -171,5 +180,5 @@ class Asker:
         columns = name_columns(sheet.document, f, sheet.conventions, ask)
         tables = find_tables(sheet.document, f, sheet.conventions, columns=columns) if columns else []
         if tables:
-            self.case.propose(f.path, rows.claim(f, rows.best(self.case, f, tables)))
+            self.case.propose(f.path, rows.claim(rows.best(self.case, f, tables)))
         return bool(tables)

@@ -58,9 +58,9 @@ def _before(sheet: Sheet, span: Span, kind: str) -> tuple[str, int, bool]:
 
 
 def _above(sheet: Sheet, span: Span) -> tuple[Place | None, int]:
-    alone = span.text == sheet.cell((span.line, span.cell)).text
+    alone = span.text == sheet.cell(span.place).text
     box = span.box._replace(left=span.box.left - 0.01 * alone, right=span.box.right + 0.01 * alone)
-    column = sheet.column((span.line, span.cell), -1, reach=3, box=box)
+    column = sheet.column(span.place, -1, reach=3, box=box)
     for depth, place in zip(range(5), column, strict=False):
         text = sheet.cell(place).text
         if len(words(text)) > 2 and not _DECIMAL.search(text) and not _FILLED.search(text):
@@ -125,7 +125,7 @@ def shown(sheet: Sheet, span: Span) -> str:
         return own
     heading, _ = _above(sheet, span)
     left = next((k for k in reversed(range(span.cell)) if len(words(cells[k].text)) > 1), None)
-    here = (span.line, span.cell)
+    here = span.place
     under = heading is not None and beside(sheet, heading) == here
     if left is not None and (
         cells[left].text.endswith(":") or (not under and beside(sheet, (span.line, left)) == here)

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from pipeline.document import Span
 from pipeline.extract.sheet import Sheet, alike, same
 from pipeline.extract.tables import Table
+from pipeline.extract.vocabulary import WEAK
 from pipeline.record import Problem, Reading
 from pipeline.schema import Field, Schema
-from pipeline.schema.markers import Role
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,11 @@ class Case:
     options: dict[str, list[Option]] = field(default_factory=dict)
     """Best first. Those that are ruled out score below zero."""
     tables: dict[str, list[Table]] = field(default_factory=dict)
-    notes: dict[str, Any] = field(default_factory=dict)
+    layout: str | None = None
+    columns: Mapping[str, dict[str, Any]] = field(default_factory=dict)
+    """What the layout knows of each table."""
+    replayed: list[str] = field(default_factory=list)
+    """The fields given by rules that only the model taught."""
     conflicts: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
 
@@ -71,6 +75,20 @@ class Case:
         fields = (f for f in self.schema.fields.values() if f.marked and f.kind in kinds)
         return [f for f in fields if f.path not in self.claims or not self.claims[f.path].final]
 
+    @property
+    def tabled(self) -> set[int]:
+        """The lines that tables take."""
+        return {line for tables in self.tables.values() for table in tables[:1] for line in table.lines}
+
+    def rank(self, field: Field, options: Iterable[Option]) -> list[Option]:
+        self.options[field.path] = sorted(options, key=lambda option: -option.score)
+        return self.options[field.path]
+
+    def matters(self, field: Field) -> bool:
+        """It may not be left empty for want of certainty: it is required, in the key, or printed under its label."""
+        captioned = any(option.score > WEAK + 0.3 for option in self.options.get(field.path, ())[:1])
+        return field.required or self.keyed(field) or captioned
+
     def keyed(self, field: Field) -> bool:
         """It names the document, so a record that lacks it by mistake is wrong, not just incomplete."""
         return self.schema.key is not None and field.path in self.schema.key.fields
@@ -81,7 +99,7 @@ class Case:
 
     def barred(self, field: Field, value: Any) -> bool:
         """The recipient's name and the user's own are never the sender's."""
-        if not isinstance(value, str) or not any(role.name.startswith("sender") for role in field.markers(Role)):
+        if not isinstance(value, str) or not (field.role or "").startswith("sender"):
             return False
         recipient = self.schema.role("recipient")
         claim = self.sure(recipient.path) if recipient else None

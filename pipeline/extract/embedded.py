@@ -2,9 +2,8 @@
 
 from pipeline.extract.case import Case, Claim
 from pipeline.extract.einvoice import Xml, from_xml
-from pipeline.extract.vocabulary import STRONG
 from pipeline.extract.sheet import same
-from pipeline.schema.markers import Role
+from pipeline.extract.vocabulary import STRONG
 
 
 def testify(case: Case) -> None:
@@ -28,7 +27,7 @@ def compare(case: Case) -> None:
         return
     for path, claim in case.claims.items():
         field = case.schema.fields[path]
-        if claim.by[0] != "xml" or not (field.kind == "iban" or Role("amount") in field.markers(Role)):
+        if claim.by[0] != "xml" or not (field.kind == "iban" or field.role == "amount"):
             continue
         options = case.options.get(path, [])
         if field.kind == "iban":

@@ -76,7 +76,7 @@ def holds(sheet: Sheet, schema: Schema, fields: Mapping[str, Any], equation: Sum
     terms = [amounts(schema, fields, term) if isinstance(term, str) else [] for term in equation.terms]
     if not all(terms):
         return None
-    *parts, whole = map(sum, terms)
+    *parts, whole = (sum(term, Decimal(0)) for term in terms)
     gap, room = whole - sum(parts), slack(sheet, max(map(len, terms)))
     return abs(gap) <= room or any(abs(gap - amount) <= room for amount in adjustments(sheet, equation))
 

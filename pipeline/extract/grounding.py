@@ -62,8 +62,11 @@ def _swapped(meant: tuple[Any, ...]) -> list[Any]:
     return [day.replace(day=day.month, month=day.day) for day in meant if 0 < getattr(day, "day", 0) <= 12]
 
 
-def claim(case: Case, field: Field, reply: Reply, repeated: bool = False) -> Claim:
-    """`repeated`: a different request gave the same answer, which has to do where a server gives no confidence."""
+def claim(case: Case, field: Field, reply: Reply, *, warned: bool, repeated: bool) -> Claim:
+    """`warned`: the model has been told what was wrong. `repeated`: another request gave the same answer.
+
+    Where a server gives no confidence, repetition has to do instead.
+    """
     confidence = reply.confidence if reply.confidence is not None else CONFIDENT if repeated else LIKELY
     if field.item:
         return _items(case, field, reply.value, confidence)
@@ -88,8 +91,8 @@ def claim(case: Case, field: Field, reply: Reply, repeated: bool = False) -> Cla
     elif field.marked and field.kind not in ("choice", "bool"):
         found.doubt = _marked_doubt(case, field, found, score, confidence)
     else:
-        found.doubt = _plain_doubt(case, field, found, score, confidence)
-    if score > 0 and not found.doubt:
+        found.doubt = _plain_doubt(case, field, found, score, confidence, warned)
+    if score > 0 and not found.doubt and confidence < CONFIDENT:
         found.by.append("labels")
     return found
 
@@ -113,7 +116,7 @@ def _marked_doubt(case: Case, field: Field, found: Claim, score: float, confiden
     return "" if confidence >= enough else f"The model is not sure of {found.span.text}."
 
 
-def _plain_doubt(case: Case, field: Field, found: Claim, score: float, confidence: float) -> str:
+def _plain_doubt(case: Case, field: Field, found: Claim, score: float, confidence: float, warned: bool) -> str:
     kind, shown = hunches.kind(field), found.span.text if found.span else found.value
     best = next(iter(case.options.get(field.path, ())), None)
     if kind in ("choice", "bool"):
@@ -122,10 +125,14 @@ def _plain_doubt(case: Case, field: Field, found: Claim, score: float, confidenc
         return f"The model gave {shown}, which the document does not print."
     if best and score >= max(best.score - 0.06, hunches.FITTING) and confidence >= FORCED:
         return ""
-    insists = confidence >= CONFIDENT and case.notes.get("warned")
-    if best and best.score > hunches.FITTING and hunches.set_apart(case.sheet, best.span) and not insists:
+    if confidence < FORCED and kind != "text":
+        return f"The model is not sure of {shown}."
+    insists = confidence >= CONFIDENT and warned
+    better = best and best.score > max(score + 0.06, hunches.FITTING) and hunches.set_apart(case.sheet, best.span)
+    if best and better and not insists:
         return f"The model gave {shown}, but the caption of {best.span.text} fits better."
-    return "" if kind not in PARSED or confidence >= CONFIDENT else f"The model is not sure of {shown}."
+    free = kind not in PARSED and not (best and best.score > hunches.FITTING and confidence < FORCED)
+    return "" if free or confidence >= CONFIDENT else f"The model is not sure of {shown}."
 
 
 def _items(case: Case, field: Field, raw: Any, confidence: float) -> Claim:

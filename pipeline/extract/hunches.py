@@ -16,13 +16,15 @@ from pipeline.schema import Field
 
 TIGHT = 0.38
 """The score from which a guessed caption makes its value a candidate."""
-FITTING = 0.76
+FITTING = 0.58
 """And from which it supports an answer."""
 
-_FILLERS = frozenset("the and for else with from that this which who its any not der die das des les del per".split())
+_FILLERS = {"the", "and", "for", "else", "with", "from", "that", "this", "which", "who", "its", "any", "not", "per"}
+_FILLERS |= {"der", "die", "das", "des", "les", "del"}
 _CODES = frozenset({"number", "no", "nr", "id", "code", "reference", "ref", "numero", "nummer"})
 _GENERAL = _CODES | {"date", "dates", "name", "amount", "total", "totals", "value"}
 _LONGEST = 8
+_STRANGE = (0, 0.15, 0.5, 0.7)  # What a caption loses for words that the field does not have.
 
 
 def _tokens(text: str) -> list[str]:
@@ -40,7 +42,7 @@ def kind(field: Field) -> str:
 @cache
 def _weights(field: Field) -> dict[str, float]:
     """A word of the name counts most, and one of the description the less the later it comes."""
-    described = {word: max(0.8 - 0.02 * i, 0.55) for i, word in reversed(list(enumerate(_tokens(field.description))))}
+    described = {word: max(0.9 - 0.02 * i, 0.6) for i, word in reversed(list(enumerate(_tokens(field.description))))}
     weights = described | dict.fromkeys(_tokens(field.path.replace(".", " ")), 1.0)
     return {word: weight for word, weight in weights.items() if len(word) > 2 and word not in _FILLERS}
 
@@ -58,11 +60,12 @@ def _score(field: Field, text: str) -> float:
     if not telling:
         return 0
     others = sum(map(bool, matched.values())) - 1
+    strange = sum(not weight for weight in matched.values())
     pairs = (
         pair for pair in pairwise(text.split()) if any(matched.get(word) and word not in _GENERAL for word in pair)
     )
     phrase = not set(pairwise(_tokens(field.description))).isdisjoint(pairs)
-    return telling[0] + 0.15 * others + 0.4 * phrase - 0.2 * min(len(tokens) - others - 1, 3)
+    return telling[0] + 0.15 * others + 0.4 * phrase - _STRANGE[min(strange, 3)] - 0.1 * (not matched[tokens[0]])
 
 
 def hunches(sheet: Sheet, field: Field) -> list[Option]:
@@ -80,7 +83,9 @@ def hunches(sheet: Sheet, field: Field) -> list[Option]:
                 _score(field, seen.above) - 0.1 * bool(seen.depth),
             )
             both = _score(field, f"{seen.before} {seen.above}") + 0.05 if seen.before and above > 0 else 0
-            if wanted == "identifier" and (seen.nth or " " in span.text):
+            if wanted == "identifier" and (
+                seen.nth or " " in span.text or "%" in sheet.cell(span.place).text[span.end :][:2]
+            ):
                 continue
             score, text = max((before, seen.before), (above, seen.above), (both, f"{seen.before} {seen.above}"))
             by_caption[text].append(Option(span, score))
@@ -106,4 +111,4 @@ def _text(sheet: Sheet, field: Field, place: tuple[int, int]) -> Option | None:
 
 def set_apart(sheet: Sheet, span: Span) -> bool:
     """Printed as on a form, not within a sentence."""
-    return len(sheet.cell((span.line, span.cell)).text.split()) <= 12
+    return len(sheet.cell(span.place).text.split()) <= 12

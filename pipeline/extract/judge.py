@@ -40,7 +40,7 @@ def plain(field: Field, value: Any) -> Any:
 
 
 def judge(sheet: Sheet, schema: Schema, values: Mapping[str, Any], confirmed: Collection[str] = ()) -> Verdict:
-    """`values` are JSON, by path. Where a person has `confirmed` its terms, a failed Sum is the document's own fault."""
+    """`values` are JSON, by path. A failed Sum whose terms a person `confirmed` is the document's own fault."""
     fields, problems = validate(schema, values)
     warnings: list[Problem] = []
     for group in equations.groups(schema):
@@ -90,7 +90,7 @@ def _nest(field: Field, values: Mapping[str, Any], defaults: bool) -> Any:
 
 def flatten(field: Field, fields: Mapping[str, Any] | None) -> dict[str, Any]:
     """A record's nested fields as values by path."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for child in field.children:
         value = (fields or {}).get(child.name)
         if child.kind == "object":
@@ -99,3 +99,9 @@ def flatten(field: Field, fields: Mapping[str, Any] | None) -> dict[str, Any]:
             rows = child.item and child.item.kind == "object" and value is not None
             flat[child.path] = [flatten(child.item, row) for row in value] if rows else value  # type: ignore[arg-type,union-attr]
     return flat
+
+
+def changed(schema: Schema, raw: Mapping[str, Any], fields: Mapping[str, Any]) -> dict[str, Any]:
+    """The values that validation changed, as they were before it. A validator must not run twice on one value."""
+    flat = flatten(schema.root, fields)
+    return {path: value for path, value in raw.items() if value is not None and flat.get(path) != value}

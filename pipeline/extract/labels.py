@@ -8,10 +8,10 @@ from pipeline import values
 from pipeline.document import Span
 from pipeline.extract.captions import Caption, caption
 from pipeline.extract.case import Case, Claim, Option
-from pipeline.extract.sheet import Sheet, overlap, same, words
+from pipeline.extract.sheet import Sheet, distinct, overlap, same, words
 from pipeline.extract.vocabulary import FAINT, NEVER, WEAK, Vocabulary
 from pipeline.schema import Field, Schema
-from pipeline.schema.markers import Labels, Role, Sum, When
+from pipeline.schema.markers import Labels, Sum, When
 
 PARSED = ("number", "integer", "date", "datetime", "time", "identifier", "iban", "tax_id", "currency")
 ENOUGH = 1.6
@@ -80,7 +80,7 @@ def gather(case: Case) -> None:
 
 def _is_amount(sheet: Sheet, span: Span) -> bool:
     """Two decimals make an amount, unless what stands before them is a year: 2026.14 may be a serial number."""
-    numbers = sheet.within((span.line, span.cell), "number")
+    numbers = sheet.within(span.place, "number")
     amounts = (n for n in numbers if n.value.as_tuple().exponent == -2 and not re.match(r"20\d\d\.", n.text))
     return any(amount.start <= span.start and span.end <= amount.end for amount in amounts)
 
@@ -90,7 +90,7 @@ def _longest(sheet: Sheet, options: list[Option], kind: str) -> list[Option]:
     kept: list[Option] = []
     for option in sorted(options, key=lambda o: (o.span.line, o.span.cell, o.span.start, -o.span.end)):
         span = option.span
-        text = sheet.cell((span.line, span.cell)).text
+        text = sheet.cell(span.place).text
         if (
             kind == "identifier"
             and span.end < len(text)
@@ -118,9 +118,9 @@ def decide(options: list[Option], by: str = "labels") -> Claim | None:
 def testify(case: Case) -> None:
     summed = {path for equation in case.schema.declared(Sum) for path in equation.paths}
     for field in case.unfixed(set(PARSED) - {"currency"}):
-        if Role("date") in field.markers(Role):
+        if field.role == "date":
             case.options[field.path] = _with_datelines(case, field)
-        elsewhere = field.path in summed or Role("sender_detail") in field.markers(Role)
+        elsewhere = field.path in summed or field.role == "sender_detail"
         if not elsewhere and (claim := decide(case.options[field.path])):
             case.propose(field.path, claim)
     for field in case.unfixed(["choice", "bool"]):
@@ -181,7 +181,7 @@ def currency(case: Case) -> None:
 def _currency_score(case: Case, option: Option, total: Claim | None) -> float:
     span, at = option.span, total.span if total else None
     beside = at is not None and at.line == span.line and abs(at.cell - span.cell) <= 1
-    usual = span.value == case.sheet.conventions.currency
+    usual = bool(span.value == case.sheet.conventions.currency)
     return WEAK + max(option.score, 0) / 2 + usual + (2 + (at is not None and at.cell == span.cell)) * beside
 
 
@@ -207,7 +207,4 @@ def choices(case: Case, field: Field) -> list[Span]:
     spans = [option.span for option in case.options.get(field.path, ()) if option.score >= 0]
     if (claim := case.claims.get(field.path)) and claim.span:
         spans.insert(0, claim.span)
-    first: dict[object, Span] = {}
-    for span in spans:
-        first.setdefault(span.values, span)
-    return list(first.values())
+    return distinct(spans)

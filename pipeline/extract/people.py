@@ -8,8 +8,9 @@ from typing import Any
 from pipeline import values
 from pipeline.document import Document, Span
 from pipeline.errors import UsageError
+from pipeline.extract import conclusion
 from pipeline.extract.case import Case, Claim, Hints
-from pipeline.extract.judge import flatten, judge, plain, validate
+from pipeline.extract.judge import changed, flatten, judge, plain, validate
 from pipeline.extract.sheet import Sheet, finder
 from pipeline.record import Problem, Reading
 from pipeline.schema import Field, Schema
@@ -22,10 +23,6 @@ def testify(case: Case) -> None:
         if field := case.schema.fields.get(path):
             value, spans = revive(case.sheet, field, fixed)
             case.propose(path, Claim(value, spans[0] if spans else None, ["person"], final=True))
-
-
-def confirmed(case: Case) -> list[str]:
-    return list(case.hints.fixed)
 
 
 def check(document: Document, schema: Schema, fields: Mapping[str, Any], locale: str | None = None) -> list[Problem]:
@@ -42,12 +39,6 @@ def revive(sheet: Sheet, field: Field, stored: Any) -> tuple[Any, list[Span]]:
     parsed = values.parse(kind, str(stored)) if kind in ("number", "date", "datetime", "time") else ()
     value = parsed[0] if parsed else stored
     return value, sheet.locate(field.kind, value) if parsed or kind not in ("number", "date") else []
-
-
-def changed(schema: Schema, raw: Mapping[str, Any], fields: Mapping[str, Any]) -> dict[str, Any]:
-    """The values that validation changed, as they were before it. A validator must not run twice on one value."""
-    flat = flatten(schema.root, fields)
-    return {path: value for path, value in raw.items() if value is not None and flat.get(path) != value}
 
 
 def correct(
@@ -70,13 +61,11 @@ def correct(
         fixed[top] = raw[top]
         if value is None and field.kind in ("object", "list"):
             evidence = {at: seen for at, seen in evidence.items() if not at.startswith(f"{top}.")}
-        evidence[top] = {"page": None, "box": None, "text": None, "by": ["person"]}
-        if span:
-            evidence[path] = {"page": span.page, "box": list(span.box), "text": span.text, "by": ["person"]}
+        evidence |= {top: conclusion.evidence(None, ["person"]), path: conclusion.evidence(span, ["person"])}
     verdict = judge(sheet, schema, raw, fixed)
     for problem in validate(schema, raw)[1]:
-        if problem["field"] in typed:
-            raise UsageError(f"{problem['field']}={typed[problem['field']]} is not valid: {problem['message']}")
+        if (at := problem["field"] or "") in typed:
+            raise UsageError(f"{at}={typed[at]} is not valid: {problem['message']}")
     doubts = [doubt for doubt in reading.notes.get("doubts", ()) if doubt["field"] not in fixed]
     kept = [w for w in reading.warnings if w["field"] not in fixed and w not in verdict.warnings]
     notes = reading.notes | {"doubts": doubts, "raw": changed(schema, raw, verdict.fields)}

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from decimal import Decimal
+from functools import cache
 
 from pipeline.document import Span
 from pipeline.extract import hunches, labels, wire
 from pipeline.extract.captions import shown
 from pipeline.extract.case import Case
 from pipeline.extract.replies import tokens
-from pipeline.extract.sheet import Place, Sheet, words
+from pipeline.extract.sheet import Place, Sheet, distinct, words
 from pipeline.schema import Field, Schema
 
 _INSTRUCTIONS = (
@@ -20,15 +21,19 @@ _SHORT, _TINY = 600, 150  # Tokens up to which plain fields, and marked ones, ar
 _HEAD = 14  # Cells in which a letterhead is looked for.
 
 
+@cache
 def system(schema: Schema) -> str:
+    """The same for every request, so that the server keeps it. A marked field with no description needs no line."""
     about = " ".join((schema.model.__doc__ or "").split())
-    return f"{_INSTRUCTIONS}\nThe document: {about}" if about else _INSTRUCTIONS
+    fields = [wire.describe(f) for f in schema.fields.values() if f.description or f.item or not f.marked]
+    return "\n".join([_INSTRUCTIONS, *[f"The document: {about}"] * bool(about), "What the keys mean:", *fields])
 
 
 def question(text: str, fields: list[Field], note: str) -> str:
     """The text comes first, so that a second question about it finds it in the server's cache."""
-    wanted = "\n".join(f"- {wire.describe(field)}" for field in fields)
-    return f"<document>\n{text.replace('</document', '</ document')}\n</document>\n\nGive JSON with these keys:\n{wanted}{note}"
+    keys = ", ".join(f'"{field.path}"' for field in fields)
+    text = text.replace("</document", "</ document")
+    return f"<document>\n{text}\n</document>{note}\n\nReply with only the JSON object of {keys}."
 
 
 def limit(text: str, fields: list[Field]) -> int:
@@ -42,7 +47,7 @@ def choices(case: Case, field: Field) -> list[Span]:
         return spans[:_MOST_CHOICES]
     if any(hunches.set_apart(case.sheet, option.span) for option in case.options.get(field.path, ())):
         return [span for span in spans if kind != "text" or len(span.text) < 100][:_MOST_CHOICES]
-    printed = list({span.values: span for span in case.sheet.spans(kind)}.values()) if kind in labels.PARSED else []
+    printed = distinct(case.sheet.spans(kind)) if kind in labels.PARSED else []
     return printed if len(printed) <= 3 * _MOST_CHOICES else []
 
 
@@ -65,13 +70,11 @@ def excerpt(case: Case, fields: list[Field]) -> str | None:
             return None
         spans = choices(case, field)
         if not field.marked:
-            spans = [span for span, score in options[:4] if score > options[0].score - 0.3]
+            spans = [span for span, score in options[:4] if score > options[0].score - 0.19]
         elif field.kind not in labels.PARSED:
             picked |= _letterhead(sheet)
         for span in spans:
-            picked.setdefault(
-                (span.line, span.cell), shown(sheet, span) if field.kind != "text" or plain else span.text
-            )
+            picked.setdefault(span.place, shown(sheet, span) if field.kind != "text" or plain else span.text)
     return "\n".join(dict.fromkeys(picked[place] for place in sorted(picked)))
 
 

@@ -1,5 +1,7 @@
 """The tables witness, for lists of models."""
 
+from functools import partial
+
 from pipeline.extract import equations
 from pipeline.extract.case import Case, Claim
 from pipeline.extract.tables import Table, find_tables
@@ -13,33 +15,33 @@ def fields(case: Case) -> list[Field]:
 def gather(case: Case) -> None:
     for field in fields(case):
         known = case.claims.get(field.path)
-        if field.path not in case.tables and not (known and known.final):
-            case.tables[field.path] = find_tables(case.sheet.document, field, case.sheet.conventions)
+        if not (known and known.final):
+            find = partial(find_tables, case.sheet.document, field, case.sheet.conventions)
+            learned = case.columns.get(field.path)
+            case.tables[field.path] = (find(columns=learned) if learned else []) or find()
 
 
 def testify(case: Case) -> None:
     """Where no sum chose among the readings of a table, the first stands, and the judge checks it."""
     for field in fields(case):
         if field.path not in case.claims and (tables := case.tables.get(field.path)):
-            case.propose(field.path, claim(field, best(case, field, tables)))
+            case.propose(field.path, claim(best(case, field, tables)))
 
 
 def best(case: Case, field: Field, tables: list[Table]) -> Table:
     known = {path: claim.value for path, claim in case.claims.items()}
     sums = [equation for group in equations.groups(case.schema) for equation in group]
     for table in tables:
-        values = known | {field.path: claim(field, table).value}
+        values = known | {field.path: claim(table).value}
         about = (equation for equation in sums if any(p.startswith(field.path + ".") for p in equation.paths))
         if any(equations.holds(case.sheet, case.schema, values, equation) for equation in about):
             return table
     return tables[0]
 
 
-def claim(field: Field, table: Table, *by: str) -> Claim:
+def claim(table: Table, *by: str) -> Claim:
     cells = {f"{i}.{path}": span for i, row in enumerate(table.rows) for path, span in row.items() if span}
     unclear = next((span for span in cells.values() if len(span.values) > 1), None)
     doubt = f"{unclear.text} may be {' or '.join(map(str, unclear.values))}. Give --locale." if unclear else ""
     rows = [{path: span and span.value for path, span in row.items()} for row in table.rows]
-    found = Claim(rows, None, list(dict.fromkeys((table.by, *by))), doubt, final=bool(doubt), cells=cells)
-    found.columns = table.columns
-    return found
+    return Claim(rows, None, list(dict.fromkeys((table.by, *by))), doubt, bool(doubt), cells, table.columns)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import Any
 
 from rapidfuzz import fuzz
@@ -50,7 +51,15 @@ def alike(a: str, b: str) -> bool:
 
 
 def overlap(a: Span, b: Span) -> bool:
-    return (a.line, a.cell) == (b.line, b.cell) and a.start < b.end and b.start < a.end
+    return a.place == b.place and a.start < b.end and b.start < a.end
+
+
+def distinct(spans: Iterable[Span]) -> list[Span]:
+    """The first Span of each value."""
+    first: dict[object, Span] = {}
+    for span in spans:
+        first.setdefault(span.values, span)
+    return list(first.values())
 
 
 class Sheet:
@@ -92,7 +101,7 @@ class Sheet:
         if any(page.origin != "text" for page in self.document.pages):
             return True
         rows = [line.cells for line in self.lines]
-        gaps = [b.box.left - a.box.right for cells in rows for a, b in zip(cells, cells[1:], strict=False)]
+        gaps = [b.box.left - a.box.right for cells in rows for a, b in pairwise(cells)]
         return not gaps or max(gaps) > 1.2 * min(gaps)
 
     def column(self, place: Place, step: int, reach: float = 2.2, box: Box | None = None) -> Iterator[Place]:

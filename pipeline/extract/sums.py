@@ -69,7 +69,7 @@ def testify(case: Case) -> None:
             case.propose(str(term), claim)
         elif amount.table:
             path = _table_path(case, str(term))
-            case.propose(path, rows.claim(case.schema.fields[path], amount.table, "sums"))
+            case.propose(path, rows.claim(amount.table, "sums"))
 
 
 def _unexplained(equation: Sum, term: Term, domains: dict[Term, dict[Decimal, _Amount]]) -> bool:
@@ -133,7 +133,8 @@ def _columns(case: Case, column: str) -> dict[Decimal, _Amount]:
     domain: dict[Decimal, _Amount] = {}
     for rank, table in enumerate(case.tables.get(path, ())):
         if cells := [span.value for row in table.rows if (span := row.get(column[len(path) + 1 :]))]:
-            domain.setdefault(sum(cells), _Amount(sum(cells), -0.3 * rank, table=table))
+            total = sum(cells, Decimal(0))
+            domain.setdefault(total, _Amount(total, -0.3 * rank, table=table))
     return domain
 
 
@@ -174,7 +175,9 @@ def _likely(pool: dict[Decimal, _Amount]) -> list[_Amount]:
 
 def _solution(case: Case, known: _Solution, equation: Sum, amounts: list[_Amount], cost: float) -> _Solution | None:
     pairs = dict(zip(equation.terms, amounts, strict=True))
-    new = {term: amount for term, amount in pairs.items() if term not in known.taken and isinstance(term, str)}
+    new: dict[Term, _Amount] = {
+        term: amount for term, amount in pairs.items() if term not in known.taken and isinstance(term, str)
+    }
     three = sum(bool(amount.value) for amount in amounts) > 2
     printed = [amount.spans for amount in amounts if amount.spans]
     unnamed = [term for term, amount in new.items() if not amount.named and amount.spans]
@@ -184,15 +187,15 @@ def _solution(case: Case, known: _Solution, equation: Sum, amounts: list[_Amount
         or (unnamed and amounts[0].value == amounts[1].value and three)
     ):
         return None
-    if len(amounts) == 2 and any(not case.schema.fields[term].required for term in unnamed):
+    if len(amounts) == 2 and any(not case.schema.fields[str(term)].required for term in unnamed):
         return None
-    if len(equation.paths) < len(amounts) and amounts[0].spans and amounts[-1].spans:
-        if min(span.line for span in amounts[0].spans) >= max(span.line for span in amounts[-1].spans):
-            return None  # Such amounts are taken with either sign, so only their order tells the result from a term.
+    # Amounts named by Labels are taken with either sign, so only their order tells the result from a term.
+    first, last = ([span.line for span in amounts[end].spans] for end in (0, -1))
+    if len(equation.paths) < len(amounts) and first and last and min(first) >= max(last):
+        return None
     score = known.score + sum(amount.score for amount in new.values()) + (_PROOF if three else _ECHO) - cost
     score -= 1.5 * (len(unnamed) > 1) + (not three and bool(unnamed))
-    proof = (*equation.paths, *(term for term in equation.terms if isinstance(term, Labels)))
-    return _Solution(score, known.taken | new, (*known.proofs, proof))  # type: ignore[operator]
+    return _Solution(score, {**known.taken, **new}, (*known.proofs, equation.terms))
 
 
 def _apart(printed: list[list[Span]]) -> bool:

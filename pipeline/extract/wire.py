@@ -19,6 +19,8 @@ _LONGEST = {
     "time": 20,
 }
 _LONGEST_PRINTED = 200
+_SHAPES = {"text": "string", "identifier": "string", "bool": "true or false", "datetime": "date and time"}
+_SHAPES |= {kind: kind for kind in ("number", "integer", "date", "time")}
 
 
 def request(
@@ -62,8 +64,7 @@ def _open(field: Field, absent: bool = False) -> dict[str, Any]:
 
 def describe(field: Field) -> str:
     """The model never sees `format`, so the prompt says what each field is."""
-    shape = {"text": "string", "identifier": "string", "number": "number", "integer": "integer", "bool": "true or false", "date": "date", "time": "time",
-             "datetime": "date and time"}.get(field.kind, "")  # fmt: skip
+    shape = _SHAPES.get(field.kind, "")
     if field.kind == "choice":
         shape = "one of " + ", ".join(map(str, field.choices))
     elif field.item and field.item.kind == "object":
@@ -71,6 +72,5 @@ def describe(field: Field) -> str:
     elif field.item:
         shape = f"list of {describe(field.item).strip('()')}"
     shape = "" if shape in field.name or (field.marked and field.kind == "text") else shape
-    return (
-        f"{field.path}{f' ({shape})' if shape else ''}{f': {field.description}' if field.description else ''}".strip()
-    )
+    parts = (field.path, f"({shape})" if shape else "", f"= {field.description}" if field.description else "")
+    return " ".join(filter(None, parts))

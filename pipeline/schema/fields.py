@@ -1,5 +1,6 @@
 """A Pydantic model's fields, examined once."""
 
+import builtins
 import datetime as dt
 import enum
 import types
@@ -16,7 +17,7 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from pipeline.errors import SchemaError
-from pipeline.schema.markers import As, Kind, Labels, When
+from pipeline.schema.markers import As, Kind, Labels, Role, When
 
 T = TypeVar("T")
 
@@ -75,10 +76,14 @@ class Field:
         """The fields within, nested objects flattened. A list is one leaf."""
         return tuple(leaf for child in self.children for leaf in child.leaves) if self.kind == "object" else (self,)
 
-    def markers(self, kind: "type[T]") -> list[T]:  # type: ignore[valid-type]
+    @cached_property
+    def role(self) -> str | None:
+        return next((role.name for role in self.markers(Role)), None)
+
+    def markers(self, kind: builtins.type[T]) -> list[T]:
         return [marker for marker in self.metadata if isinstance(marker, kind)]
 
-    def declared(self, kind: "type[T]") -> list[T]:  # type: ignore[valid-type]
+    def declared(self, kind: builtins.type[T]) -> list[T]:
         """What an object's model holds in its ClassVars, alone or in lists."""
         values = [getattr(self.type, name, None) for name in sorted(getattr(self.type, "__class_vars__", ()))]
         return [

@@ -14,7 +14,7 @@ from pydantic import BaseModel
 
 from pipeline.errors import SchemaError
 from pipeline.schema.fields import Field, examine
-from pipeline.schema.markers import Key, Marker, Rate, Role, Sum
+from pipeline.schema.markers import Key, Marker, Rate, Sum
 
 T = TypeVar("T")
 
@@ -59,7 +59,7 @@ class Schema:
         return self.root.declared(kind)
 
     def role(self, name: str) -> Field | None:
-        return next((field for field in self.root.leaves if Role(name) in field.markers(Role)), None)  # type: ignore[arg-type]
+        return next((field for field in self.root.leaves if field.role == name), None)
 
     def field(self, path: str) -> Field | None:
         """The field at a path such as `total`, `lines.amount` or `lines.0.amount`."""

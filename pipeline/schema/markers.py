@@ -77,7 +77,7 @@ class Sum(Marker):
     """`terms` add up to `equals`. A term is a field, a column such as `lines.amount`, or the Labels of an amount.
 
     Amounts that `adjust` finds (by Labels or Xml), such as shipping, may be added or taken away to make it hold. Sums
-    with one `name` are alternatives, of which one must hold. Without `must` it can prove values, but never fails a record.
+    with one `name` are alternatives, of which one must hold. Without `must` it proves values, but fails no record.
     """
 
     def __init__(

@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, NamedTuple
 
 from pipeline import values
@@ -54,7 +54,7 @@ class Layouts:
         self._index: dict[str, list[str]] = defaultdict(list)
         for id, data in stored:
             rules = {path: [Rule(**rule) for rule in rules] for path, rules in data["rules"].items()}
-            self._add(Layout(**data | {"id": id, "rules": rules}))
+            self._add(replace(Layout(**data), id=id, rules=rules))
 
     def _add(self, layout: Layout) -> None:
         self._layouts[layout.id] = layout
@@ -173,9 +173,7 @@ def _places(sheet: Sheet, field: Field, stored: Any, box: list[float] | None) ->
     """Where the value is printed: at `box`, or else wherever the caption suits the field best."""
     value, spans = revive(sheet, field, stored)
     if value is not None and hunches.kind(field) == "identifier":
-        spans = [
-            own for span in spans for own in sheet.within((span.line, span.cell), "identifier") if own.text == span.text
-        ]
+        spans = [own for span in spans for own in sheet.within(span.place, "identifier") if own.text == span.text]
     if box:
         return [span for span in spans if abs(span.box.top - Box(*box).top) + abs(span.box.left - box[0]) < 0.001][:1]
     guesses = hunches.hunches(sheet, field) if len(spans) > 1 else []

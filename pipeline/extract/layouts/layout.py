@@ -9,14 +9,13 @@ from typing import Any
 from pipeline import values
 from pipeline.document import Document, Span
 from pipeline.extract import hunches
-from pipeline.extract.blocks import nameable
 from pipeline.extract.case import Case, Claim, agree
 from pipeline.extract.labels import ENOUGH
 from pipeline.extract.layouts.locators import Locator, Surveyor
+from pipeline.extract.parties.blocks import nameable
 from pipeline.extract.people import revive
 from pipeline.extract.sheet import Sheet, same, words
 from pipeline.schema import Field
-from pipeline.schema.markers import Role
 
 MODEL, AUDIT, PROOF, XML, PERSON = range(1, 6)
 TEACHERS = {MODEL: "the model", AUDIT: "an audit", PROOF: "labels or sums", XML: "XML", PERSON: "a person"}
@@ -49,9 +48,10 @@ class Rule:
 
 
 def sender_of(document: Document) -> str:
-    """Tells apart senders who share a layout, by the addresses and numbers that they print, or by their first line."""
+    """Tells senders apart by the addresses and numbers they print, or else, with a "?", by their first words."""
     signs = sorted(set(_SIGNS.findall(document.text[:3000] + document.text[-3000:])))
-    return f"{zlib.crc32(repr(signs or document.text.partition(chr(10))[0].split('  ')[0]).encode()):x}{'' if signs else '?'}"
+    opening = document.lines[0].cells[0].text if document.lines else ""
+    return f"{zlib.crc32(repr(signs or opening).encode()):x}" + ("" if signs else "?")
 
 
 @dataclass
@@ -102,7 +102,7 @@ class Layout:
                 del case.claims[path]
             case.propose(path, claim)
             if standing == MODEL and path in case.claims:
-                case.notes.setdefault("replayed", []).append(path)
+                case.replayed.append(path)
 
     def _stray(self, target: Field, rules: list[Rule], claim: Claim) -> bool:
         """Where a name is missing, its place holds whatever came next: a caption of the layout, or a street."""
@@ -112,7 +112,7 @@ class Layout:
             or any(r.locator[:2] == ["known", claim.value] for r in rules)
         ):
             return False
-        party = any(role.name in ("sender", "recipient") for role in target.markers(Role))
+        party = target.role in ("sender", "recipient")
         return words(claim.value) in self.static or (party and not nameable(claim.value))
 
     def learn(
@@ -169,7 +169,7 @@ def _in_force(rules: list[Rule]) -> set[tuple[str, int]]:
 
 
 def _senders_own(target: Field) -> bool:
-    return any(role.name.startswith("sender") or role.name == "currency" for role in target.markers(Role))
+    return (target.role or "").startswith(("sender", "currency"))
 
 
 def _readings(claim: Claim) -> tuple[Any, ...]:

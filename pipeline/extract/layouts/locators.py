@@ -32,7 +32,7 @@ class Surveyor:
 
     def propose(self, span: Span, kind: str, static: Collection[str]) -> Iterator[Locator]:
         """Locators that may lead to this Span. `static` are the words that the layout always prints."""
-        sheet, place = self.sheet, (span.line, span.cell)
+        sheet, place = self.sheet, span.place
         if kind == "text":
             yield ["known", span.text, span.line]
             extra = len(span.text.split()) - len(sheet.cell(place).text[span.start :].split())

@@ -10,11 +10,15 @@ from pipeline.document import Span
 from pipeline.extract.sheet import Place, Sheet
 
 _TOWN = r"[^\W\d_]{2}"
+_NUMERIC_CODE = r"(?:[A-Z]{1,2}[- ])?(?:\d{4,6}|\d{3} \d\d|\d\d-\d{3}|\d{4,5}-\d{3}|\d{4} ?[A-Z]{2})"
 POSTCODE = re.compile(
-    rf"(?:^|(?<=[\s,·•|]))(?:[A-Z]{{1,2}}[- ])?(?:\d{{4,6}}|\d{{3}} \d\d|\d\d-\d{{3}}|\d{{4,5}}-\d{{3}}|\d{{4}} ?[A-Z]{{2}})[ ,] ?{_TOWN}|(?<!\S)\d{{5}}[A-Z][a-z]{{2}}"
-    rf"|{_TOWN}[.,]? +\d{{4,6}}(?:-\d{{4}})?(?:$|,| {_TOWN})"
-    r"|\b[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}\b|\b[A-Z]\d[A-Z] ?\d[A-Z]\d\b|〒 ?\d{3}"
+    rf"(?:^|(?<=[\s,·•|])){_NUMERIC_CODE}[ ,] ?{_TOWN}|(?<!\S)\d{{5}}[A-Z][a-z]{{2}}"  # Before its town,
+    rf"|{_TOWN}[.,]? +\d{{4,6}}(?:-\d{{4}})?(?:$|,| {_TOWN})"  # after it,
+    r"|\b[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}\b|\b[A-Z]\d[A-Z] ?\d[A-Z]\d\b|〒 ?\d{3}"  # or plain from its own form.
 )
+DOMAIN = re.compile(r"(?i)(?:@|www\.|https?://)(?:[\w-]+\.)*?([\w-]{3,})\.(?:com?\.)?[a-z]{2,}(?![\w.-]*\w)")
+FOOTER = 0.85
+"""How far down the page a footer begins."""
 SEPARATOR = re.compile(r"\s[-–−|/]\s|\s?[·•●∙▪|]\s?|,\s")
 _CONTACT = re.compile(r"@|www\.|https?:|\d[\d ()./-]{8,}\d")
 
@@ -80,15 +84,11 @@ def blocks(sheet: Sheet, skip: Callable[[str], bool]) -> Iterator[Block]:
             continue
         above = stack(sheet, place, -1)
         texts = [sheet.cell(other).text for other in above]
-        streets = [
-            k
-            for k, line in enumerate(texts)
-            if re.search(r"\d", line) and addressable(sheet, line) and not _unnumbered(line)
-        ]
+        streets = [k for k, upper in enumerate(texts) if addressable(sheet, upper) and not _unnumbered(upper)]
         start = streets[0] + 1 if streets and streets[0] < 3 else 0
         while start in streets or (start < len(texts) and texts[start].endswith(",")):
             start += 1
-        names = [other for other in above[start:] if nameable(name := sheet.cell(other).text) and not skip(name)]
+        names = [other for other in above[start:] if nameable(line := sheet.cell(other).text) and not skip(line)]
         yield Block(
             [sheet.document.span(*other) for other in reversed(names[:3])],
             [*above, place, *stack(sheet, place, 1)],

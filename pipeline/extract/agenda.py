@@ -1,0 +1,68 @@
+"""What is worth a question to the model."""
+
+from pipeline.document import Span
+from pipeline.extract import equations, labels
+from pipeline.extract.captions import caption
+from pipeline.extract.case import Case
+from pipeline.extract.conclusion import conclude
+from pipeline.schema import Field
+
+
+def first_questions(case: Case) -> list[Field]:
+    wanted = [field for field in case.open() if _worth_asking(case, field)]
+    # A faint caption beside an optional code or amount is worth a key in a request, but no request of its own.
+    minor = [f for f in wanted if f.marked and f.kind in ("identifier", "number") and not case.matters(f)]
+    return wanted if len(minor) < len(wanted) else []
+
+
+def _worth_asking(case: Case, field: Field) -> bool:
+    claim = case.claims.get(field.path)
+    if claim and claim.final:
+        return False
+    if not field.marked or field.required:
+        return True
+    if any("xml" in other.by for other in case.claims.values()):
+        return False  # What neither the XML nor a caption gives is not there.
+    if claim or field.kind in ("bool", "choice"):
+        return True
+    taken = [other.span for other in case.claims.values() if other.span]
+    if field.item:
+        priced = any(leaf.kind == "number" and leaf.required for leaf in field.item.leaves)
+        amounts = (span for span in case.sheet.spans("number") if "." in str(span.value))
+        return not priced or any(all(span.line != other.line for other in taken) for span in amounts)
+    free = [span for span in labels.choices(case, field) if all(span.values != other.values for other in taken)]
+    if field.kind == "text":
+        return bool(free) or not _understood(case, field)
+    strays = field.kind == "date" and any(_stands_alone(case, span) for span in free)
+    return bool(free) and (strays or case.keyed(field) or not _understood(case, field))
+
+
+def _understood(case: Case, field: Field) -> bool:
+    """Labels that found all that is required speak the document's language, so their silence means absence."""
+    needed = [other for other in case.schema.fields.values() if other.required and other.kind in labels.PARSED]
+    akin = [other for other in needed if other.kind == field.kind] or needed
+    return bool(akin) and all(case.sure(other.path) for other in akin)
+
+
+def _stands_alone(case: Case, span: Span) -> bool:
+    """Such a value may have lost its caption."""
+    alone = span.line not in case.tabled and case.sheet.cell(span.place).text == span.text
+    return alone and not caption(case.sheet, span, "date").before
+
+
+def reopen(case: Case) -> dict[str, str]:
+    """The problems that another answer might mend, by field. A failed check casts doubt on what rests on one word."""
+    found: dict[str, str] = {}
+    sums = [equation for group in equations.groups(case.schema) for equation in group if equation.must]
+    for problem in conclude(case).problems:
+        at, message = problem["field"], problem["message"]
+        paths = [path for path in case.schema.fields if at is None or f"{at}.".startswith(f"{path}.")]
+        for path in paths + [path for equation in sums if at == equation.paths[-1] for path in equation.paths]:
+            claim = case.claims.get(path)
+            if claim is None:
+                found |= {path: message} if path == at else {}
+            elif not claim.final:
+                if claim.by[0] == "model" or (claim.by == ["layout"] and at is not None):
+                    claim.doubt = claim.doubt or message
+                found |= {path: claim.doubt} if claim.doubt else {}
+    return found

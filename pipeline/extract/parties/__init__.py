@@ -1,0 +1,49 @@
+"""The witness for printed text: who sent the document, to whom, and whose numbers and address it prints."""
+
+from pipeline.extract.case import Case, Option
+from pipeline.extract.labels import decide
+from pipeline.extract.parties import details, names, roles
+from pipeline.extract.parties.blocks import Block, blocks, stack
+from pipeline.extract.sheet import Place, Sheet, alike
+from pipeline.schema import Field
+
+
+def testify(case: Case) -> None:
+    fields = case.unfixed(["text", "identifier", "iban", "tax_id"])
+    sender, recipient = case.schema.role("sender"), case.schema.role("recipient")
+    if not any(field.kind == "text" or field.role for field in fields):
+        return
+    zones: dict[Field | None, set[Place]] = {sender: set(), recipient: set(), None: set()}
+    for field in (field for field in fields if field.kind == "text"):
+        case.rank(field, names.captioned(case, field, zones.setdefault(field, set())))
+        if field is not sender and (claim := decide(case.options[field.path])):
+            case.propose(field.path, claim)
+    found = list(blocks(case.sheet, lambda text: names.ruled_out(case, text))) if sender or recipient else []
+    if sender and sender in fields:
+        _propose(case, sender, roles.senders(case, sender, found, zones[recipient]))
+    if recipient and recipient in fields and not case.sure(recipient.path):
+        _propose(case, recipient, case.options[recipient.path] + roles.recipients(case, recipient, found))
+    captioned = zones[sender] | zones[recipient]
+    for party in (sender, recipient):
+        if party and (claim := case.claims.get(party.path)) and claim.value:
+            zones[party] |= _zone(case.sheet, found, claim.value) - captioned
+    for field in fields:
+        if field.role == "sender_detail" and (claim := details.number(case, field, zones[sender], zones[recipient])):
+            case.propose(field.path, claim)
+        if field.role == "sender_address" and (claim := details.address(case, field)):
+            case.propose(field.path, claim)
+
+
+def _propose(case: Case, field: Field, options: list[Option]) -> None:
+    options = case.rank(field, options)
+    rivals = [option for option in options if not alike(option.span.text, options[0].span.text)]
+    if claim := decide(options[:1] + rivals, "page"):
+        case.propose(field.path, claim)
+
+
+def _zone(sheet: Sheet, found: list[Block], name: str) -> set[Place]:
+    """The cells that belong with a name."""
+    places = {place for block in found if any(alike(name, span.text) for span in block.names) for place in block.places}
+    for span in sheet.locate("text", name)[:6]:
+        places |= {span.place, *stack(sheet, span.place, 1, 3)}
+    return places

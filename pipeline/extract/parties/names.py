@@ -1,0 +1,126 @@
+"""Text under a caption, and what in it is a name."""
+
+import re
+from collections.abc import Hashable, Iterator
+from functools import cache, lru_cache
+
+from pipeline.document import Span
+from pipeline.extract.captions import beside
+from pipeline.extract.case import Case, Option
+from pipeline.extract.labels import ENOUGH, titles, vocabulary
+from pipeline.extract.parties.blocks import SEPARATOR, nameable, stack
+from pipeline.extract.sheet import Place, Sheet, words
+from pipeline.extract.vocabulary import NEVER, STRONG, WEAK
+from pipeline.schema import Field, Schema
+from pipeline.schema.markers import Shape, Titles
+
+_COLON = re.compile(r"[:：]\s*")
+_LONGEST_CAPTION = 5
+_NAME = frozenset({"name", "nom", "nombre", "nome", "naam", "firma", "company", "attn"})
+
+
+def scores(case: Case, text: str, trailing: int = 0) -> dict[Hashable, float]:
+    return vocabulary(case.schema, "text").scores(words(text), trailing)
+
+
+def shaped(field: Field, text: str) -> re.Match[str] | None:
+    return next((match for shape in field.markers(Shape) if (match := _search(shape.pattern, text))), None)
+
+
+@lru_cache(maxsize=4096)
+def _search(pattern: str, text: str) -> re.Match[str] | None:
+    return re.search(pattern, text[:300])
+
+
+@cache
+def _title_words(schema: Schema) -> tuple[str, ...]:
+    return tuple(word for marker in schema.declared(Titles) for word in marker.words)
+
+
+def ruled_out(case: Case, text: str) -> bool:
+    """A title, a caption, or text with one of the sender's `never` words, unless a well-shaped name opens it."""
+    sender = case.schema.role("sender")
+    if sender and (match := shaped(sender, text)):
+        return match.start() > 0 and scores(case, text[: match.end()], 9).get(sender.path) == NEVER
+    if sender and scores(case, text, 9).get(sender.path) == NEVER:
+        return True
+    is_title = bool(titles(_title_words(case.schema)).scores(words(text)))
+    return is_title or any(score in (STRONG, WEAK) for score in scores(case, text).values())
+
+
+def is_name(case: Case, field: Field, span: Span) -> bool:
+    return nameable(trim(case.sheet, field, span).text) and not ruled_out(case, span.text)
+
+
+def trim(sheet: Sheet, field: Field, span: Span) -> Span:
+    """The name within some text: what has the field's Shape, else what stands before an address or a number."""
+    start, end = 0, len(span.text)
+    if match := shaped(field, span.text):
+        start, end = match.span()
+        in_sentence = end == len(span.text) and span.text[:start].strip()[-1:].islower()
+        end -= bool(in_sentence and re.search(r" \w+\.$", match[0]))  # That full stop is the sentence's.
+        above = stack(sheet, span.place, -1, 1) if match.groupdict().get("wrapped") and not span.start else []
+        if above and nameable(sheet.cell(above[0]).text):
+            return sheet.join([sheet.document.span(*above[0]), sheet.document.span(*span.place, 0, end)])
+    elif field.role:
+        end = len(re.split(r"\s*\((?=.*\d)", SEPARATOR.split(span.text)[0])[0]) or end
+    return (
+        span
+        if end - start == len(span.text)
+        else sheet.document.span(*span.place, span.start + start, span.start + end)
+    )
+
+
+def captioned(case: Case, field: Field, zone: set[Place]) -> Iterator[Option]:
+    """Text after or under one of the field's Labels. `zone` gathers the cells that such a caption governs."""
+    sheet = case.sheet
+    for place in sheet.places:
+        score, own = _caption(case, field, place)
+        first = None if not score else place if own else beside(sheet, place)
+        if first is None:
+            continue
+        block = [first, *stack(sheet, first, 1, 9)]
+        block = block[: next((k for k, other in enumerate(block) if k and _opens_block(case, other)), None)]
+        zone.update(block, ((line, index + 1) for line, index in block if sheet.cell((line, index)).text.endswith(":")))
+        spans = [own] if own else [span for other in block[:4] if (span := _entry(sheet, other))]
+        if field.role:
+            spans = [span for span in spans if shaped(field, span.text) or is_name(case, field, span)]
+            spans = [span for span in spans[:2] if shaped(field, span.text)] or spans  # A company before its contact.
+        if spans and not case.barred(field, spans[0].text):
+            yield Option(trim(sheet, field, spans[0]), score)
+
+
+def _caption(case: Case, field: Field, place: Place) -> tuple[float, Span | None]:
+    """How well a cell opens with one of the field's Labels, and the rest of the cell. 0 where it does not."""
+    sheet, text = case.sheet, case.sheet.cell(place).text
+    if colon := _COLON.search(text):
+        head, least = text[: colon.start()], ENOUGH
+    elif match := shaped(field, text):
+        head, least = text[: match.start()], WEAK + 0.1
+    else:
+        head, least = text if words(text).count(" ") < _LONGEST_CAPTION else "", ENOUGH if "/" in text else WEAK
+    score = scores(case, head).get(field.path, 0)
+    if score < least or re.search(r"\d{3}", head):
+        return 0, None
+    if colon:
+        return score, sheet.document.span(*place, colon.end()) if colon.end() < len(text) else None
+    return score, trim(sheet, field, sheet.document.span(*place)) if head != text else None
+
+
+def _opens_block(case: Case, place: Place) -> bool:
+    return STRONG in scores(case, case.sheet.cell(place).text.partition(":")[0]).values()
+
+
+def _entry(sheet: Sheet, place: Place) -> Span | None:
+    """A line of a block. One with a caption of its own counts only if that says "name"."""
+    line, index = place
+    text, following = [*(cell.text for cell in sheet.lines[line].cells[index : index + 2]), ""][:2]
+    head, colon, rest = (part.strip() for part in text.partition(":"))
+    if not colon and not following.startswith(":"):
+        return sheet.document.span(*place)
+    if head and words(head) not in _NAME:
+        return None
+    if rest:
+        return sheet.document.span(*place, len(text) - len(rest))
+    value = following.lstrip(": ")
+    return sheet.document.span(line, index + 1, len(following) - len(value)) if value else None

@@ -1,0 +1,100 @@
+"""Which of the printed names is the sender's, and which the recipient's."""
+
+import re
+from collections.abc import Iterator
+
+from pipeline.document import Span
+from pipeline.extract.case import Case, Option
+from pipeline.extract.labels import ENOUGH
+from pipeline.extract.parties.blocks import DOMAIN, FOOTER, Block
+from pipeline.extract.parties.names import is_name, ruled_out, scores, shaped, trim
+from pipeline.extract.sheet import Place, alike, squeeze
+from pipeline.extract.vocabulary import FAINT, NEVER, WEAK
+from pipeline.schema import Field
+
+_WEB = re.compile(r"www\.|https?://", re.IGNORECASE)
+_TELLING = {"caption", "inline", "domain", "footer", "letterhead"}
+"""Signs that a recipient's name hardly ever has."""
+
+
+def senders(case: Case, field: Field, found: list[Block], addressed: set[Place]) -> list[Option]:
+    """Each name, scored by the signs of a sender that it has. `addressed` are cells known to be the recipient's."""
+    sheet, recipient = case.sheet, case.schema.role("recipient")
+    # A recipient's mail address is often printed too, but hardly its web site.
+    domains = [
+        (squeeze(match[1]), 1.2 if match[0].startswith("@") else 2)
+        for place in sheet.places
+        if place not in addressed
+        for match in DOMAIN.finditer(sheet.cell(place).text)
+    ]
+    names: list[tuple[Span, dict[str, float]]] = []
+    for whole, sign, weight in _sightings(case, field, found):
+        span = trim(sheet, field, whole)
+        if case.barred(field, span.text) or (sign != "caption" and span.place in addressed):
+            continue
+        at = next((k for k, (known, _) in enumerate(names) if alike(known.text, span.text)), len(names))
+        known, signs = names[at] if at < len(names) else (span, {})
+        fuller = sign == "shape" and not shaped(field, known.text) and "caption" not in signs
+        names[at : at + 1] = [(span if fuller else known, signs)]
+        signs[sign] = max(weight, signs.get(sign, 0))
+        if weights := [w for domain, w in domains if domain in squeeze(span.text) or alike(domain, span.text)]:
+            signs["domain"] = max(weights)
+        if span.box.top > FOOTER or (sign == "shape" and span.line >= len(sheet.lines) - 2 > 8):
+            signs["footer"] = 1
+    # The first name and address may as well be the recipient's, unless that is known to be another.
+    unopposed = recipient is None or case.sure(recipient.path) is not None
+    options = []
+    for span, signs in names:
+        score = sum(signs.values()) + 0.7 * unopposed
+        if recipient is None and found and span.line > found[0].town and "caption" not in signs:
+            score /= 2  # With no recipient to print, the sender comes first.
+        options.append(Option(span, score if unopposed or signs.keys() & _TELLING else min(score, 1.2 + score / 12)))
+    return options
+
+
+def _sightings(case: Case, field: Field, found: list[Block]) -> list[tuple[Span, str, float]]:
+    sheet, alone = case.sheet, case.schema.role("recipient") is None
+    seen = [(span, "caption", score + 1) for span, score in case.options[field.path]]
+    for block in found:
+        for span in ([span for span in block.names if shaped(field, span.text)] or block.names)[-1:]:
+            seen.append((span, "inline", 2) if block.inline else (span, "address", 1))
+            if any(_WEB.search(sheet.cell(place).text) or sheet.within(place, "iban") for place in block.places):
+                seen.append((span, "letterhead", 0.8))
+    seen += [(span, "shape", 1.6 + 0.6 * alone) for span in _shaped_cells(case, field)]
+    top = (sheet.document.span(*place) for place in sheet.places[:8])
+    return seen + [(span, "top", 0.4 if seen else 0.7) for span in top if is_name(case, field, span)][:1]
+
+
+def _shaped_cells(case: Case, field: Field) -> Iterator[Span]:
+    for place in case.sheet.places:
+        if shaped(field, text := case.sheet.cell(place).text) and not ruled_out(case, text):
+            yield case.sheet.document.span(*place)
+
+
+def recipients(case: Case, field: Field, found: list[Block]) -> list[Option]:
+    """Without a caption: the head of an address that is not the sender's, or else another company near the top."""
+    sheet, sender = case.sheet, case.schema.role("sender")
+    claim = case.claims.get(sender.path) if sender else None
+    own, sure = (claim.value, not claim.doubt) if claim else (None, False)
+    options: list[Option] = []
+    for block in found:
+        if block.inline or not block.names or (own and any(_kin(own, span.text) for span in block.names)):
+            continue
+        span = next((span for span in block.names if shaped(field, span.text)), block.names[0])
+        if span.box.top < 0.5 and (span.box.top > 0.08 or sheet.document.pages[0].origin == "text"):
+            later = 0.6 * bool(options)  # A second address is where the goods went.
+            options.append(Option(trim(sheet, field, span), (WEAK if sure else FAINT) - later))
+    if options or not own:
+        return options
+    others = (trim(sheet, field, span) for span in _shaped_cells(case, field))
+    return [
+        Option(span, ENOUGH if sure else FAINT)
+        for span in others
+        if span.page == sheet.lines[0].page and span.box.top < 0.4
+        if not alike(span.text, own) and NEVER not in scores(case, span.text, 9).values()
+    ]
+
+
+def _kin(a: str, b: str) -> bool:
+    """One company, or a department of it."""
+    return alike(a, b) or (squeeze(a.split()[0]) == squeeze(b.split()[0]) and len(a.split()[0]) > 3)
