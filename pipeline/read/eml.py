@@ -1,6 +1,7 @@
 """Mail in the Internet's format."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from email import message_from_bytes, policy
 from email.message import EmailMessage
 from typing import cast
@@ -24,7 +25,7 @@ def read(source: Source) -> Container:
             continue
         data = cast(bytes, part.get_payload(decode=True) or b"")
         if kind in ("text/plain", "text/html") and not name and not part.is_attachment():
-            text = decode(data, part.get_content_charset())
+            text = _text(data, part.get_content_charset())
             texts.append(html.to_text(text) if kind == "text/html" else text)
         elif data or name:
             inline = not part.is_attachment() or "Content-ID" in part
@@ -42,3 +43,10 @@ def _leaves(part: EmailMessage) -> Iterator[EmailMessage]:
     # HTML keeps its tables, and the plain twin is often only "view this in a browser".
     twin = "text/plain" if part.get_content_subtype() == "alternative" and "text/html" in kinds else None
     yield from (leaf for leaf in leaves if leaf.get_content_type() != twin or leaf.get_filename())
+
+
+def _text(data: bytes, charset: str | None) -> str:
+    # Mailers often label Windows-1252 as Latin-1, which has no euro sign.
+    with suppress(LookupError, UnicodeError):
+        return data.decode("cp1252" if charset == "iso-8859-1" else charset or "ascii")
+    return decode(data)

@@ -4,7 +4,9 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 from operator import attrgetter
+from statistics import median
 
 from pipeline.document import Box, Cell
 
@@ -34,8 +36,8 @@ class _Phrase:
     right: float
     bottom: float
 
-    def take(self, word: Word) -> bool:
-        """Add the word if it carries this phrase on."""
+    def take(self, word: Word, *, glue: bool = False) -> bool:
+        """Add the word if it carries this phrase on. With `glue`, one that touches it ends its last word."""
         text, left, top, right, bottom = word
         last, start = self.words[-1][:2]
         height = min(bottom - top, self.bottom - self.top)
@@ -46,7 +48,7 @@ class _Phrase:
         letter = (right - left + self.right - start) / (len(text) + len(last))
         if gap > max(0.55 * height, min(1.2 * letter, 0.8 * height)):
             return False
-        if gap < 0.06 * height:
+        if glue and abs(gap) < 0.06 * height:
             self.words[-1] = (last + text, start, top, right, bottom)
         else:
             self.words.append(word)
@@ -54,10 +56,11 @@ class _Phrase:
         return True
 
     def cell(self, width: float, height: float) -> Cell:
-        edges = tuple([round(x / width, 4) for word in self.words for x in (word[1], word[3])])
+        words = _unspaced(self.words) if len(self.words) > 3 and len(self.words[0][0]) == 1 else self.words
+        edges = tuple([round(x / width, 4) for word in words for x in (word[1], word[3])])
         top, bottom = round(self.top / height, 4), round(self.bottom / height, 4)
         box = Box(max(edges[0], 0), max(top, 0), min(edges[-1], 1), min(bottom, 1))
-        return Cell(" ".join([word[0] for word in self.words]), box, edges)
+        return Cell(" ".join([word[0] for word in words]), box, edges)
 
 
 def arrange(words: Iterable[Word], width: float, height: float) -> list[list[Cell]]:
@@ -69,10 +72,29 @@ def arrange(words: Iterable[Word], width: float, height: float) -> list[list[Cel
     return lines
 
 
-def _phrases(words: Iterable[Word]) -> list[_Phrase]:
+def mended(pieces: Iterable[Word]) -> list[Word]:
+    """Pieces of words, joined again where they touch."""
+    return [word for phrase in _phrases(pieces, glue=True) for word in phrase.words]
+
+
+def _unspaced(words: list[Word]) -> list[Word]:
+    """A heading set as `T A X  I N V O I C E`, as the words that it spells."""
+    if not all(len(word[0].rstrip(":.")) <= 1 and not word[0].isdigit() for word in words):
+        return words
+    gaps = [after[1] - before[3] for before, after in pairwise(words)]
+    usual, joined = median(gaps), words[:1]
+    for gap, word in zip(gaps, words[1:], strict=True):
+        if gap > 1.5 * usual:
+            joined.append(word)
+        else:
+            joined[-1] = (joined[-1][0] + word[0], joined[-1][1], *word[2:])
+    return joined
+
+
+def _phrases(words: Iterable[Word], *, glue: bool = False) -> list[_Phrase]:
     phrases: list[_Phrase] = []
     for word in words:
-        if not (phrases and phrases[-1].take(word)):
+        if not (phrases and phrases[-1].take(word, glue=glue)):
             phrases.append(_Phrase([word], *word[1:]))
     return phrases
 
@@ -100,7 +122,7 @@ def _joined(row: list[_Phrase]) -> list[_Phrase]:
         last = phrases[-1]
         if phrase.left < last.right:
             phrase.words = [word for word in phrase.words if not _repeats(word, last)]
-        if phrase.words and last.take(phrase.words[0]):
+        if phrase.words and last.take(phrase.words[0], glue=True):
             last.words += phrase.words[1:]
             last.right = phrase.right
         elif phrase.words:

@@ -4,9 +4,11 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from lxml.etree import _Element as Element
+from lxml import etree
 
 from pipeline.read.grid import spanned_table
+
+Element = etree._Element
 
 # Stands for "start a new line, unless this is the start of one".
 _BREAK = "\uffff"

@@ -119,11 +119,14 @@ def _words(corners: "Array", reading: "Reading") -> Iterator[Word]:
     spans = [match.span() for match in re.finditer(r"\S+", reading.text)]
     pitches = [places[i + 1] - places[i] for start, end in spans for i in range(start, end - 1)]
     half = (sum(pitches) / len(pitches) if pitches else 0.5 * height) / 2
+
+    def reach(to_next_letter: float) -> float:
+        """From the middle of a word's outer letter to its edge. Places are rough, so one space is kept narrow."""
+        return half if to_next_letter > 5.2 * half else max(to_next_letter / 2 - 0.15 * height, 0)
+
     for index, (start, end) in enumerate(spans):
         before = places[start] - places[spans[index - 1][1] - 1] if index else math.inf
         after = places[spans[index + 1][0]] - places[end - 1] if index + 1 < len(spans) else math.inf
-        # A space that was read stays wide enough to be one.
-        first = places[start] - min(half, max(before / 2 - 0.08 * height, 0))
-        last = places[end - 1] + min(half, max(after / 2 - 0.08 * height, 0))
+        first, last = places[start] - reach(before), places[end - 1] + reach(after)
         if text := clean(reading.text[start:end]):
             yield text, max(first, left), middle - height / 2, min(last, right), middle + height / 2

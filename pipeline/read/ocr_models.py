@@ -18,7 +18,7 @@ from rapidocr.ch_ppocr_det.utils import DBPostProcess
 
 Array = NDArray[Any]
 
-_FIND_PIXELS = int(os.environ.get("FP", 700_000))
+_FIND_PIXELS = 700_000
 _LINE_HEIGHT = 48
 _THREADS = min(os.cpu_count() or 1, 8)
 

@@ -11,9 +11,12 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 
 from pipeline.document import Box, Cell
-from pipeline.read.lines import Word, arrange, clean
+from pipeline.read.lines import Word, arrange, clean, mended
 
 _WORD = re.compile(r"[^\s\x00]+")
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+_DIAGONAL = -1
+"""In place of a turn, for stamps and watermarks. These words keep PDF's own rectangle, of their first letter."""
 
 
 Rectangle = tuple[float, float, float, float]
@@ -30,16 +33,23 @@ class Layer(NamedTuple):
 
 def layer(page: pypdfium2.PdfPage, ticks: list[Tick]) -> Layer:
     """The page is turned so that most of its text is upright. Text that runs another way comes last."""
-    text_page, crop = page.get_textpage(), page.get_bbox()
+    text_page = page.get_textpage()
+    crop: Rectangle = page.get_bbox()
     text = _text(text_page)
     words = _words(text_page, text, crop)
     text_page.close()
+    diagonal = words.pop(_DIAGONAL, [])
     main = max(words, key=lambda turn: len(words[turn]), default=page.get_rotation() // 90)
+    size = upright(*crop, crop, main)[2:]
     words[main] += [("[x]" if ticked else "[_]", *upright(*rectangle, crop, main)) for ticked, rectangle in ticks]
-    lines = arrange(words.pop(main), *upright(*crop, crop, main)[2:])
+    lines = arrange(words.pop(main), *size)
     for turn, others in words.items():
         for line in arrange(others, *upright(*crop, crop, turn)[2:]):
             lines += [[Cell(cell.text, _turned(cell.box, (main - turn) % 4))] for cell in line]
+    if diagonal:
+        sides = Box.around(Box(*upright(*word[1:], crop, main)) for word in diagonal)
+        box = Box(*(min(max(side / whole, 0), 1) for side, whole in zip(sides, size * 2, strict=True)))
+        lines.append([Cell(" ".join(word[0] for word in diagonal), box)])
     return Layer(text, lines, float((page.get_rotation() - 90 * main) % 360))
 
 
@@ -65,7 +75,7 @@ def _turned(box: Box, turns: int) -> Box:
 
 def _words(text_page: pypdfium2.PdfTextPage, text: str, crop: Rectangle) -> dict[int, list[Word]]:
     """By the quarter turns counter-clockwise at which they are written, each in the frame where it stands upright."""
-    handle, rect = text_page.raw, pdfium.FS_RECTF()
+    handle, rect, matrix = text_page.raw, pdfium.FS_RECTF(), pdfium.FS_MATRIX()
     loose_box, angle = pdfium.FPDFText_GetLooseCharBox, pdfium.FPDFText_GetCharAngle
 
     def pieces(start: int, end: int, turn: int) -> Iterator[Word]:
@@ -76,6 +86,8 @@ def _words(text_page: pypdfium2.PdfTextPage, text: str, crop: Rectangle) -> dict
             loose_box(handle, end - 1, rect)
             last = upright(rect.left, rect.bottom, rect.right, rect.top, crop, turn)
             height = bottom - top
+            if last[0] < left and _RIGHT_TO_LEFT.search(text, start, end):
+                left, last = last[0], (left, top, right, bottom)
             if abs(last[3] - bottom) > 0.5 * height or not 0 <= last[0] - left < 1.1 * height * (end - start - 1):
                 middle = (start + end) // 2  # No space in the text, but the letters stand apart.
                 yield from pieces(start, middle, turn)
@@ -88,8 +100,17 @@ def _words(text_page: pypdfium2.PdfTextPage, text: str, crop: Rectangle) -> dict
     found: dict[int, list[Word]] = defaultdict(list)
     for match in _WORD.finditer(text):
         start, end = match.span()
-        turn = round(-angle(handle, start) * 2 / math.pi) % 4
-        found[turn] += pieces(start, end, turn)
+        quarters = 0.0
+        if angle(handle, start):  # Slanted italics have an angle too; the matrix tells the baseline's.
+            pdfium.FPDFText_GetMatrix(handle, start, matrix)
+            quarters = math.atan2(matrix.b, matrix.a) * 2 / math.pi
+        if abs(quarters - round(quarters)) > 0.15:
+            if word := clean(match[0]):
+                left, bottom, right, top = text_page.get_charbox(start)
+                found[_DIAGONAL].append((word, left, bottom, right, top))
+            continue
+        words = list(pieces(start, end, turn := round(quarters) % 4))
+        found[turn] += mended(words) if len(words) > 1 else words
     return found
 
 

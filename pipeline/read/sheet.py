@@ -27,7 +27,7 @@ def read(source: Source) -> Document:
     pages = []
     for sheet in book.sheets_metadata:
         if sheet.visible == SheetVisibleEnum.Visible:
-            rows = book.get_sheet_by_name(sheet.name).to_python()
+            rows = book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python()
             header, footer = margins.get(sheet.name, ("", ""))
             pages.append("\n\n".join(filter(None, [header, table(map(_text, row) for row in rows), footer])))
     return from_text("\f".join(pages))

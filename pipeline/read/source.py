@@ -25,7 +25,8 @@ class Limits:
     @classmethod
     def of(cls, settings: "Settings") -> "Limits":
         values = {field.name: getattr(settings, field.name) for field in fields(cls)}
-        return cls(**values | {"password": tuple(secret.get_secret_value() for secret in settings.password)})
+        values["password"] = tuple(secret.get_secret_value() for secret in settings.password)
+        return cls(**values)
 
     def check(self, setting: str, amount: int, unit: str) -> None:
         if amount > (limit := getattr(self, setting)):

@@ -20,13 +20,15 @@ def read(source: Source) -> Document:
     return document
 
 
-def decode(data: bytes, declared: str | None = None) -> str:
-    from charset_normalizer import from_bytes
+def decode(data: bytes) -> str:
+    import chardet
 
-    best = from_bytes(data).best()
-    if best is None:
+    found = chardet.detect(
+        data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) + 1, prefer_superset=True
+    )
+    if not found["encoding"]:
         raise UnreadableError("is not text, nor any other kind that Rowmill reads. Save it as PDF or UTF-8 text.")
-    return str(best)
+    return data.decode(found["encoding"], "replace")
 
 
 def from_text(text: str) -> Document:
