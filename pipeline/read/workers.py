@@ -1,4 +1,4 @@
-"""Reading in other processes, so that a hang or a crash costs one file and OCR overlaps with the model's work."""
+"""Reading in another process, so that a hang or a crash costs one file and OCR overlaps with the model's work."""
 
 import multiprocessing
 import os
@@ -16,8 +16,8 @@ from pipeline.read.source import Limits, Part
 if TYPE_CHECKING:
     from pipeline.settings import Settings
 
-# Each may hold the OCR models, and a run stays under 1 GB. OCR reaches further cores with threads.
-WORKERS = 2
+# A worker that does OCR peaks at 500 MB, and a run stays under 1 GB. OCR reaches the other cores with threads.
+WORKERS = 1
 
 
 class Readers:
