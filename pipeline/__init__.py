@@ -12,7 +12,8 @@ _HOMES = {
     "document": "Document",
     "settings": "Settings",
     "errors": "RowmillError SchemaError ServerError StoreError UsageError",
-    "schema.markers": "As Currency Iban Identifier Key Labels Printed Product Rate Role Shape Sum TaxId Titles When",
+    "schema.markers": "As Currency Iban Identifier Key Labels Printed Product Rate Role Shape Sum TaxId Titles Totals"
+    " When",
     "extract.einvoice": "Xml",
     "enrich": "Lookup NoResultError UnavailableError tool",
 }

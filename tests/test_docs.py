@@ -1,0 +1,50 @@
+"""The manual's schemas load and do what it says, and its links lead somewhere."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from pipeline.schema import from_source
+from tests.reading import read
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def schemas(page):
+    return re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
+
+
+@pytest.mark.parametrize("source", [*schemas("docs/schemas.md"), *schemas("docs/layouts.md")])
+def test_each_example_schema_loads(source, tmp_path):
+    assert from_source("example", source, str(tmp_path / "example.py")).fields
+
+
+def test_the_marked_example_needs_no_model(tmp_path):
+    (path := tmp_path / "ticket.py").write_text(schemas("docs/schemas.md")[1], encoding="utf-8")
+    text = """
+        Ticket no: W-88
+        Order date: 12 March 2026
+        Weighed on: 19 March 2026
+
+        Material     Tonnes    Rate    Charge
+        Gravel         2.50   10.00     25.00
+        Sand           4.00    8.00     32.00
+        Total                           57.00
+    """
+    reading = read(text, path)
+    assert reading.problems == []
+    assert [reading.fields[name] for name in ("number", "day", "total")] == ["W-88", "2026-03-19", "57.00"]
+    assert [load["material"] for load in reading.fields["loads"]] == ["Gravel", "Sand"]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    broken = []
+    for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / name if name else page
+        headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.M) if anchor else []
+        if not target.exists() or (anchor and anchor not in [h.lower().replace(" ", "-") for h in headings]):
+            broken.append(f"{name}#{anchor}")
+    assert broken == []
