@@ -6,8 +6,7 @@ from typing import Annotated, ClassVar
 from _einvoice import LINE
 from pydantic import BaseModel
 
-from pipeline import Labels, Product
-from pipeline.extract.tables import Totals
+from pipeline import Labels, Product, Totals
 
 _CODES = (
     "code, sku, ean, gtin, hsn, sac, ref, reference, nr, no, number, nummer, artikelnummer, id, pos, codigo, codice,"

@@ -54,10 +54,12 @@ def reopen(case: Case) -> dict[str, str]:
     """The problems that another answer might mend, by field. A failed check casts doubt on what rests on one word."""
     found: dict[str, str] = {}
     sums = [equation for group in equations.groups(case.schema) for equation in group if equation.must]
-    for problem in conclude(case).problems:
+    reading = conclude(case)
+    for problem in reading.problems:
         at, message = problem["field"], problem["message"]
         paths = [path for path in case.schema.fields if at is None or f"{at}.".startswith(f"{path}.")]
-        for path in paths + [path for equation in sums if at == equation.paths[-1] for path in equation.paths]:
+        terms = [path for equation in sums if at == equation.paths[-1] for path in equation.paths]
+        for path in paths + [path for path in terms if path in reading.evidence]:
             claim = case.claims.get(path)
             if claim is None:
                 found |= {path: message} if path == at else {}

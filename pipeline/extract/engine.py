@@ -50,9 +50,9 @@ def extract(
 ) -> Reading:
     """Accepted if it has no problems. Without a model, `notes["open"]` says whether one would have been asked."""
     case, previous = investigate(document, schema, layouts, hints), hints.previous or Reading()
-    basis = f"{zlib.crc32(document.text.encode(errors='replace')):x} {len(hints.images)}"
+    basis = zlib.crc32(document.text.encode(errors="replace"))
     other_model = bool(model and previous.model and model.name != previous.model)
-    afresh = "basis" in previous.notes and (previous.notes["basis"] != basis or other_model)
+    afresh = "basis" in previous.notes and (previous.notes["basis"] != basis or other_model or bool(hints.images))
     asker = Asker(case, model, {} if afresh else dict(previous.notes.get("answers", {})))
     _consult(case, asker)
     reading = conclude(case)

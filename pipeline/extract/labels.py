@@ -204,7 +204,10 @@ def title(sheet: Sheet, names: tuple[str, ...]) -> Span | None:
 
 def choices(case: Case, field: Field) -> list[Span]:
     """One Span for each value that the field might take, likeliest first."""
-    spans = [option.span for option in case.options.get(field.path, ()) if option.score >= 0]
+    options = [option for option in case.options.get(field.path, ()) if option.score >= 0]
+    if field.kind == "number":  # Without captions, large amounts come before postcodes and counts.
+        options.sort(key=lambda o: (-o.score, "." not in str(o.span.value), -abs(o.span.value)))
+    spans = [option.span for option in options]
     if (claim := case.claims.get(field.path)) and claim.span:
         spans.insert(0, claim.span)
     return distinct(spans)

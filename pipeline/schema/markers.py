@@ -110,6 +110,16 @@ class Product(Marker):
         self.terms, self.equals = terms, equals
 
 
+class Totals(Marker):
+    """In a row's model: captions of rows that are no items.
+
+    A caption that starts with one of `words` closes the table or a section. One made only of `skip` words is passed by.
+    """
+
+    def __init__(self, *words: str, skip: str = "") -> None:
+        self.words, self.skip = _split(*words), _split(skip)
+
+
 class Key(Marker):
     """`fields` name one document. With `also` equal too it is a duplicate; with `also` different it is reviewed."""
 

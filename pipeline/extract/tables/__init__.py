@@ -12,13 +12,13 @@ from rapidfuzz import fuzz
 
 from pipeline.document import Document, Span
 from pipeline.extract.tables.grid import Column, Grid, Sheet
-from pipeline.extract.tables.pieces import Totals, Words
+from pipeline.extract.tables.pieces import Words
 from pipeline.extract.tables.rows import NUMERIC, Roles, Rows, number
 from pipeline.schema import Field
 from pipeline.schema.markers import Product
 from pipeline.values import Conventions
 
-__all__ = ["Table", "Totals", "find_tables", "name_columns"]
+__all__ = ["Table", "find_tables", "name_columns"]
 
 _words = lru_cache(maxsize=256)(Words)
 

@@ -10,7 +10,7 @@ from rapidfuzz import fuzz, process
 
 from pipeline.document import Document
 from pipeline.schema import Field
-from pipeline.schema.markers import Labels
+from pipeline.schema.markers import Labels, Totals
 from pipeline.values import Conventions, find, fold
 
 DIGIT = re.compile(r"\d")
@@ -18,16 +18,6 @@ FRACTION = re.compile(r"\d[.,]\d")
 _GARBLED = re.compile(r"\d|^\w*[.,][OoIlS]")
 _LETTER = re.compile(r"[^\W\d_]")
 _WORD = re.compile(r"[^\W\d_]{3,}|[^\W\x00-\u2fff]+")
-
-
-class Totals:
-    """In a row's model: captions of rows that are no items.
-
-    A caption that starts with one of `words` closes the table or a section. One made only of `skip` words is passed by.
-    """
-
-    def __init__(self, *words: str, skip: str = "") -> None:
-        self.words, self.skip = Labels(*words).words, Labels(skip).words
 
 
 class Piece(NamedTuple):
