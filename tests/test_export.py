@@ -169,9 +169,8 @@ def test_enriched_columns_are_typed_and_may_be_missing(tmp_path):
     found = {"total": "1.50", "rate_date": "2026-01-02", "extra": {"a": [1]}}
     records = [Record("r", "a.pdf", [1], "bill", "accepted", Reading({"total": "2"}), e) for e in (found, {})]
     kinds = {"total": Decimal, "rate_date": dt.date, "extra": dict}
-    (path,) = write_records(tmp_path, load_schema(Bill), records, Settings(formats=["parquet"]), kinds, "new")
+    (path,) = write_records(tmp_path, load_schema(Bill), records, Settings(formats=["parquet"]), kinds)
     first, second = pl.read_parquet(path).select("total", "_total", "rate_date", "extra").rows()
-    assert path.name == "new.parquet"
     assert (*first[:3], json.loads(first[3])) == (2, Decimal("1.50"), dt.date(2026, 1, 2), {"a": [1]})
     assert second == (2, None, None, None)
 

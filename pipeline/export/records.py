@@ -12,20 +12,13 @@ from pipeline.settings import Settings
 
 
 def write_records(
-    out: Path,
-    schema: Schema,
-    records: Iterable[Record],
-    settings: Settings,
-    enriched: Mapping[str, Any] = {},
-    stem: str | None = None,
+    out: Path, schema: Schema, records: Iterable[Record], settings: Settings, enriched: Mapping[str, Any] = {}
 ) -> list[Path]:
     """Go through `records` once. A file that cannot be written does not stop the others; one error names them all."""
     from pipeline.export.dataset import Dataset
     from pipeline.export.formats import FORMATS
 
-    stem = stem or schema.name
-    if stem.casefold() == "queue":
-        stem += "_records"
+    stem = f"{schema.name}_records" if schema.name.casefold() == "queue" else schema.name
     written, faults = [], []
     with Dataset(stem, schema, enriched) as dataset:
         files = [file for name in dict.fromkeys(settings.formats) for file in FORMATS[name](dataset, settings)]
