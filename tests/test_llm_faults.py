@@ -236,7 +236,7 @@ def test_a_server_that_turns_away_a_second_request_is_full_and_not_dead(monkeypa
 
 def test_work_moves_from_a_server_that_dies_and_back_when_it_returns(monkeypatch, caplog):
     monkeypatch.setattr(pool, "RECHECK_SECONDS", 0.02)
-    caplog.set_level(logging.INFO, "rowmill")
+    caplog.set_level(logging.INFO, "pipeline")
     with StandIn(in_turn(Reply(fault="die"))) as frail, StandIn(delay=0.02) as sound, using(frail, sound) as model:
         assert ask_many(model, 30) == ["{}"] * 30
         assert frail.stopped.is_set()

@@ -31,6 +31,7 @@ Host = Annotated[
     list[str] | None,
     _option("--host", "URL", "A model server; may be repeated. One that ends in /v1 speaks the OpenAI protocol."),
 ]
+Ray = Annotated[str | None, _option("--ray", "ADDRESS", "Read and extract on this Ray cluster: HOST:PORT or auto.")]
 Context = Annotated[int | None, _option("--context", "TOKENS", "The context window to ask for. Default: 8192.")]
 Password = Annotated[list[str] | None, _option("--password", "TEXT", "For locked files; may be repeated.")]
 Locale = Annotated[
@@ -70,6 +71,7 @@ def _of_a_run(
     host: Host = None,
     fallback_model: Fallback = None,
     context: Context = None,
+    ray: Ray = None,
     password: Password = None,
     locale: Locale = None,
     own: Own = None,

@@ -16,7 +16,7 @@ from pipeline.llm.native import Native
 from pipeline.llm.server import CONNECT_SECONDS, Chunk, Direct, Request, Server, arguments
 from pipeline.settings import Settings
 
-log = logging.getLogger("rowmill")
+log = logging.getLogger(__name__)
 
 _NO_THINKING: dict[str, Any] = {"reasoning_effort": "none", "chat_template_kwargs": {"enable_thinking": False}}
 _PIECE = re.compile(r"[^\W\d]+|\d{1,3}|[^\w\s]+")  # Tokenizers seldom join two of these into one token.

@@ -13,7 +13,7 @@ from pipeline.llm import names
 from pipeline.llm.native import Native, adding
 from pipeline.llm.server import LOOKUP_SECONDS
 
-log = logging.getLogger("rowmill")
+log = logging.getLogger(__name__)
 
 IMPORT_SECONDS = 3600.0
 SMALL_BYTES = 2 * 10**9

@@ -15,7 +15,7 @@ from pipeline.llm.exchange import Line
 from pipeline.llm.model import Listener
 from pipeline.llm.server import Chunk, Fault, Hung, Request, Server, Unavailable
 
-log = logging.getLogger("rowmill")
+log = logging.getLogger(__name__)
 
 ATTEMPTS = 6
 FIRST_WAIT = 0.5

@@ -18,7 +18,7 @@ from pipeline.errors import ServerError
 from pipeline.llm.native import Native
 from pipeline.llm.server import Unavailable
 
-log = logging.getLogger("rowmill")
+log = logging.getLogger(__name__)
 
 START_SECONDS = 60
 _BY_HAND = "Install it from https://ollama.com/download, or name a server with --host."

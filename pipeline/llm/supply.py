@@ -15,7 +15,7 @@ from pipeline.llm.huggingface import import_model
 from pipeline.llm.native import Native, adding
 from pipeline.llm.server import Server
 
-log = logging.getLogger("rowmill")
+log = logging.getLogger(__name__)
 
 REGISTRY_SECONDS = 45.0
 GLANCE_SECONDS = 4.0

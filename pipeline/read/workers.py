@@ -43,12 +43,10 @@ class Readers:
                 result.set_running_or_notify_cancel()
 
     def submit(self, data: bytes, name: str, *, ocr: bool = False) -> Future[list[Part]]:
-        from pebble import ProcessPool
-
         with self._lock:
             # A worker that is killed while it takes a file breaks the whole pool.
             if not (self._pool and self._pool.active):
-                self._pool = ProcessPool(WORKERS, initializer=_start_worker, context=_Context())
+                self._pool = process_pool(WORKERS)
             task = self._pool.schedule(read_parts, (data, name, self._limits, ocr), timeout=self._seconds)
         result: Future[list[Part]] = Future()
         self._waiting.add(result)
@@ -68,6 +66,13 @@ class Readers:
         else:
             cause = f"crashed its reader ({error}). Get a new copy of it, or print it to a new PDF."
         result.set_result([Part("", None, f"{name} {cause}")])
+
+
+def process_pool(workers: int) -> Any:
+    """Quiet workers that end with this process."""
+    from pebble import ProcessPool
+
+    return ProcessPool(workers, initializer=_start_worker, context=_Context())
 
 
 class _Process(SpawnProcess):

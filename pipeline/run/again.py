@@ -8,8 +8,9 @@ from pathlib import Path
 from pipeline.document import Document
 from pipeline.extract import next_attempt
 from pipeline.llm.model import Model
-from pipeline.read import Readers, render
+from pipeline.read import render
 from pipeline.run import duplicates
+from pipeline.run.ahead import Reader
 from pipeline.run.crew import Task
 from pipeline.run.mill import Mill
 from pipeline.run.stages import Outcome, pieces, spending
@@ -22,7 +23,7 @@ ROUNDS = 3
 
 
 class Again:
-    def __init__(self, mill: Mill, readers: Readers, fallback: Model | None) -> None:
+    def __init__(self, mill: Mill, readers: Reader, fallback: Model | None) -> None:
         self.mill, self.store, self.readers, self.fallback = mill, mill.store, readers, fallback
         self._ours = f"schema IN ({', '.join('?' * len(mill.by_name))})"
 

@@ -30,7 +30,11 @@ class StoredCache:
 
     def put(self, key: str, value: str) -> None:
         with self._lock:
-            self._new[key] = value
+            if key.startswith("done:"):  # A side effect must be on record even if the run is killed the next moment.
+                with self._store.transaction():
+                    self._store.db.execute("REPLACE INTO cache VALUES (?, ?)", (key, value))
+            else:
+                self._new[key] = value
 
     def flush(self) -> None:
         with self._lock:

@@ -9,12 +9,13 @@ from dataclasses import dataclass, field
 
 from pipeline.document import Document
 from pipeline.errors import UnreadableError
-from pipeline.read import Part, Readers
+from pipeline.read import Part
 from pipeline.record import Reading
 from pipeline.run import duplicates, scan
+from pipeline.run.ahead import Reader, Start
 from pipeline.run.crew import Task
 from pipeline.run.mill import Mill
-from pipeline.run.stages import pieces
+from pipeline.run.stages import Job, pieces
 from pipeline.settings import Settings
 from pipeline.store import Entry, File, Store, files
 from pipeline.store.entry import fingerprint
@@ -22,7 +23,6 @@ from pipeline.store.packing import pack
 
 log = logging.getLogger(__name__)
 
-AHEAD_FILES = 16
 AHEAD_BYTES = 64_000_000
 
 
@@ -54,25 +54,40 @@ class Arrival:
         return Entry(self.hash, part, pages, files.printable(self.file.path), source)
 
 
+def _weight(arrivals: Iterable[Arrival]) -> int:
+    return sum(len(arrival.data) for arrival in arrivals)
+
+
 class Intake:
     """A file counts as known only once all its records are stored, and a record that is there is never added again.
 
     So a run may end at any moment, even within an archive of a thousand invoices, and the next adds just the rest.
     """
 
-    def __init__(self, mill: Mill, readers: Readers, limits: str) -> None:
+    def __init__(self, mill: Mill, readers: Reader, limits: str) -> None:
         self.mill, self.store, self.readers, self.limits = mill, mill.store, readers, limits
         self._open: dict[str, Arrival] = {}
 
     def tasks(self, found: Iterable[File]) -> Iterator[Task]:
+        """In the order of the files. Documents are begun ahead, but none waits for a later file to be read."""
+        begun: deque[Task] = deque()
+        for arrival in self._arrivals(found):
+            while begun and (not arrival.parts.done() or _weight(self._open.values()) > AHEAD_BYTES):
+                yield begun.popleft()
+            for task in self._unpack(arrival):
+                begun.append(task)
+                if len(begun) > self.mill.ahead.width:
+                    yield begun.popleft()
+        yield from begun
+
+    def _arrivals(self, found: Iterable[File]) -> Iterator[Arrival]:
         ahead: deque[Arrival] = deque()
         for file in found:
             if arrival := self._arrive(file):
                 ahead.append(arrival)
-            while len(ahead) > AHEAD_FILES or sum(len(each.data) for each in ahead) > AHEAD_BYTES:
-                yield from self._unpack(ahead.popleft())
-        while ahead:
-            yield from self._unpack(ahead.popleft())
+            while len(ahead) > self.mill.ahead.width or _weight(ahead) > AHEAD_BYTES:
+                yield ahead.popleft()
+        yield from ahead
 
     def _arrive(self, file: File) -> Arrival | None:
         try:
@@ -114,20 +129,21 @@ class Intake:
             ]
         arrival.left = len(new)
         for entry, document in new:
-            yield self._document(arrival, entry, document)
+            job = self.mill.job(entry, document, None)
+            yield self._document(arrival, entry, job, self.mill.ahead.start(job))
         if not new:
             yield self._empty(arrival)
 
-    def _document(self, arrival: Arrival, entry: Entry, document: Document) -> Task:
-        outcome, epoch = yield from self.mill.read(self.mill.job(entry, document, None))
-        packed = pack(document)
+    def _document(self, arrival: Arrival, entry: Entry, job: Job, start: Start | None) -> Task:
+        outcome, epoch = yield from self.mill.read(job, start)
+        packed = pack(job.document)
         entry.digest = files.hash_of(packed)[:32]
         arrival.left -= 1
         if self._spoiled(arrival):
             return
         with self.store.transaction():
             self._clear_failure(entry)
-            self.mill.keep(entry, document, outcome, epoch, packed=packed, data=arrival.data)
+            self.mill.keep(entry, job.document, outcome, epoch, packed=packed, data=arrival.data)
             if not (arrival.left or arrival.covers):
                 self._finish(arrival)
         if not arrival.left and arrival.covers:

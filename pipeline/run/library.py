@@ -14,6 +14,9 @@ from pipeline.store.database import to_json
 if TYPE_CHECKING:
     from pipeline.extract import Layouts
 
+Excerpt = tuple[tuple[str, str, bytes], ...]
+"""The schema, id and data of each layout that one document matches."""
+
 
 def keep_schemas(store: Store, schemas: Iterable[Schema]) -> None:
     rows = [(schema.name, schema.version, schema.source, schema.path, schema.model.__name__) for schema in schemas]
@@ -42,11 +45,24 @@ class Library:
         self.layouts: dict[str, Layouts] = {}
         self.epoch = 0
         """Rises when readings that are under way may rest on a rule that no longer holds."""
+        self.changes = 0
+        """Rises with every change to a layout."""
+        self._excerpts: dict[tuple[str, str], bytes] = {}
 
     def refresh(self) -> None:
         if (edition := self._store.get("layouts", 0)) != self._edition:
             self.layouts = {name: load_layouts(self._store, name) for name in self._names}
             self._edition, self.epoch = edition, self.epoch + 1
+            self._excerpts, self.changes = {}, self.changes + 1
+
+    def excerpt(self, document: Document) -> Excerpt:
+        """All of the library that reading this document depends on. The count of replays only times the audits."""
+        self.refresh()
+        found = [(name, layout.id) for name, layouts in self.layouts.items() if (layout := layouts.match(document))]
+        for name, id in found:
+            if (name, id) not in self._excerpts:
+                self._excerpts[name, id] = orjson.dumps(self.layouts[name].dump(id) | {"replays": 0})
+        return tuple((*key, self._excerpts[key]) for key in found)
 
     def learn(self, entry: Entry, document: Document, schema: Schema) -> str | None:
         """Learn from the entry's reading, in the caller's transaction. Gives the layout's stored data from before."""
@@ -58,7 +74,9 @@ class Library:
         where = schema.name, lesson.layout
         before: str | None = self._store.value("SELECT data FROM layouts WHERE schema = ? AND id = ?", *where)
         if lesson.changed or lesson.reread:
-            self._store.db.execute("REPLACE INTO layouts VALUES (?, ?, ?)", (*where, to_json(layouts.dump(where[1]))))
+            data = layouts.dump(lesson.layout)
+            self._store.db.execute("REPLACE INTO layouts VALUES (?, ?, ?)", (*where, to_json(data)))
+            self._excerpts[where], self.changes = orjson.dumps(data | {"replays": 0}), self.changes + 1
         if lesson.reread:
             mark_stale(self._store, *where)
             self.epoch += 1

@@ -11,6 +11,7 @@ from pipeline.extract import Hints, next_attempt
 from pipeline.llm.model import Model
 from pipeline.record import Reading, Status
 from pipeline.run import duplicates
+from pipeline.run.ahead import Ahead, Extractors, Start
 from pipeline.run.crew import Task, drive
 from pipeline.run.library import Library
 from pipeline.run.stages import Job, Outcome, process
@@ -47,10 +48,19 @@ def adopt(entry: Entry, schema: Schema | None, reading: Reading, queue: Status =
 
 
 class Mill:
-    def __init__(self, store: Store, settings: Settings, schemas: list[Schema], model: Model, tally: Tally) -> None:
+    def __init__(
+        self,
+        store: Store,
+        settings: Settings,
+        schemas: list[Schema],
+        model: Model,
+        tally: Tally,
+        extractors: Extractors,
+    ) -> None:
         self.store, self.settings, self.schemas, self.model, self.tally = store, settings, schemas, model, tally
         self.by_name = {schema.name: schema for schema in schemas}
         self.library = Library(store, self.by_name if settings.layouts else ())
+        self.ahead = Ahead(extractors, schemas, self.library)
         versions = sorted((schema.name, schema.version) for schema in schemas)
         self.context = fingerprint(versions, settings.locale, settings.own, settings.fallback_model)
         self._deadline = time.monotonic() + (settings.max_time or float("inf"))
@@ -71,13 +81,13 @@ class Mill:
         schema = self.by_name.get(entry.schema or "")
         return Job(document, self.schemas, replace(hints_for(entry, schema, self.settings, previous), **hints), schema)
 
-    def read(self, job: Job) -> Generator[Callable[[], Any], Any, tuple[Outcome, int]]:
+    def read(self, job: Job, start: Start | None = None) -> Generator[Callable[[], Any], Any, tuple[Outcome, int]]:
         """Without the model if that settles it. Gives the outcome, and the epoch of the layouts that it rests on."""
         self.library.refresh()
         epoch = self.library.epoch
         if not job.hints.audit:
             with self.tally.timing("extract"):
-                outcome = process(job, self.library.layouts, None)
+                outcome = self.ahead.finish(job, start) or process(job, self.library.layouts, None)
             if not outcome.open and not self._wants_audit(job, outcome):
                 return outcome, epoch
             job = replace(job, schema=outcome.schema, hints=replace(job.hints, audit=not outcome.open))

@@ -7,7 +7,7 @@ import secrets
 import socket
 import subprocess
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -19,6 +19,7 @@ from pipeline.llm.model import Model
 from pipeline.read import Readers
 from pipeline.run import exports, scan
 from pipeline.run.again import Again
+from pipeline.run.ahead import Extractors, Processes, Reader
 from pipeline.run.enriching import Enriching
 from pipeline.run.intake import Intake, reading_limits
 from pipeline.run.library import keep_schemas
@@ -35,7 +36,7 @@ LOGS = "runs"
 
 
 class Run:
-    def __init__(self, mill: Mill, readers: Readers, fallback: Model | None) -> None:
+    def __init__(self, mill: Mill, readers: Reader, fallback: Model | None) -> None:
         self.mill, self.store, self.tally = mill, mill.store, mill.tally
         self.intake = Intake(mill, readers, reading_limits(mill.store, mill.settings))
         self.again = Again(mill, readers, fallback)
@@ -93,16 +94,17 @@ def run(
             name = settings.fallback_model
             fallback = stack.enter_context(connect(settings, name=name)) if name else None
             enriching = Enriching(store, settings, schemas, model, confirm)
+            readers, extractors = stack.enter_context(_workers(settings))
             with store.transaction():
                 keep_schemas(store, schemas)
                 store.put("salt", store.get("salt") or secrets.token_hex())
                 if remember:
                     store.put("settings", settings.remembered())
                     store.put("schemas", [schema.name for schema in schemas])
-            mill = Mill(store, settings, schemas, model, tally)
+            mill = Mill(store, settings, schemas, model, tally, extractors)
             fault = None
             try:
-                this = Run(mill, stack.enter_context(Readers(settings)), fallback)
+                this = Run(mill, readers, fallback)
                 work(this)
                 this.again.stale()
                 this.again.dear()
@@ -115,6 +117,18 @@ def run(
                 log.debug("The run stopped.", exc_info=not isinstance(error, RowmillError | KeyboardInterrupt))
         _close(store, settings, schemas, tally, log_path, fault)
     return tally.summary
+
+
+@contextmanager
+def _workers(settings: Settings) -> Iterator[tuple[Reader, Extractors]]:
+    if settings.ray:
+        from pipeline.run.cluster import joined
+
+        with joined(settings) as cluster:
+            yield cluster, cluster
+    else:
+        with Readers(settings) as readers, closing(Processes()) as processes:
+            yield readers, processes
 
 
 def _close(

@@ -59,7 +59,9 @@ class Entry:
     reading: Reading = field(default_factory=Reading)
 
     def __post_init__(self) -> None:
-        self.id = self.id or fingerprint(self.hash, self.part, self.pages)
+        if not self.id:  # It starts with a letter, so that no spreadsheet takes it for a number.
+            code = fingerprint(self.hash, self.part, self.pages)
+            self.id = "abcdef"[int(code, 16) % 6] + code[1:]
 
     @property
     def name(self) -> str:

@@ -62,6 +62,8 @@ CREATE TABLE records (
 );
 CREATE INDEX records_hash ON records (hash, part);
 CREATE INDEX records_status ON records (status, schema, source);
+-- The review page groups the queue by layout from this alone, without reading a record.
+CREATE INDEX records_review ON records (status, schema, layout);
 CREATE INDEX records_layout ON records (layout, schema) WHERE layout IS NOT NULL;
 CREATE INDEX records_key ON records (key, status) WHERE key IS NOT NULL;
 CREATE INDEX records_digest ON records (digest, status) WHERE digest IS NOT NULL;
