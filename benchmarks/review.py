@@ -39,13 +39,13 @@ addEventListener("keydown", ({ key, timeStamp }) => {
 
 
 def multiply(out, records, queued, layouts):
-    """Each copy has its own key. Half of all are of ten layouts, and the rest are spread evenly."""
+    """Each copy has its own key. Half of all are of fifty layouts, and the rest are spread evenly."""
     with Store(out) as store, store.transaction():
         good, bad = (store.value("SELECT n FROM records WHERE status = ?", state) for state in ("accepted", "review"))
         first, step = store.value("SELECT max(n) FROM records") + 1, records // queued
         store.db.execute("CREATE TEMP TABLE copies (new INTEGER PRIMARY KEY, old, home)")
         copies = [
-            (n, good if n % step else bad, f"layout{n // step // 2 % (10 if n // step % 2 else layouts)}")
+            (n, good if n % step else bad, f"layout{n // step // 2 % (50 if n // step % 2 else layouts)}")
             for n in range(first, records + 1)
         ]
         store.db.executemany("INSERT INTO copies VALUES (?, ?, ?)", copies)
@@ -90,6 +90,7 @@ def measure(page, address):
             times.append((time.perf_counter() - start) * 1000)
         report(f"list {name}", times)
     report("next document", [press("Alt+ArrowDown") for _ in range(15)])
+    page.get_by_label("Order number").fill("GB999000243")  # Printed, so it teaches a rule to a large layout.
     report("accept, to the next document", [press("Control+Enter") for _ in range(5)])
     start = time.perf_counter()
     report("next document, while catching up", [press("Alt+ArrowDown") for _ in range(10)])
@@ -99,13 +100,12 @@ def measure(page, address):
 
 def photograph(page, address, path):
     page.goto(address)
+    page.wait_for_selector("#choices button")
     page.select_option("#state", "all")
     page.wait_for_selector("#groups [data-status=accepted]")
-    page.wait_for_selector("#choices button")
     page.wait_for_selector("text=Exports are current")
     page.locator("#pages img").evaluate("image => image.decode()")
-    picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
-    picture.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(path, optimize=True)
+    Image.open(io.BytesIO(page.screenshot())).convert("RGB").quantize(kmeans=1).save(path, optimize=True)
 
 
 def main():

@@ -155,6 +155,14 @@ def test_a_second_tab_is_told_of_the_first_ones_save_and_keeps_its_typing(review
     assert (place.column("number", "order"), place.column("total", "order")) == (["A-7"], ["126.00"])
 
 
+def test_the_page_moves_on_from_a_record_that_was_settled_elsewhere(review, place):
+    with review({"a.txt": order(1, total="999.00"), "b.txt": order(2, total="5.00")}) as page:
+        expect(page.locator("#source")).to_have_text("a.txt")
+        place.correct("a.txt", {"total": "126.00"})
+        expect(page.locator("#source")).to_have_text("b.txt")
+        expect(page.locator("#total")).to_have_text("1 record")
+
+
 def test_text_stays_text_and_a_file_that_is_gone_is_drawn_from_the_store(review, place):
     markup = "<img src=x onerror=alert(1)>"
     text = order(1, total="999.00", extra=markup).replace("Seller: Acme Paper", f"Seller: {markup}")

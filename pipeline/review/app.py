@@ -11,9 +11,8 @@ from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import FileResponse, Response
-from starlette.routing import Mount, Route
-from starlette.staticfiles import StaticFiles
+from starlette.responses import Response
+from starlette.routing import Route
 
 from pipeline.errors import RowmillError, UsageError
 from pipeline.review import drafts, showing
@@ -24,11 +23,11 @@ from pipeline.review.office import MissingError, Office, Subject, entry_of
 from pipeline.run.corrections import ConflictError, correct_record
 
 STATIC = Path(__file__).with_name("static")
-PATIENCE = 0.15
-"""Seconds that a save waits for the layout's other records, so that the page rarely opens one that is just leaving."""
+PATIENCE, FEW = 0.2, 10
+"""A save waits these seconds for this few records to be read again, lest the page open one that is just leaving."""
 
 _CODES = {MissingError: 404, ConflictError: 409, UsageError: 400, RowmillError: 503}
-_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
 class About(BaseModel):
@@ -53,12 +52,6 @@ class Saving(Typing):
 class Viewing(About):
     number: int
     size: int = Field(1600, ge=200, le=4000)
-
-
-class _Static(StaticFiles):
-    def file_response(self, full_path: Any, *arguments: Any, **options: Any) -> Response:
-        """Windows takes these types from its registry, and a browser runs no module that is called plain text."""
-        return FileResponse(full_path, media_type=_TYPES.get(Path(full_path).suffix))
 
 
 def create_app(office: Office, chores: Chores, token: str) -> Starlette:
@@ -96,7 +89,11 @@ def create_app(office: Office, chores: Chores, token: str) -> Starlette:
             office.out, asked.id, values, revision=asked.revision, schema=schemas, follow=False, export=False, **action
         )
         ticket, following = chores.follow(done)
-        wait([following], PATIENCE)
+        with office.open() as (store, _):
+            stale = store.value("SELECT count(*) FROM (SELECT 1 FROM records WHERE stale LIMIT ?)", FEW + 1)
+        if stale > FEW:
+            chores.export()  # This record's row need not wait for all of those.
+        wait([following], PATIENCE if 0 < stale <= FEW else 0)
         return {"record": showing.record_view(office, asked.id), "ticket": ticket, "state": chores.state()}
 
     def retry(about: About) -> dict[str, Any]:
@@ -107,8 +104,8 @@ def create_app(office: Office, chores: Chores, token: str) -> Starlette:
 
     record = "/api/records/{id}"
     routes = [
-        Route("/", lambda _: FileResponse(STATIC / "index.html", media_type="text/html")),
-        Mount("/static", _Static(directory=STATIC)),
+        _file("/", STATIC / "index.html"),
+        *(_file(f"/static/{file.name}", file) for file in STATIC.iterdir() if file.suffix in _TYPES),
         _route("POST", "/api/queue", Filter, queue),
         _route("GET", "/api/state", About, state),
         _route("POST", "/api/export", About, lambda _: chores.export()),
@@ -120,6 +117,16 @@ def create_app(office: Office, chores: Chores, token: str) -> Starlette:
         _route("POST", record + "/retry", About, retry),
     ]
     return Starlette(routes=routes, middleware=[Middleware(Guard, token=token)])
+
+
+def _file(path: str, file: Path) -> Route:
+    """The type is ours, because Windows may call a script plain text, and a browser would not run it."""
+    data = file.read_bytes()
+
+    async def endpoint(_: Request) -> Response:
+        return Response(data, media_type=_TYPES[file.suffix])
+
+    return Route(path, endpoint)
 
 
 def _route(method: str, path: str, shape: type[BaseModel], answer: Callable[[Any], Any]) -> Route:

@@ -45,11 +45,14 @@ class _Lane:
     def __init__(self, worker: Callable[..., Executor]) -> None:
         self.turns, self._make = ThreadPoolExecutor(1), worker
         self._worker = worker(patient=True)
+        self.abandoned = False
 
     def call(self, function: Callable[..., T], *arguments: Any) -> T:
         try:
             return self._worker.submit(function, *arguments).result()
         except BrokenExecutor:  # Its process was killed. All of these jobs are safe to repeat.
+            if self.abandoned:
+                raise RowmillError("The page was stopped. Run `rowmill export`.") from None
             self._worker = self._make(patient=True)
             return self._worker.submit(function, *arguments).result()
 
@@ -119,9 +122,15 @@ class Chores:
 
     def close(self) -> None:
         if self.state()["busy"]:
-            log.info("Bringing the exports up to date.")
-        self._lessons.close()
-        self._exports.close()
+            log.info("Bringing the records and the exports up to date. Ctrl-C leaves that to the next run.")
+        try:
+            self._lessons.close()
+            self._exports.close()
+        except KeyboardInterrupt:
+            self._lessons.abandoned = self._exports.abandoned = True
+            for child in multiprocessing.active_children():
+                child.kill()
+            raise
 
 
 def _explain(error: Exception) -> str:

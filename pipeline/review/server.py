@@ -1,5 +1,6 @@
 """Listen on loopback until stopped."""
 
+import gc
 import secrets
 import socket
 from collections.abc import Callable, Mapping, Sequence
@@ -33,5 +34,6 @@ def serve(
     with listener, closing(Chores(office)) as chores, suppress(KeyboardInterrupt):
         app = create_app(office, chores, token)
         config = uvicorn.Config(app, log_level="warning", lifespan="off", ws="none", proxy_headers=False)
+        gc.freeze()  # Else loading many layouts has the collector go through every imported module, on each save.
         ready(f"http://127.0.0.1:{listener.getsockname()[1]}/?token={token}")
         uvicorn.Server(config).run([listener])

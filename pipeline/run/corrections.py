@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
+from itertools import product
 from pathlib import Path
 from typing import Any, cast
 
@@ -189,10 +190,9 @@ class Desk:
         if not (self._schema and self._layouts):
             return
         schema, library = self._schema, self._library(self._schema)
-        for layout in self._layouts:
-            for entry in self.store.entries(
-                "layout = ? AND +schema = ? AND stale AND NOT rejected", layout, schema.name
-            ):
+        where = "layout = ? AND +schema = ? AND stale AND NOT rejected AND (+status = 'accepted') = ?"
+        for accepted, layout in product((False, True), self._layouts):  # A person is waiting for the queued ones.
+            for entry in self.store.entries(where, layout, schema.name, accepted):
                 before, document = (entry.status, entry.reading.fields), self._document(entry)
                 reading, open = self._read(entry, document, library, entry.reading)
                 with self.store.transaction():

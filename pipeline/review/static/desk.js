@@ -10,6 +10,7 @@ import { complain, toast } from "./toast.js";
 import { counted, fileName } from "./words.js";
 
 const DONE = { accept: "Accepted", reject: "Rejected", not_duplicate: "Kept", undo: "Took back the last edit of" };
+const GLANCE = 700; // Milliseconds within which a key was meant for the record that was open before.
 const waits = ({ status }) => status === "review" || status === "retry";
 
 export class Desk {
@@ -23,6 +24,8 @@ export class Desk {
   #saving = false;
   #opening = 0;
   #mark = null;
+  /** When a record that had been settled elsewhere made way for the next. */
+  #swapped = -Infinity;
 
   constructor() {
     const onOpen = (id) => this.visit(id).catch(complain);
@@ -51,6 +54,7 @@ export class Desk {
   }
 
   async save(action) {
+    if (performance.now() - this.#swapped < GLANCE) return toast("That record was settled meanwhile. This is the next.");
     await this.#alone(async () => {
       const { draft } = this.editor;
       if (action !== "reject") {
@@ -71,7 +75,7 @@ export class Desk {
       const next = later.find(({ id }) => rows.some((row) => row.id === id)) ?? rows[0];
       if (this.view?.id !== record.id) this.#buttons();
       else if (waits(record) || !waits(draft.view)) this.#show(new Draft(record));
-      else await this.#open(next?.id);
+      else await this.#advance(next);
     });
   }
 
@@ -122,7 +126,7 @@ export class Desk {
     if (news || moved || revised) await this.queue.load();
     if (this.#saving || asked !== this.view) return true;
     if (asked && state.revision === null) await this.#open(this.queue.rows[0]?.id, { focus: false });
-    else if (revised) await this.#catchUp(this.editor.draft);
+    else if (revised) await this.#catchUp(this.editor.draft, { advance: true });
     else if (!asked && (news || moved)) await this.#open(this.queue.rows[0]?.id, { focus: false });
     return state.busy;
   }
@@ -156,11 +160,18 @@ export class Desk {
   }
 
   /** Bring a draft up to the stored record. Gives whether that looks just the same. */
-  async #catchUp(draft) {
+  async #catchUp(draft, { advance = false } = {}) {
     const view = await get(`records/${draft.view.id}`, { chosen: draft.view.schema });
     if (!draft.differs(view)) return Boolean((draft.view = view));
-    if (draft === this.editor.draft) {
-      this.#show(draft.onto(view), { focus: $("#panel").contains(document.activeElement) });
+    if (draft !== this.editor.draft) return false;
+    const focus = $("main").contains(document.activeElement);
+    if (advance && !draft.dirty && waits(draft.view) && !waits(view) && !this.queue.filtered) {
+      await this.queue.load();
+      if (draft !== this.editor.draft) return false;
+      await this.#advance(this.queue.rows[0], { focus });
+      this.#swapped = performance.now();
+    } else {
+      this.#show(draft.onto(view), { focus });
       showChange(draft.view, view);
     }
     return false;
@@ -181,6 +192,14 @@ export class Desk {
     toast(`${text} ${effect}`, { undo, bad: Boolean(error) });
     this.#awaited = null;
     return true;
+  }
+
+  /** Open a row of the queue, or the first that still waits if an earlier save has just settled that one. */
+  async #advance(row, options) {
+    await this.#open(row?.id, options);
+    if (!this.view || waits(this.view) || this.view.id !== row?.id || this.queue.filtered) return;
+    await this.queue.load();
+    if (this.queue.rows[0]?.id !== row.id) await this.#advance(this.queue.rows[0], options);
   }
 
   async #open(id, { chosen, focus } = {}) {
