@@ -58,14 +58,16 @@ AMOUNT = Labels(
     never=f"{_TAXES}, {_DISCOUNTS}",
 )
 TOTALS = Totals(
-    "total, totals, subtotal, sub total, grand total, net total, net amount, invoice total, goods total, order total,"
+    "payment, paid, deposit, total, totals, subtotal, sub total, grand total, net total, net amount,"
+    "invoice total, goods total, order total,"
     "amount due, balance, untaxed amount, taxable value, taxable amount, summe, zwischensumme, gesamt, gesamtbetrag,"
     "gesamtsumme, nettobetrag, nettosumme, netto, warenwert, rechnungsbetrag, rechnungssumme, positionssumme,"
     "bruttosumme, bruttobetrag, zahlbetrag, "
     "endbetrag, sous total, montant ht, montant total, montant ttc, base ht, net à payer, base imponible,"
     "importe total, suma, totale, subtotale, imponibile, totaal, subtotaal, totaalbedrag, te betalen, valor total,"
     "soma, celkem, součet, razem, summa, 小計, 合計",
-    skip="carried forward, brought forward, balance forward, carry over, continued, page, übertrag, seite, von,"
+    skip="tps, tvq, qst, carried forward, brought forward, balance forward,"
+    "carry over, continued, page, übertrag, seite, von,"
     "report, à reporter, suma y sigue, suma anterior, página, riporto, riportare, pagina, van vorige,"
     "a transportar, net, tax, taxes, sales tax, vat, gst, hst, pst, cgst, sgst, igst, incl, excl, including, plus,"
     "mwst, ust, umsatzsteuer, mehrwertsteuer, steuer, steuerbetrag,"

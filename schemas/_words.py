@@ -13,7 +13,10 @@ _DELIVERY = (
     "consegna, ddt, levering"
 )
 _CUSTOMER = "customer, client, buyer, your, kunde, kunden, käufer, ihre, ihr, votre, cliente, su, klant, uw, odběratel"
-_REFERRED = "original, previous, related, preceding, reference, bezug, ursprüngliche, associée, origine, précédente"
+_REFERRED = (
+    "original, previous, related, preceding, reference, bezug, ursprüngliche, associée, origine, précédente,"
+    "against, cancels, corrects, credited, zur, zu, stornieren, annule, rectifica, rectificada, betreft, vedr"
+)
 
 NUMBER = Labels(
     "invoice number, invoice no, invoice nr, invoice num, invoice id, inv no, inv nr, bill no, bill number,"
@@ -22,10 +25,11 @@ NUMBER = Labels(
     "n de facture, no de facture, no facture, numéro de facture, numéro de la facture, avoir n, factura n, factura no,"
     "número de factura, n de factura, no de factura, n factura, no factura, número factura, fattura n, fattura nr,"
     "numero fattura, n fattura, factuurnummer, factuurnr, factuur no, fatura n, fatura no, número da fatura,"
-    "číslo faktury, faktura č, faktura číslo, faktura nr, fakturanummer, 請求書番号, 請求番号, 发票号码",
+    "číslo faktury, faktura č, faktura číslo, faktura nr, faktura vat nr, vat invoice no, vat invoice number,"
+    "fakturanr, kreditnotanr, laskun numero, fakturanummer, 請求書番号, 請求番号, 发票号码",
     weak=f"{INVOICE_TITLES}, {CREDIT_TITLES}, receipt, receipt no, receipt number, document no, document number,"
     "doc no,"
-    "beleg nr, belegnummer, numero documento, número do documento",
+    "beleg nr, belegnummer, folio no, número, numéro, nummer datum, numero documento, número do documento",
     never=f"{_ORDER}, {_DELIVERY}, {_CUSTOMER}, {_REFERRED}, account, vat, tax id, tel, phone, fax, page",
 )
 ORDER_NUMBER = Labels(
@@ -41,10 +45,11 @@ _DUE = (
     "bis spätestens, zahlungsziel,"
     "ohne abzug bis, netto bis, échéance, à régler avant, à payer avant, règlement avant, date limite, payable avant,"
     "vencimiento, fecha límite, scadenza, pagare entro, vervaldatum, betalen voor, uiterste betaaldatum, vencimento,"
-    "splatnost, splatnosti, termin płatności, förfallodatum, 支払期限, 支払期日"
+    "splatnost, splatnosti, termin płatności, förfallodatum, forfaldsdato, forfallsdato, eräpäivä, 支払期限, 支払期日"
 )
 _NOT_ISSUED = (
-    f"{_ORDER}, {_DELIVERY}, {_REFERRED}, service, period, start, end, expiry, expires, valid, birth, next, print,"
+    f"{_ORDER}, {_DELIVERY}, {_REFERRED}, abschlagsrechnung, service, period, start, end, expiry, expires, valid,"
+    "birth, next, print,"
     "printed, bestelldatum, lieferdatum, leistungsdatum, leistungs, leistungszeitraum, zeitraum, auftragsdatum,"
     "début, fin, période, periodo, orderdatum, besteldatum, leverdatum"
 )
@@ -56,8 +61,10 @@ ISSUE_DATE = Labels(
     "date d'émission, émise le, émis le, facture du, facture n du, fecha de factura, fecha factura, fecha de emisión,"
     "fecha de expedición, data fattura, data documento, data di emissione, data emissione, fattura n del,"
     "factuurdatum, data de emissão, data da emissão, emissão, data da fatura, datum vystavení, data wystawienia,"
-    "fakturadatum, 発行日, 請求日, 开票日期",
-    weak="date, dated, date time, date paid, paid on, payment date, datum, den, vom, le, fecha, data, tarikh, dt, 日付",
+    "invoice date delivery date, invoice tax date, rechnungs und lieferdatum, rechnungsdatum lieferdatum,"
+    "laskun päivä, fakturadato, fakturadatum, 発行日, 請求日, 开票日期",
+    weak="date, dated, date time, date paid, paid on, payment date, datum, den, vom, le, fecha, data, dato,"
+    "tarikh, dt, 日付",
     never=_NOT_ISSUED,
 )
 DUE_DATE = Labels(_DUE, weak="due, avant le", never="skonto, discount, escompte, vom, gültig, lieferung, zeitraum")
@@ -73,7 +80,7 @@ _WORD = r"(?:[A-ZÀ-ÞĀ-Ž\d()]|[a-z]+[A-Z.])[^\s,:;|•·]*"
 _NAME = (
     rf"(?<!\S)(?![()]|\d{{3,}}\W){_WORD}(?: (?:(?:[&+]|and|und|et|de|des|du|la|of|van|von|für|[ey]) )*{_WORD}){{0,6}}?"
 )
-_OPENING = r"^[A-ZÀ-Þ][^\W\d]+(?: [a-zà-ÿ']+){1,3}"  # As in "Les petits pains SARL".
+_OPENING = r"^[A-ZÀ-Þ][^\W\d]+(?: [a-zà-ÿ\d']+){1,3}"  # As in "Les petits pains SARL".
 _WRAPPED = rf"^(?P<wrapped>(?:(?i:co\.?|& \w+|\(\w+\)) )*(?:{_LEGAL_FORMS})(?: (?:{_LEGAL_FORMS}))?)(?=$| \()"
 COMPANY = Shape(
     rf"{_WRAPPED}|(?:{_NAME}|{_OPENING}),?(?: |(?<=\)))(?:{_LEGAL_FORMS})(?![\w-])"
@@ -86,7 +93,8 @@ STREET = Shape(
     r"|avenida|plaza|via|viale|piazza|corso|rua)\b|(?:str\.|stra(?:ss|ß)e|weg|platz|allee|gasse|straat|laan|plein) ?\d"
 )
 _NO_NAMES = (
-    "welcome, thank you, thanks, page, copy, original, duplicate, logo, paid, description, date, total, cashier, tel,"
+    "receipt, site, store no, welcome, thank you, thanks, page, copy, original, duplicate, logo, paid,"
+    "description, date, total, cashier, tel,"
     "phone, fax, gst, vat, reg, registration, willkommen, danke, seite, datum, bienvenue, merci, página, pagina,"
     "bank, copyright, powered by, posted, invoice no, amtsgericht,"
     "banque, banco, banca"
@@ -107,6 +115,7 @@ BUYER = Labels(
     "destinataire, facturar a, facturado a, destinatario, intestatario, cessionario, cessionario committente,"
     "factuuradres, factuur aan, tomador, faturar a, odběratel, nabywca, 請求先",
     weak="customer, customer name, client, to, kunde, empfänger, auftraggeber, an, cliente, spett.le, klant, aan,"
+    "herrn, herr, frau, monsieur, madame,"
     "ship to, deliver to, delivery address, shipping address, lieferadresse, adresse de livraison",
 )
 ADDRESS = Labels(
@@ -131,7 +140,7 @@ IBAN = Labels(
 CURRENCY = Labels("currency, amounts in, währung, devise, moneda, divisa, valuta, moeda, měna")
 
 _TAX = "vat, tax, taxes, gst, hst, sst, mwst, ust, steuer, tva, iva, btw, dph, moms"
-_WITH = "incl, including, inclusive, inclusive of, inc, with, after, inkl, inklusive, mit, con, com, inclusief, vč, s"
+_WITH = "incl, including, inclusive, inclusive of, inc, with, after, inkl, inklusive, mit, con, com, inclusief, vč"
 _WITHOUT = (
     "excl, excl of, excluding, exclusive of, excluded, ex, before, without, w/o, exkl, ohne, hors, sin, senza, sem,"
     "exclusief, bez"
@@ -146,14 +155,15 @@ _DISCOUNT = (
     "sconto, korting, desconto"
 )
 _SHIPPING = (
-    "shipping, freight, postage, delivery, handling, carriage, surcharge, service charge, serv charge, fee, fees, tip,"
+    "shipping, freight, postage, delivery, handling, carriage, surcharge, service charge, serv charge,"
+    "service chg, fee, fees, tip,"
     "gratuity, versand, versandkosten, porto, fracht, frachtbetrag, transportkosten, verpackung, zuschlag,"
     "zuschläge, pfand, port, frais, livraison,"
     "envío, portes, recargo, spedizione, trasporto, bollo, verzendkosten, frete"
 )
 _ROUNDING = (
     "rounding, round off, round adj, rnd, adjustment, adj, rundung, arrondi, redondeo, arrotondamento, afronding,"
-    "zaokrouhlení"
+    "zaokrouhlení, öresavr, öresavrundning"
 )
 _CASH = (
     "cash, tendered, tender, received, bar, gegeben, espèces, efectivo, entregado, contanti, contant, dinheiro, tunai"
@@ -163,9 +173,14 @@ _PAID = (
     "paid, payment, payments, prepaid, prepayment, deposit, advance, anzahlung, anzahlungen, bezahlt, acompte, payé,"
     "réglé, pagado, anticipo, acconto, pagato, betaald, pago"
 )
+_EARLIER = (
+    "previous balance, balance forward, brought forward, last bill, past due, arrears, saldovortrag, ancien solde"
+)
+_WITHHELD = "withholding, withheld, tds, irpf, retención, ritenuta, retenção, retenue"
 _DUE_AMOUNT = (
     "amount due, balance due, total due, due payable, amount payable, please pay, to pay, outstanding, residual,"
-    "zahlbetrag, zu zahlen, zu zahlender, fälliger betrag, restbetrag, à payer, solde, reste à payer, a pagar,"
+    "zahlbetrag, zu zahlen, zu zahlender, fälliger betrag, restbetrag, restforderung, nachzahlung, att betala,"
+    "à payer, solde, reste à payer, a pagar,"
     "pendiente, da pagare, netto a pagare, te betalen, openstaand, k úhradě, do zapłaty"
 )
 _TOTAL = (
@@ -185,13 +200,17 @@ TAX = Labels(
     "steuerbetrag, umsatzsteuer, mehrwertsteuer, mwst betrag, summe mwst, total tva, montant tva, total taxes,"
     "total iva, cuota iva, importe iva, totale iva, importo iva, totale imposta, btw bedrag, totaal btw, valor iva,"
     "消費税",
-    weak=f"{_TAX}, igst, cgst, sgst, pst, qst, versicherungsteuer, impuesto, impuestos, imposta, imposto, zzgl mwst,"
+    weak=f"{_TAX}, igst, cgst, sgst, pst, qst, tps, tvq, alv, ausgangssteuer, includes gst, includes vat,"
+    "davon mwst, enthaltene mwst, dont tva, total includes gst, versicherungsteuer, impuesto, impuestos, imposta,"
+    "imposto, zzgl mwst,"
     "zzgl ust",
-    never=f"{_TAXED}, {_UNTAXED}, base, basis, taxable, no, nr, id, number, reg, invoice, rate, ttc, ht, netto, brutto,"
+    never=f"{_TAXED}, {_UNTAXED}, {_DISCOUNT}, {_PAID}, {_EARLIER}, base, basis, taxable, no, nr, id, number,"
+    "reg, invoice, rate, ttc, ht, netto, brutto,"
     "nettobetrag, bruttobetrag, subtotal",
 )
 TOTAL = Labels(
-    f"{_TAXED}, grand total, invoice total, total invoice, invoice amount, total for this invoice, total gross,"
+    f"{_TAXED}, grand total, invoice total, total invoice, invoice amount, total for this invoice, new charges,"
+    "current charges, charges this period, total gross,"
     "gross total, total payable, total rounded, rounded total, nett total, gesamtbetrag, rechnungsbetrag, bruttobetrag,"
     "bruttosumme, endbetrag, endsumme, gesamtsumme, rechnungssumme, rechnungstotal, summe brutto, gutschriftsbetrag,"
     "total ttc, montant ttc, montant total, total factura, importe total, totale fattura, totale documento,"
@@ -203,20 +222,24 @@ TOTAL = Labels(
 )
 AMOUNT_DUE = Labels(_DUE_AMOUNT, weak="balance, due, saldo")
 
-DISCOUNTS_AND_CHARGES = Labels(_DISCOUNT, _SHIPPING)
+DISCOUNTS_AND_CHARGES = Labels(_DISCOUNT, _SHIPPING, _WITHHELD)
 ROUNDING = Labels(_ROUNDING)
-PAID = Labels(_PAID)
+PAID = Labels(_PAID, _EARLIER, _WITHHELD)
 CASH = Labels(_CASH, "payment, paid amount, amount paid, paid", never=f"{_CHANGE}, sales, sale, bill")
 CHANGE = Labels(_CHANGE)
+AFTERWARDS = Labels(_ROUNDING, "tip, gratuity, trinkgeld, pourboire, propina, savings, voucher")
+BEFORE_TAX = Labels(_SUBTOTAL, _UNTAXED, "net total, net amount, total ht, netto")
 CARD = Labels(
-    "visa, mastercard, master, amex, card, debit, karte, kartenzahlung, girocard, carte, cb, tarjeta, carta, pin,cartão"
+    "visa, contactless, credit, ewallet, mastercard, master, amex, card, debit, karte, kartenzahlung, girocard,"
+    "carte, cb, tarjeta, carta, pin,cartão"
 )
 BEFORE_ROUNDING = Labels(_TOTAL, _SUBTOTAL, _TAXED, never=f"{_COUNTS}, {_UNTAXED}")
 RECEIPT_TOTAL = Labels(
     "total rounded, rounded total, total after rounding, after adj, grand total, nett total, total payable,"
-    "total amt payable, total amount payable, amount due, total due, amount to pay, zu zahlen, gesamtbetrag, total ttc,"
+    "total amt payable, total amount payable, amount charged, total due, to pay, zu zahlen, gesamtbetrag, total ttc,"
     "net à payer, total a pagar, totale complessivo, te betalen, 合計",
-    weak=f"{_TOTAL}, {_TAXED}, net total, net amt, net amount, nett, total gross, balance due, betrag, montant,"
+    weak=f"{_TOTAL}, {_TAXED}, net total, net amt, net amount, nett, total gross, amount due, balance due,"
+    "fuel sale, sale amount, betrag, montant,"
     "importe,"
     "valor total",
     never=f"{_COUNTS}, {_UNTAXED}, {_DISCOUNT}, {_CASH}, {_CHANGE}, total tax, tax total, total gst, gst total,"

@@ -29,5 +29,6 @@ class Receipt(BaseModel):
         Sum("total", words.CHANGE, equals=words.CASH, name="payment", must=False),
         Sum("total", equals=words.CASH, name="payment", must=False),
         Sum("total", equals=words.CARD, name="payment", must=False),
-        Sum(words.BEFORE_ROUNDING, words.ROUNDING, equals="total", must=False),
+        Sum(words.BEFORE_ROUNDING, words.AFTERWARDS, equals="total", name="made of", must=False),
+        Sum(words.BEFORE_TAX, words.TAX, equals="total", name="made of", must=False),
     ]

@@ -160,3 +160,14 @@ def test_an_invalid_correction_is_refused(typed):
     document = from_text(case("paid-in-full"))
     with pytest.raises(UsageError, match=next(iter(typed))):
         correct(document, INVOICE, extract(document, INVOICE, None, None), typed, Hints())
+
+
+def test_a_lesson_that_another_senders_page_contradicts_means_review():
+    def bill(n, site):
+        return from_text(logo_only(n, site).text.replace("Terms: thirty days", "Due date: 18 April 2026"))
+
+    layouts, first = Layouts(), bill(1, "alder")
+    reading, _ = correct(first, INVOICE, extract(first, INVOICE, layouts, None), {"issue_date": "2026-04-18"}, Hints())
+    layouts.learn(first, INVOICE, reading)
+    assert extract(bill(2, "alder"), INVOICE, layouts, None).fields["issue_date"] == "2026-04-18"
+    assert "issue_date: The witnesses disagree" in messages(extract(bill(3, "elm"), INVOICE, layouts, None))

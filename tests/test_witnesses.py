@@ -51,6 +51,40 @@ def test_sums_find_the_totals(text, expected):
     assert totals(text) == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Sub Total  200.00\nCGST9 (9%)  18.00\nSGST9 (9%)  18.00\nTotal  236.00", ["200.00", "36.00", "236.00"]),
+        (
+            "Subtotaal  200.00\n9% btw over 80.00  7.20\n21% btw over 120.00  25.20\nTotaal  232.40",
+            ["200.00", "32.40", "232.40"],
+        ),
+        (
+            "Base imponible  200.00\nIVA 21%  42.00\nRetención IRPF  -30.00\nTotal  212.00",
+            ["200.00", "42.00", "212.00"],
+        ),
+    ],
+    ids=["equal-parts", "parts-with-their-bases", "withholding"],
+)
+def test_taxes_in_parts_and_withheld(text, expected):
+    assert totals(text) == expected
+
+
+def test_a_discount_never_becomes_the_tax():
+    assert read(HEAD + ROWS + "Subtotal  200.00\nSPRING10  -20.00\nTotal  180.00").fields["tax_total"] is None
+
+
+def test_an_earlier_balance_is_no_part_of_the_total():
+    fields = read(HEAD + "Balance forward  62.10\nTotal new charges  87.40\nAmount due  149.50").fields
+    assert (fields["total"], fields["amount_due"]) == ("87.40", "149.50")
+
+
+def test_a_cited_invoice_does_not_give_its_number_and_date_to_a_credit_note():
+    text = "Alder SARL\nAvoir n° AV-4\nDate : 26/03/2026\nAnnule la facture n° FA-31 du 14/02/2026\nTotal TTC 5,00 €"
+    fields = read(text).fields
+    assert (fields["invoice_number"], fields["issue_date"]) == ("AV-4", "2026-03-26")
+
+
 def test_two_rows_that_add_up_are_not_net_and_tax():
     assert totals("Total  200.00") == [None, None, "200.00"]
 
@@ -206,3 +240,15 @@ def test_a_receipt_takes_the_rounded_total_and_its_wrapped_name():
 
 def test_a_total_that_cash_and_change_do_not_bear_out_is_doubted():
     assert "total" in messages(read(TILL + "TOTAL  68.30\nCASH  70.30\nCHANGE  10.00", "receipt"))
+
+
+@pytest.mark.parametrize(
+    ("text", "total"),
+    [
+        ("Total  54.00\nTip  9.00\nAmount charged  63.00", "63.00"),
+        ("TOTAL  12.00\nCard savings  -1.50\nTO PAY  10.50", "10.50"),
+        ("Net total  15.00\nVAT 20%  3.00\nPaid  18.00", "18.00"),
+    ],
+)
+def test_a_receipts_total_is_what_was_paid(text, total):
+    assert read(TILL + text, "receipt").fields["total"] == total

@@ -13,6 +13,7 @@ from pipeline.extract.tables import find_tables, name_columns
 from pipeline.llm.model import Model
 from pipeline.schema import Field
 
+_UNPRINTED = "The last answer is not printed in the document."
 _IMAGE_TOKENS = 2100
 _SEARCH = 1000  # Tokens to a part, when looking for a value that the excerpt lacked. It is usually in the first.
 
@@ -58,13 +59,20 @@ class Asker:
             for f in map(self.case.schema.fields.__getitem__, problems)
             if not (f.marked and f.kind in ("text", "list"))
         ]
-        note = "".join(f"\nMind {f.path}: {problems[f.path]}" for f in fields)
+        # A model that is shown its own invention writes it again, so that is not quoted.
+        invented = [f.path for f in fields if self._invented(f)]
+        note = "".join(f"\nMind {f.path}: {_UNPRINTED if f.path in invented else problems[f.path]}" for f in fields)
         self._put(_Question("again", fields, self._offer([f for f in fields if not f.marked]), note))
 
     def whole(self, problems: dict[str, str]) -> None:
         """More text helps only where the model did not find the value in what it was shown."""
         lost = [self.case.schema.fields[path] for path in problems if path not in self._shown_all | self._found]
         self._read_all(_Question("whole", lost))
+
+    def _invented(self, f: Field) -> bool:
+        claim = self.case.claims.get(f.path)
+        copied = f.marked or hunches.kind(f) in ("identifier", "text")
+        return bool(copied and claim and claim.by == ["model"] and claim.value and not claim.span)
 
     def _offer(self, fields: list[Field]) -> dict[str, list[Span]]:
         return {f.path: spans for f in fields if not f.item and (spans := prompts.choices(self.case, f))}
@@ -146,8 +154,10 @@ class Asker:
         claim = grounding.claim(
             self.case, f, reply, warned=question.stage != "first", repeated=bool(earlier and earlier[0] == reply.value)
         )
-        if claim.span and (reply.confidence or 1) >= grounding.FORCED:
+        if claim.span:
             self._found.add(f.path)
+            if self._invented(f) and self.case.claims[f.path].doubt:
+                del self.case.claims[f.path]
         return claim
 
     def _key(self, stage: str, f: Field) -> str:

@@ -8,6 +8,7 @@ from pipeline.document import Span
 from pipeline.extract.sheet import Place, Sheet, finder, words
 
 _FILLED = re.compile(r":\s*\S*\d|\d{3}")  # A caption with a value of its own heads nothing below it.
+_FAR = 300  # So deep into a cell it is running text, and looking back to its start would take quadratic time.
 _DECIMAL = re.compile(r"\d[.,]\d\d(?!\d)(?!\s*%)")
 
 
@@ -20,9 +21,13 @@ class Caption(NamedTuple):
     above: str = ""
     depth: int = 0
     """How many other values stand between that heading and this one."""
+    more: bool = False
+    """Others follow below it."""
 
 
 def caption(sheet: Sheet, span: Span, kind: str) -> Caption:
+    if span.start > _FAR:
+        return Caption(words(sheet.cell(span.place).text[span.start - 60 : span.start]))
     before, nth, own = _before(sheet, span, kind)
     if own and not nth:
         return Caption(before)
@@ -35,10 +40,12 @@ def caption(sheet: Sheet, span: Span, kind: str) -> Caption:
 
 def _before(sheet: Sheet, span: Span, kind: str) -> tuple[str, int, bool]:
     nth = 0
-    for index in range(span.cell, -1, -1):
+    for index in range(span.cell, max(span.cell - 20, -1), -1):
         text = sheet.cell((span.line, index)).text
         end = span.start if index == span.cell else len(text)
         others = [] if kind == "text" else values.find(finder(kind), text, sheet.conventions)
+        if kind == "date" and not others and re.search(r"\d{4}\s*$", text[:end]):
+            nth += 1  # The caption belongs to the code between.
         for other in sorted(others, key=lambda found: (-found.end, found.start)):
             if other.end > end:
                 continue
@@ -126,6 +133,8 @@ def shown(sheet: Sheet, span: Span) -> str:
     heading, _ = _above(sheet, span)
     left = next((k for k in reversed(range(span.cell)) if len(words(cells[k].text)) > 1), None)
     here = span.place
+    if left is not None and heading and re.search(r"\d", cells[left].text):
+        left = None  # It is a value itself.
     under = heading is not None and beside(sheet, heading) == here
     if left is not None and (
         cells[left].text.endswith(":") or (not under and beside(sheet, (span.line, left)) == here)

@@ -3,7 +3,7 @@
 from pipeline.extract.case import Case, Claim
 from pipeline.extract.einvoice import Xml, from_xml
 from pipeline.extract.sheet import same
-from pipeline.extract.vocabulary import STRONG
+from pipeline.extract.vocabulary import NEVER, STRONG, WEAK
 
 
 def testify(case: Case) -> None:
@@ -26,16 +26,21 @@ def compare(case: Case) -> None:
     if all(page.origin == "text" for page in case.sheet.document.pages):
         return
     for path, claim in case.claims.items():
-        field = case.schema.fields[path]
-        if claim.by[0] != "xml" or not (field.kind == "iban" or field.role == "amount"):
+        field, options = case.schema.fields[path], case.options.get(path, [])
+        if claim.by[0] != "xml" or not options or field.kind == "text":
             continue
-        options = case.options.get(path, [])
-        if field.kind == "iban":
-            options = [option for option in options if option.score >= 0]
-        elif options and options[0].score > STRONG - 0.5:
-            options = [option for option in options if option.score > 0]
-        signs = (claim.value,) if field.kind == "iban" else (claim.value, -claim.value)
-        if options and not any(same(value, own) for span, _ in options for value in span.values for own in signs):
-            span = options[0].span
-            message = f"The XML holds {claim.value}, but page {span.page} prints {span.text}."
+        own = (claim.value, -claim.value) if field.kind == "number" else (claim.value,)  # Credit notes differ in sign.
+        agreeing = [score for span, score in options if any(same(a, b) for a in span.values for b in own)]
+        span, best = options[0]
+        if field.role == "amount":
+            differs = max(agreeing, default=NEVER) < min(best, WEAK) - 0.4
+        elif field.kind in ("iban", "currency"):
+            differs = best >= 0 and not agreeing
+        else:
+            differs = best > STRONG - 0.4 and not agreeing and not claim.span
+        if differs:
+            printed = (
+                f"page {span.page} prints {span.text}" if best > 0 or field.kind != "number" else "no page prints it"
+            )
+            message = f"The XML holds {claim.value}, but {printed}."
             case.conflicts.append({"field": path, "message": message})

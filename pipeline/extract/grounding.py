@@ -109,7 +109,7 @@ def _marked_doubt(case: Case, field: Field, found: Claim, score: float, confiden
     known = case.claims.get(field.path)
     if field.kind == "text":
         agreed = known and isinstance(known.value, str) and alike(known.value, found.value)
-        enough = FORCED if agreed else LIKELY if score > 0 else CONFIDENT
+        enough = FORCED if agreed else (LIKELY + CONFIDENT) / 2 if score > 0 else CONFIDENT
     else:
         best = max((option.score for option in case.options.get(field.path, ())), default=0)
         enough = 1.1 if best - score > 1.5 else CONFIDENT

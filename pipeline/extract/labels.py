@@ -42,45 +42,53 @@ def fit(vocabulary: Vocabulary, owner: Hashable, seen: Caption, kind: str) -> fl
     above = vocabulary.scores(seen.above, trailing).get(owner, 0)
     if kind not in ("number", "integer"):  # Only numbers come in rows and columns under one caption.
         before, above = (0 if seen.nth else before), (0 if seen.depth else above)
+    elif seen.depth and seen.before and not seen.nth:  # A row with one number has its own caption.
+        above = 0
     if (before == NEVER and not (seen.nth and above > 0)) or (above == NEVER and before <= 0):
         return NEVER
-    return max(before - 0.7 * bool(seen.nth), above - 0.3, 0)
+    return max(before - 0.7 * bool(seen.nth), (above - 0.3) * (0.6 if seen.more else 1), 0)
 
 
 def gather(case: Case) -> None:
     """Score every Span for each marked field of its kind."""
-    sheet = case.sheet
-    rows = [row for tables in case.tables.values() for table in tables[:1] for row in table.rows]
-    tabled = {span.line for row in rows for span in row.values() if span}
     for kind in PARSED:
         fields = [field for field in case.schema.fields.values() if field.marked and field.kind == kind]
-        spans = sheet.spans(kind) if fields else []
-        if kind == "identifier":
-            spans = [span for span in spans if span.line not in tabled and not _is_amount(sheet, span)]
-        elif kind == "tax_id":
-            spans = [span for span in spans if not any(overlap(span, iban) for iban in sheet.spans("iban"))]
-        # A table's cells are its own, but a lone row may be the totals too, if a sum says so.
-        spans = [span for span in spans if span.line not in tabled or kind != "number" or len(rows) == 1]
-        seen = [
-            (span, Caption() if span.line in tabled and kind == "number" else caption(sheet, span, kind))
-            for span in spans
-        ]
-        # Of several numbers under one heading, the last is their total.
-        last = {c.above: span.line for span, c in seen if c.depth and kind == "number"}
+        seen = _captions(case, kind) if fields else []
         for field in fields:
-            options = []
-            for span, c in seen:
-                score = fit(vocabulary(case.schema, kind), field.path, c, kind)
-                options.append(
-                    Option(span, score * (0.6 if score > 0 and 0 < last.get(c.above, 0) - span.line < 5 else 1))
-                )
-            options = [o._replace(score=NEVER) if case.barred(field, o.span.value) else o for o in options]
-            case.options[field.path] = sorted(_longest(sheet, options, kind), key=lambda option: -option.score)
+            known = vocabulary(case.schema, kind)
+            options = [
+                Option(s, NEVER if case.barred(field, s.value) else fit(known, field.path, c, kind)) for s, c in seen
+            ]
+            case.rank(field, _longest(case.sheet, options, kind))
+
+
+def _captions(case: Case, kind: str) -> list[tuple[Span, Caption]]:
+    """The Spans of a kind that are no part of something else."""
+    sheet, spans = case.sheet, case.sheet.spans(kind)
+    rows = [row for tables in case.tables.values() for table in tables[:1] for row in table.rows]
+    tabled = {span.line for row in rows for span in row.values() if span}
+    if kind == "identifier":
+        spans = [span for span in spans if span.line not in tabled and not _is_amount(sheet, span)]
+        spans = [span for span in spans if " " not in span.text or not values.find("date", span.text)]
+    elif kind == "tax_id":
+        spans = [span for span in spans if not any(overlap(span, iban) for iban in sheet.within(span.place, "iban"))]
+    if kind != "number":
+        return [(span, caption(sheet, span, kind)) for span in spans]
+    seen = [(span, caption(sheet, span, kind)) for span in spans if span.line not in tabled]
+    # Several numbers after one caption have an equal claim to it. Of several under one, the last is their total.
+    followed = {(span.line, c.before) for span, c in seen if c.nth}
+    last = {c.above: span.line for span, c in seen if c.depth and (c.nth or not c.before)}
+    seen = [
+        (span, c._replace(nth=int((span.line, c.before) in followed), more=0 < last.get(c.above, 0) - span.line < 5))
+        for span, c in seen
+    ]
+    # A table's cells are its own, but a lone row may be the totals too, if a sum says so.
+    return seen + [(span, Caption()) for span in spans if span.line in tabled and len(rows) == 1]
 
 
 def _is_amount(sheet: Sheet, span: Span) -> bool:
     """Two decimals make an amount, unless what stands before them is a year: 2026.14 may be a serial number."""
-    numbers = sheet.within(span.place, "number")
+    numbers = sheet.within(span.place, "number")[:50]
     amounts = (n for n in numbers if n.value.as_tuple().exponent == -2 and not re.match(r"20\d\d\.", n.text))
     return any(amount.start <= span.start and span.end <= amount.end for amount in amounts)
 
@@ -103,14 +111,14 @@ def _longest(sheet: Sheet, options: list[Option], kind: str) -> list[Option]:
     return kept
 
 
-def decide(options: list[Option], by: str = "labels") -> Claim | None:
+def decide(options: list[Option], by: str = "labels", margin: float = MARGIN) -> Claim | None:
     """The best option, doubtful unless it is well ahead of every other value."""
     if not options or options[0].score < FAINT * 0.6:
         return None
     (span, score), *rest = options
     rival = next((other for other in rest if not same(other.span.value, span.value)), None)
     doubt = "" if score >= ENOUGH else f"Little says that {span.text} is the right value."
-    if rival and rival.score > 0 and score - rival.score < MARGIN:
+    if rival and rival.score > 0 and score - rival.score < margin:
         doubt = f"It may be {span.text} or {rival.span.text}."
     return Claim(span.value, span, [by], doubt)
 
@@ -121,7 +129,8 @@ def testify(case: Case) -> None:
         if field.role == "date":
             case.options[field.path] = _with_datelines(case, field)
         elsewhere = field.path in summed or field.role == "sender_detail"
-        if not elsewhere and (claim := decide(case.options[field.path])):
+        # A label within a sentence may speak of another document, so it does not beat a plain weak one.
+        if not elsewhere and (claim := decide(case.options[field.path], margin=0.95)):
             case.propose(field.path, claim)
     for field in case.unfixed(["choice", "bool"]):
         if whens := field.markers(When):
@@ -149,7 +158,9 @@ def _with_datelines(case: Case, field: Field) -> list[Option]:
             stamped = any(values.find("time", cell.text) for cell in cells)
             if _TOWN.search(lead):
                 score = max(score, WEAK)
-            elif stamped or not sheet.wording[span.line][span.cell]:
+            elif stamped or not (
+                words(cells[span.cell].text[: span.start]) or sheet.wording[span.line][span.cell].count(" ") > 2
+            ):
                 score = max(score, ENOUGH if len(unexplained) == 1 else FAINT)
                 # Without columns to go by, a heading may as well belong to the date before.
                 score = max(

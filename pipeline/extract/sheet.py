@@ -12,11 +12,12 @@ from rapidfuzz import fuzz
 
 from pipeline import values
 from pipeline.document import Box, Cell, Document, Span
+from pipeline.values.base import DIGIT
 
 Place = tuple[int, int]
 """A line and a cell."""
 
-_CODES = re.compile(r"(?:\b[A-Za-z]{1,4}[-/]?)?\d(?:[\w/.,'-]*\d)?[A-Z]*")
+_CODES = re.compile(r"(?:\b[A-Za-z]{1,4}[-/]?(?=\d[\w/.-]{2}))?\d(?:[\w/.,'-]*\d)?[A-Z]*")
 _ANY = values.Conventions()
 _MOST_LINES = 6  # Of one text value.
 
@@ -66,6 +67,7 @@ class Sheet:
     def __init__(self, document: Document, conventions: values.Conventions) -> None:
         self.document, self.conventions, self.lines = document, conventions, document.lines
         self._spans: dict[str, list[Span]] = {}
+        self._within: dict[tuple[Place, str], list[Span]] = {}
 
     def cell(self, place: Place) -> Cell:
         return self.lines[place[0]].cells[place[1]]
@@ -81,6 +83,11 @@ class Sheet:
 
     def within(self, place: Place, kind: str) -> list[Span]:
         """The values of a kind in one cell."""
+        if (place, kind) not in self._within:
+            self._within[place, kind] = self._find(place, kind)
+        return self._within[place, kind]
+
+    def _find(self, place: Place, kind: str) -> list[Span]:
         text = self.cell(place).text
         found = values.find(finder(kind), text, self.conventions)
         if found and kind == "identifier":
@@ -92,8 +99,13 @@ class Sheet:
 
     def spans(self, kind: str) -> list[Span]:
         if kind not in self._spans:
-            self._spans[kind] = [span for place in self.places for span in self.within(place, kind)]
+            places = self.places if kind == "currency" else self._numbered
+            self._spans[kind] = [span for place in places for span in self.within(place, kind)]
         return self._spans[kind]
+
+    @cached_property
+    def _numbered(self) -> list[Place]:
+        return [place for place in self.places if DIGIT.search(self.cell(place).text)]
 
     @cached_property
     def aligned(self) -> bool:

@@ -15,6 +15,7 @@ from pipeline.extract.case import Case, Claim, Option
 from pipeline.extract.labels import ENOUGH, MARGIN
 from pipeline.extract.sheet import overlap
 from pipeline.extract.tables import Table
+from pipeline.extract.vocabulary import STRONG
 from pipeline.schema.markers import Labels, Rate, Sum
 
 Term = str | Labels
@@ -62,9 +63,13 @@ def testify(case: Case) -> None:
         solutions = solutions[: 4 * _BEAM]
     best = solutions[0]
     for term, amount in best.taken.items():
-        if term in fields:
+        if term in fields and amount.spans:
             claim = _claim(str(term), solutions)
-            if "sums" not in claim.by and any(_unexplained(s, term, domains) for group in groups for s in group):
+            if (
+                "sums" not in claim.by
+                and amount.score < STRONG - 0.4
+                and any(_unexplained(s, term, domains) for group in groups for s in group)
+            ):
                 claim.doubt = claim.doubt or f"The amounts printed around {claim.value} do not lead to it."
             case.propose(str(term), claim)
         elif amount.table:
@@ -114,15 +119,16 @@ def _domain(case: Case, term: Term) -> dict[Decimal, _Amount]:
 
 def _with_parts(options: list[Option]) -> list[Option]:
     """A value may be printed only in parts on neighbouring lines, as a tax is at several rates."""
-    last = {o.span.line: o for o in sorted(options, key=lambda o: (o.score, o.span.cell, o.span.end)) if o.score > 0}
+    last = {o.span.line: o for o in sorted(options, key=lambda o: (o.span.cell, o.span.end)) if o.score > 0}
+    last = {line: option for line, option in last.items() if "." in str(option.span.value)}
     wholes = []
     for first in last:
         run = [last[first].span]
         while len(run) < 4 and first + len(run) in last:
             run.append(last[first + len(run)].span)
             text = " + ".join(span.text for span in run)
-            wholes.append(Option(replace(run[0], text=text, values=(sum(span.value for span in run),)), 0.01))
-    return options + wholes
+            wholes.append(Option(replace(run[0], text=text, values=(sum(span.value for span in run),)), 0))
+    return [o for o in options if o.score >= 0] + wholes + [o for o in options if o.score < 0]
 
 
 def _columns(case: Case, column: str) -> dict[Decimal, _Amount]:
@@ -169,8 +175,8 @@ def _errors(case: Case, pools: list[dict[Decimal, _Amount]], unit: Decimal) -> l
 
 
 def _likely(pool: dict[Decimal, _Amount]) -> list[_Amount]:
-    named = [amount for amount in pool.values() if amount.score > 0.1]
-    return named[:_CAPTIONED] + [amount for amount in pool.values() if amount.score <= 0.1][:_LARGEST]
+    named = [amount for amount in pool.values() if amount.score > 0]
+    return named[:_CAPTIONED] + [amount for amount in pool.values() if amount.score <= 0][:_LARGEST]
 
 
 def _solution(case: Case, known: _Solution, equation: Sum, amounts: list[_Amount], cost: float) -> _Solution | None:
@@ -187,8 +193,9 @@ def _solution(case: Case, known: _Solution, equation: Sum, amounts: list[_Amount
         or (unnamed and amounts[0].value == amounts[1].value and three)
     ):
         return None
-    if len(amounts) == 2 and any(not case.schema.fields[str(term)].required for term in unnamed):
-        return None
+    optional = [new[term] for term in unnamed if not case.schema.fields[str(term)].required]
+    if any(len(amounts) == 2 or a.score < 0 or _form(a.value) != _form(amounts[-1].value) for a in optional):
+        return None  # An optional field is not filled by an echo, against its caption, or by another kind of number.
     # Amounts named by Labels are taken with either sign, so only their order tells the result from a term.
     first, last = ([span.line for span in amounts[end].spans] for end in (0, -1))
     if len(equation.paths) < len(amounts) and first and last and min(first) >= max(last):
@@ -196,6 +203,10 @@ def _solution(case: Case, known: _Solution, equation: Sum, amounts: list[_Amount
     score = known.score + sum(amount.score for amount in new.values()) + (_PROOF if three else _ECHO) - cost
     score -= 1.5 * (len(unnamed) > 1) + (not three and bool(unnamed))
     return _Solution(score, {**known.taken, **new}, (*known.proofs, equation.terms))
+
+
+def _form(value: Decimal) -> tuple[bool, bool]:
+    return value < 0, "." in str(value)
 
 
 def _apart(printed: list[list[Span]]) -> bool:

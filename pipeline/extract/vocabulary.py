@@ -43,7 +43,7 @@ class Vocabulary:
         """By owner, from NEVER to STRONG. At most `trailing` other words may follow the label."""
         tokens = caption.split()[-_LAST_WORDS:]
         ends = list(accumulate(map(len, tokens)))
-        hits = self._hits("".join(tokens), ends)
+        hits = self._hits(text := "".join(tokens), ends)
         scores: dict[Hashable, float] = {}
         for hit in hits:
             longer = [h for h in hits if h.start <= hit.start and hit.end <= h.end and h[:2] != hit[:2]]
@@ -54,11 +54,13 @@ class Vocabulary:
                 own = [h for h in hits if h.owner == hit.owner and h.tier != NEVER]
                 pairs = zip(tokens, ends, strict=True)
                 rest = [end > hit.end for token, end in pairs if all(_outside(token, end, h) for h in own)]
-                if sum(rest) > trailing or (hit.tier == WEAK and len(rest) > 2):
+                taken = bool(rest) and any(h.tier == STRONG and h.owner != hit.owner for h in hits)
+                if sum(rest) > trailing or (hit.tier == WEAK and (len(rest) > 2 or taken)):
                     continue
-                score = STRONG - 0.2 * len(rest) if hit.tier == STRONG else WEAK - 0.6 * len(rest)
+                strange = len(rest) + (hit.start not in (0, *ends) and text.isascii())  # A compound's head is a word.
+                score = STRONG - 0.2 * strange if hit.tier == STRONG else WEAK - 0.6 * len(rest)
                 scores[hit.owner] = max(score, scores.get(hit.owner, 0))
-        return scores or self._misread("".join(tokens))
+        return scores or self._misread(text)
 
     def _hits(self, text: str, ends: list[int]) -> list[_Hit]:
         edges = {0, *ends} | {i + side for i, char in enumerate(text) if char >= "\u2e80" for side in (0, 1)}

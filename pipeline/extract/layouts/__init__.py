@@ -11,7 +11,7 @@ from pipeline import values
 from pipeline.document import Box, Document, Span
 from pipeline.extract import hunches
 from pipeline.extract.judge import flatten
-from pipeline.extract.layouts.layout import AUDIT, MODEL, PERSON, PROOF, TEACHERS, XML, Layout, Rule
+from pipeline.extract.layouts.layout import AUDIT, MODEL, PERSON, PROOF, TEACHERS, XML, Layout, Rule, sender_of
 from pipeline.extract.layouts.locators import Surveyor, describe
 from pipeline.extract.people import revive
 from pipeline.extract.sheet import Sheet, overlap, words
@@ -145,7 +145,7 @@ def _teach(layout: Layout, name: str, document: Document, schema: Schema, readin
             Sheet(document, values.conventions(document.text, None, layout.conventions(document)))
         )
         spans = _places(surveyor.sheet, field, stored[field.path], seen["box"] if standing == PROOF else None)
-        reread |= layout.learn(surveyor, name, field, stored[field.path], spans, standing)
+        reread |= layout.learn(surveyor, f"{name} {sender_of(document)}", field, stored[field.path], spans, standing)
     return reread
 
 

@@ -29,7 +29,7 @@ _NUMERIC_DATE = re.compile(r"(\d\d?)[./-](\d\d?)[./-]\d{2,4}")
 class Rule:
     locator: Locator
     votes: dict[str, int]
-    """By document: its teacher's standing, negative where the rule gave another value."""
+    """By document and sender: its teacher's standing, negative where the rule gave another value."""
 
     @property
     def standing(self) -> int:
@@ -94,10 +94,11 @@ class Layout:
             standing, claim = found
             if (standing < PERSON and _contradicted(case, target, claim)) or self._stray(target, rules, claim):
                 continue
+            differs = known is not None and known.value != claim.value
             if (
                 known
-                and (known.final or standing == PERSON)
-                and not (agree(known, claim) and known.value == claim.value)
+                and differs
+                and (known.final or (standing == PERSON and _overrules(case, target, live, known, claim)))
             ):
                 del case.claims[path]
             case.propose(path, claim)
@@ -219,3 +220,16 @@ def _contradicted(case: Case, target: Field, claim: Claim) -> bool:
     if claim.value is None:
         return any(o.score >= ENOUGH for o in options) if target.marked else bool(hunches.hunches(case.sheet, target))
     return any(option.score < 0 and option.span == claim.span for option in options)
+
+
+def _overrules(case: Case, target: Field, rules: list[Rule], known: Claim, claim: Claim) -> bool:
+    """A person's lesson yields to review where the page is plain: a printed code, or another sender's caption."""
+    if known.doubt or known.value is None or target.kind == "text":
+        return True
+    if claim.value is not None and claim.span is None:
+        return False
+    sender = sender_of(case.sheet.document)
+    taught_here = any(key.endswith(sender) and vote == PERSON for rule in rules for key, vote in rule.votes.items())
+    return taught_here or all(
+        option.score < ENOUGH for option in case.options.get(target.path, ()) if option.span == known.span
+    )

@@ -18,14 +18,16 @@ def testify(case: Case) -> None:
         case.rank(field, names.captioned(case, field, zones.setdefault(field, set())))
         if field is not sender and (claim := decide(case.options[field.path])):
             case.propose(field.path, claim)
-    found = list(blocks(case.sheet, lambda text: names.ruled_out(case, text))) if sender or recipient else []
+    found = (
+        list(blocks(case.sheet, lambda text: names.ruled_out(case, text), case.tabled)) if sender or recipient else []
+    )
     if sender and sender in fields:
         _propose(case, sender, roles.senders(case, sender, found, zones[recipient]))
     if recipient and recipient in fields and not case.sure(recipient.path):
         _propose(case, recipient, case.options[recipient.path] + roles.recipients(case, recipient, found))
     captioned = zones[sender] | zones[recipient]
     for party in (sender, recipient):
-        if party and (claim := case.claims.get(party.path)) and claim.value:
+        if party and (claim := case.sure(party.path)) and claim.value:
             zones[party] |= _zone(case.sheet, found, claim.value) - captioned
     for field in fields:
         if field.role == "sender_detail" and (claim := details.number(case, field, zones[sender], zones[recipient])):

@@ -70,7 +70,7 @@ def stack(sheet: Sheet, place: Place, step: int, most: int = 7) -> list[Place]:
     return [other for other, _ in zip(takewhile(flush, column), range(most), strict=False)]
 
 
-def blocks(sheet: Sheet, skip: Callable[[str], bool]) -> Iterator[Block]:
+def blocks(sheet: Sheet, skip: Callable[[str], bool], tabled: set[int]) -> Iterator[Block]:
     """`skip` knows the titles and captions that are no names."""
     ends = {sheet.lines[0].page, sheet.lines[-1].page} if sheet.lines else set()
     for place in sheet.places:
@@ -82,13 +82,16 @@ def blocks(sheet: Sheet, skip: Callable[[str], bool]) -> Iterator[Block]:
             continue
         if not addressable(sheet, text) or skip(text):
             continue
-        above = stack(sheet, place, -1)
+        above = list(takewhile(lambda other: other[0] not in tabled, stack(sheet, place, -1)))
         texts = [sheet.cell(other).text for other in above]
         streets = [k for k, upper in enumerate(texts) if addressable(sheet, upper) and not _unnumbered(upper)]
         start = streets[0] + 1 if streets and streets[0] < 3 else 0
         while start in streets or (start < len(texts) and texts[start].endswith(",")):
             start += 1
-        names = [other for other in above[start:] if nameable(line := sheet.cell(other).text) and not skip(line)]
+        own = takewhile(
+            lambda other: not POSTCODE.search(sheet.cell(other).text), above[start:]
+        )  # Else another address.
+        names = [other for other in own if nameable(line := sheet.cell(other).text) and not skip(line)]
         yield Block(
             [sheet.document.span(*other) for other in reversed(names[:3])],
             [*above, place, *stack(sheet, place, 1)],

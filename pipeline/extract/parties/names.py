@@ -44,8 +44,9 @@ def ruled_out(case: Case, text: str) -> bool:
         return match.start() > 0 and scores(case, text[: match.end()], 9).get(sender.path) == NEVER
     if sender and scores(case, text, 9).get(sender.path) == NEVER:
         return True
+    fits = (vocabulary(case.schema, kind).scores(words(text), 0) for kind in ("text", "date", "identifier", "number"))
     is_title = bool(titles(_title_words(case.schema)).scores(words(text)))
-    return is_title or any(score in (STRONG, WEAK) for score in scores(case, text).values())
+    return is_title or any(score in (STRONG, WEAK) for fit in fits for score in fit.values())
 
 
 def is_name(case: Case, field: Field, span: Span) -> bool:
@@ -59,9 +60,9 @@ def trim(sheet: Sheet, field: Field, span: Span) -> Span:
         start, end = match.span()
         in_sentence = end == len(span.text) and span.text[:start].strip()[-1:].islower()
         end -= bool(in_sentence and re.search(r" \w+\.$", match[0]))  # That full stop is the sentence's.
-        above = stack(sheet, span.place, -1, 1) if match.groupdict().get("wrapped") and not span.start else []
-        if above and nameable(sheet.cell(above[0]).text):
-            return sheet.join([sheet.document.span(*above[0]), sheet.document.span(*span.place, 0, end)])
+        begun = _begun(sheet, span, bool(match.groupdict().get("wrapped"))) if not span.start + start else None
+        if begun and nameable(sheet.cell(begun).text):
+            return sheet.join([sheet.document.span(*begun), sheet.document.span(*span.place, 0, end)])
     elif field.role:
         end = len(re.split(r"\s*\((?=.*\d)", SEPARATOR.split(span.text)[0])[0]) or end
     return (
@@ -69,6 +70,15 @@ def trim(sheet: Sheet, field: Field, span: Span) -> Span:
         if end - start == len(span.text)
         else sheet.document.span(*span.place, span.start + start, span.start + end)
     )
+
+
+def _begun(sheet: Sheet, span: Span, wrapped: bool) -> Place | None:
+    """The cell in which a name began: just to the left, where OCR has cut it in two, or else above."""
+    if span.cell and (wrapped or not sheet.document.exact):
+        left = (span.line, span.cell - 1)
+        if span.box.left - sheet.cell(left).box.right < 3 * (span.box.right - span.box.left) / len(span.text):
+            return left
+    return next(iter(stack(sheet, span.place, -1, 1)), None) if wrapped else None
 
 
 def captioned(case: Case, field: Field, zone: set[Place]) -> Iterator[Option]:

@@ -11,6 +11,7 @@ from pipeline.extract.parties.names import is_name, ruled_out, scores, shaped, t
 from pipeline.extract.sheet import Place, alike, squeeze
 from pipeline.extract.vocabulary import FAINT, NEVER, WEAK
 from pipeline.schema import Field
+from pipeline.schema.markers import Shape
 
 _WEB = re.compile(r"www\.|https?://", re.IGNORECASE)
 _TELLING = {"caption", "inline", "domain", "footer", "letterhead"}
@@ -20,9 +21,10 @@ _TELLING = {"caption", "inline", "domain", "footer", "letterhead"}
 def senders(case: Case, field: Field, found: list[Block], addressed: set[Place]) -> list[Option]:
     """Each name, scored by the signs of a sender that it has. `addressed` are cells known to be the recipient's."""
     sheet, recipient = case.sheet, case.schema.role("recipient")
-    # A recipient's mail address is often printed too, but hardly its web site.
+    # A recipient's mail address is often printed under its name, but hardly elsewhere, nor its web site.
+    in_blocks = {place for block in found for place in block.places}
     domains = [
-        (squeeze(match[1]), 1.2 if match[0].startswith("@") else 2)
+        (squeeze(match[1]), "mail" if match[0].startswith("@") and place in in_blocks else "domain")
         for place in sheet.places
         if place not in addressed
         for match in DOMAIN.finditer(sheet.cell(place).text)
@@ -37,19 +39,25 @@ def senders(case: Case, field: Field, found: list[Block], addressed: set[Place])
         fuller = sign == "shape" and not shaped(field, known.text) and "caption" not in signs
         names[at : at + 1] = [(span if fuller else known, signs)]
         signs[sign] = max(weight, signs.get(sign, 0))
-        if weights := [w for domain, w in domains if domain in squeeze(span.text) or alike(domain, span.text)]:
-            signs["domain"] = max(weights)
+        if kinds := {kind for domain, kind in domains if domain in squeeze(span.text) or alike(domain, span.text)}:
+            signs |= {"domain": 2} if "domain" in kinds else {"mail": 1.2}
         if span.box.top > FOOTER or (sign == "shape" and span.line >= len(sheet.lines) - 2 > 8):
             signs["footer"] = 1
-    # The first name and address may as well be the recipient's, unless that is known to be another.
+    # The first name and address may as well be the recipient's, unless that is known to be another, and text
+    # without the Shape may be a brand or a slogan. Either stays below ENOUGH, for the model to confirm.
     unopposed = recipient is None or case.sure(recipient.path) is not None
-    options = []
+    options, unproven = [], []
     for span, signs in names:
         score = sum(signs.values()) + 0.7 * unopposed
         if recipient is None and found and span.line > found[0].town and "caption" not in signs:
             score /= 2  # With no recipient to print, the sender comes first.
-        options.append(Option(span, score if unopposed or signs.keys() & _TELLING else min(score, 1.2 + score / 12)))
-    return options
+        placed = unopposed or signs.keys() & _TELLING
+        named = signs.keys() & {"caption", "shape"} or not field.markers(Shape)
+        options.append(Option(span, score))
+        unproven += [] if placed and named else [span]
+    best = max(options, key=lambda option: option.score, default=None)
+    shrink = min(1, 1.5 / best.score) if best and best.span in unproven else 1
+    return [Option(span, score * shrink) for span, score in options]
 
 
 def _sightings(case: Case, field: Field, found: list[Block]) -> list[tuple[Span, str, float]]:
@@ -76,14 +84,15 @@ def recipients(case: Case, field: Field, found: list[Block]) -> list[Option]:
     sheet, sender = case.sheet, case.schema.role("sender")
     claim = case.claims.get(sender.path) if sender else None
     own, sure = (claim.value, not claim.doubt) if claim else (None, False)
-    options: list[Option] = []
+    heads: list[Span] = []
     for block in found:
         if block.inline or not block.names or (own and any(_kin(own, span.text) for span in block.names)):
             continue
         span = next((span for span in block.names if shaped(field, span.text)), block.names[0])
-        if span.box.top < 0.5 and (span.box.top > 0.08 or sheet.document.pages[0].origin == "text"):
-            later = 0.6 * bool(options)  # A second address is where the goods went.
-            options.append(Option(trim(sheet, field, span), (WEAK if sure else FAINT) - later))
+        heads += [trim(sheet, field, span)] if span.box.top < 0.5 else []
+    # An address at the very top may be a branch of the sender's, and a second one is where the goods went.
+    heads = [span for span in heads if span.box.top > 0.08] or heads
+    options = [Option(span, (WEAK if sure else FAINT) - 0.6 * bool(later)) for later, span in enumerate(heads)]
     if options or not own:
         return options
     others = (trim(sheet, field, span) for span in _shaped_cells(case, field))
