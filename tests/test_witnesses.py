@@ -252,3 +252,8 @@ def test_a_total_that_cash_and_change_do_not_bear_out_is_doubted():
 )
 def test_a_receipts_total_is_what_was_paid(text, total):
     assert read(TILL + text, "receipt").fields["total"] == total
+
+
+def test_a_difference_of_two_amounts_is_no_total():
+    text = "SUB TOTAL  100.00\nSERVICE  10.00\nGST 6%  6.60\nNET TOTAL  116.60\nSR GST 6%  110.00"
+    assert read(TILL + text, "receipt").fields["total"] == "116.60"

@@ -198,10 +198,11 @@ def _solution(case: Case, known: _Solution, equation: Sum, amounts: list[_Amount
         return None  # An optional field is not filled by an echo, against its caption, or by another kind of number.
     # Amounts named by Labels are taken with either sign, so only their order tells the result from a term.
     first, last = ([span.line for span in amounts[end].spans] for end in (0, -1))
-    if len(equation.paths) < len(amounts) and first and last and min(first) >= max(last):
+    backwards = (first and last and min(first) >= max(last)) or (amounts[0].value < 0) != (amounts[-1].value < 0)
+    if len(equation.paths) < len(amounts) and backwards:
         return None
     score = known.score + sum(amount.score for amount in new.values()) + (_PROOF if three else _ECHO) - cost
-    score -= 1.5 * (len(unnamed) > 1) + (not three and bool(unnamed))
+    score -= 1.5 * (len(unnamed) > 1) + (0.6 if three else 1) * bool(unnamed)
     return _Solution(score, {**known.taken, **new}, (*known.proofs, equation.terms))
 
 
