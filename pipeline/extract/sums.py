@@ -94,7 +94,8 @@ def _domain(case: Case, term: Term) -> dict[Decimal, _Amount]:
     """What a term may be, likeliest first."""
     if isinstance(term, Labels):
         options = equations.captioned(case.sheet, term)
-        options += [Option(replace(span, values=(-span.value,)), score) for span, score in options]
+        # Tills print a payment with a minus, and a rounding with any sign or none.
+        options += [Option(replace(span, values=(-span.value,)), score) for span, score in options if span.value < 1]
     elif term not in case.schema.fields:
         return _columns(case, term)
     elif (claim := case.claims.get(term)) and claim.final:
@@ -196,7 +197,7 @@ def _solution(case: Case, known: _Solution, equation: Sum, amounts: list[_Amount
     optional = [new[term] for term in unnamed if not case.schema.fields[str(term)].required]
     if any(len(amounts) == 2 or a.score < 0 or _form(a.value) != _form(amounts[-1].value) for a in optional):
         return None  # An optional field is not filled by an echo, against its caption, or by another kind of number.
-    # Amounts named by Labels are taken with either sign, so only their order tells the result from a term.
+    # Where signs are open, only their order tells the result from a term.
     first, last = ([span.line for span in amounts[end].spans] for end in (0, -1))
     backwards = (first and last and min(first) >= max(last)) or (amounts[0].value < 0) != (amounts[-1].value < 0)
     if len(equation.paths) < len(amounts) and backwards:
