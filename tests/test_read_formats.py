@@ -123,6 +123,15 @@ def test_xml_is_kept_and_readable_and_its_entities_are_not_loaded(tmp_path):
     assert (found.xml, found.text) == ([data], "a\nTotal  5.00")
 
 
+def test_a_damaged_inline_photo_is_reported_and_a_drawn_logo_is_not():
+    mail = EmailMessage()
+    mail.set_content("Sent from my phone")
+    mail.add_attachment(b"<svg/>", "image", "svg+xml", filename="logo.svg", disposition="inline")
+    mail.add_attachment(bytes(90_000), "image", "jpeg", filename="photo.jpg", disposition="inline")
+    _, photo = read(mail.as_bytes(), "m.eml", Settings())
+    assert photo.error.startswith("m.eml/photo.jpg is broken")
+
+
 def test_a_mail_gives_its_cover_and_attachments_but_not_its_logo():
     mail = EmailMessage()
     mail["Subject"] = "Your bill"

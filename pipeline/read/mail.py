@@ -12,6 +12,7 @@ from pipeline.read.text import from_text
 _TRIMMINGS = (".p7s", ".asc", ".sig", ".vcf", ".ics")
 _LOGO_PIXELS = 250_000
 _LOGO_SIDE = 300
+_LOGO_BYTES = 50_000
 
 
 class Attachment(NamedTuple):
@@ -43,6 +44,6 @@ def _is_logo(attachment: Attachment) -> bool:
 
     try:
         width, height = open_image(attachment.data).size
-    except (OSError, ValueError):
-        return True
+    except (OSError, ValueError):  # An SVG logo, or a damaged photo, which must be reported.
+        return len(attachment.data) < _LOGO_BYTES
     return height < _LOGO_SIDE or width * height < _LOGO_PIXELS
