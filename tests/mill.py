@@ -50,6 +50,7 @@ class Note(BaseModel):
 """
 
 MANUAL = "Manual\n\nHold the button down until the lamp is lit.\nThen let it go.\n"
+FORM = "Paint Shop\nJob sheet\nCustomer copy\nKeep this slip\nOpen on weekdays\nFinish: painted {}\nJob: {}\n"
 
 
 def bill(n=1, *, seller="Acme Paper", total=None, number=True, extra=""):

@@ -13,6 +13,7 @@ from pipeline.cli.reference import reference
 from pipeline.settings import load_settings, origins
 from tests import mill
 from tests.mill import MANUAL, bill
+from tests.standin import StandIn
 
 place = mill.place
 ROOT = Path(__file__).parents[1]
@@ -194,3 +195,13 @@ def test_a_real_model_reads_a_document_and_is_remembered(real, place):
     rowmill("retry --all --out out")
     assert place["a.txt"].reading.model == first.reading.model
     assert place["a.txt"].reading.model_calls > first.reading.model_calls
+
+
+def test_doctor_shows_settings_and_checks_and_fails_without_a_server(place, monkeypatch, dead_host):
+    monkeypatch.setattr("pipeline.read.check_ocr", lambda: "its models read a picture")
+    monkeypatch.setenv("ROWMILL_API_KEY", "tulip-key")
+    with StandIn(lambda request: "Hello.") as server:
+        shown = " ".join(rowmill(f"doctor --model {server.model} --host {server.host}").stdout.split())
+    assert f"host --host {server.host}" in shown and "api_key ROWMILL_API_KEY" in shown and "tulip" not in shown
+    assert all(check in shown for check in ("ok server", "ok format enforced", "note vision", "ok OCR"))
+    assert "FAIL  server" in rowmill(f"doctor --host {dead_host}", code=1).stdout

@@ -18,9 +18,8 @@ def write_records(
     from pipeline.export.dataset import Dataset
     from pipeline.export.formats import FORMATS
 
-    stem = f"{schema.name}_records" if schema.name.casefold() == "queue" else schema.name
     written, faults = [], []
-    with Dataset(stem, schema, enriched) as dataset:
+    with Dataset(_stem(schema.name), schema, enriched) as dataset:
         files = [file for name in dict.fromkeys(settings.formats) for file in FORMATS[name](dataset, settings)]
         dataset.load(records)
         for name, write in files:
@@ -33,3 +32,16 @@ def write_records(
     if faults:
         raise StoreError("\n".join(faults))
     return written
+
+
+def record_files(schema: Schema, settings: Settings) -> list[str]:
+    """The names that `write_records` will write."""
+    from pipeline.export.dataset import Dataset
+    from pipeline.export.formats import FORMATS
+
+    dataset = Dataset(_stem(schema.name), schema, {})
+    return [name for format in settings.formats for name, _ in FORMATS[format](dataset, settings)]
+
+
+def _stem(name: str) -> str:
+    return f"{name}_records" if name.casefold() == "queue" else name

@@ -14,6 +14,7 @@ from pipeline.errors import RowmillError, StoreError, UsageError
 from pipeline.export import Summary, write_queue, write_records, write_report
 from pipeline.export.atomic import replacing
 from pipeline.export.queue import QUEUED
+from pipeline.export.records import record_files
 from pipeline.run.library import stored_schema
 from pipeline.schema import Schema
 from pipeline.settings import Settings
@@ -86,28 +87,37 @@ def remove_tables(store: Store, name: str) -> None:
     """Every file that was ever written for a schema, in any format."""
     with export_lock(store):
         for file in store.get(f"exported:{name}", {}).get("ever", []):
-            (store.out / file).unlink(missing_ok=True)
+            if (path := store.out / file).is_file():
+                path.unlink()
 
 
 def _write_table(store: Store, settings: Settings, name: str, given: Sequence[Schema], force: bool) -> list[Path]:
+    last = store.get(f"exported:{name}", {})
+    paths = [store.out / file for file in last.get("files", [])]
+    if not force and last.get("state") == fingerprint(_state(store, settings, name), _stamps(paths)):
+        return paths
+    schema = stored_schema(store, name, given)
+    # The names are noted first, so that `forget` finds the files of an export that fails or is killed partway.
+    names = record_files(schema, settings)
+    noted = {"files": names, "ever": sorted({*last.get("ever", []), *names})}
+    if noted["ever"] != last.get("ever"):
+        with store.transaction():
+            store.put(f"exported:{name}", noted)
     with store.transaction(write=False):
-        last = store.get(f"exported:{name}", {})
-        state = fingerprint(
-            store.value("SELECT max(seq) FROM changes WHERE schema = ?", name),
-            store.value("SELECT version FROM schemas WHERE name = ?", name),
-            store.get(f"columns:{name}"),
-            (settings.formats, settings.delimiter, settings.decimal_comma),
-        )
-        paths = [store.out / file for file in last.get("files", [])]
-        if not force and last.get("state") == fingerprint(state, _stamps(paths)):
-            return paths
-        records = store.records(["accepted"], name)
-        paths = write_records(store.out, stored_schema(store, name, given), records, settings, _added(store, name))
-    names = [path.name for path in paths]
-    ever = sorted({*last.get("ever", []), *names})
+        state = _state(store, settings, name)
+        paths = write_records(store.out, schema, store.records(["accepted"], name), settings, _added(store, name))
     with store.transaction():
-        store.put(f"exported:{name}", {"state": fingerprint(state, _stamps(paths)), "files": names, "ever": ever})
+        store.put(f"exported:{name}", noted | {"state": fingerprint(state, _stamps(paths))})
     return paths
+
+
+def _state(store: Store, settings: Settings, name: str) -> str:
+    return fingerprint(
+        store.value("SELECT max(seq) FROM changes WHERE schema = ?", name),
+        store.value("SELECT version FROM schemas WHERE name = ?", name),
+        store.get(f"columns:{name}"),
+        (settings.formats, settings.delimiter, settings.decimal_comma),
+    )
 
 
 def _stamps(paths: list[Path]) -> list[int | None]:

@@ -72,7 +72,9 @@ def _erase(store: Store, entry: Entry, given: Sequence[Schema]) -> None:
     duplicates.remove(store, entry)
     files.forget_file(store, entry.hash)
     store.db.execute("DELETE FROM originals WHERE hash = ?", (entry.hash,))
-    store.db.execute("DELETE FROM cache")  # Nothing tells which look-ups were this record's.
+    # Nothing tells which look-ups were this record's. A side effect loses its result, but is not repeated unasked.
+    store.db.execute("DELETE FROM cache WHERE key NOT GLOB 'done:*' OR value = '{}'")
+    store.db.execute("UPDATE cache SET value = ?", (to_json({"started": True}),))
     if entry.schema and entry.reading.layout:
         _erase_from_layout(store, entry, entry.schema, entry.reading.layout, given)
 
