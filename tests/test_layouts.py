@@ -171,3 +171,14 @@ def test_a_lesson_that_another_senders_page_contradicts_means_review():
     layouts.learn(first, INVOICE, reading)
     assert extract(bill(2, "alder"), INVOICE, layouts, None).fields["issue_date"] == "2026-04-18"
     assert "issue_date: The witnesses disagree" in messages(extract(bill(3, "elm"), INVOICE, layouts, None))
+
+
+def test_a_corrected_currency_teaches_what_a_sign_means_and_leaves_codes_alone():
+    def bill(n, currency):
+        return from_text("Alder Ltd\n" + logo_only(n, "alder").text.replace(f"{n}.00", f"{n}.00 {currency}"))
+
+    layouts, first = Layouts(), bill(1, "$")
+    reading, _ = correct(first, INVOICE, extract(first, INVOICE, layouts, None), {"currency": "CAD"}, Hints())
+    assert layouts.learn(first, INVOICE, reading).reread
+    readings = [extract(bill(2, currency), INVOICE, layouts, None) for currency in ("$", "EUR", "USD")]
+    assert [(r.fields["currency"], r.problems) for r in readings] == [("CAD", []), ("EUR", []), ("USD", [])]

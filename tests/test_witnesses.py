@@ -181,6 +181,20 @@ def test_a_model_cannot_give_the_buyer_or_our_own_name_as_the_seller():
     assert read(LETTER, model=model, own=["Birch Cafe"]).fields["seller_name"] is None
 
 
+def test_in_a_list_of_captions_the_next_caption_is_no_name():
+    text = (
+        "Alder Ltd\nInvoice date           19 March 2026\nBill to                Birch Cafe\nCurrency               EUR"
+    )
+    assert read(text).fields["buyer_name"] == "Birch Cafe"
+
+
+def test_rows_typed_out_of_line_are_read_in_order():
+    rows = "Description   Quantity   Unit price   Amount\nCopy paper  2   50.00      100.00\nTotal  100.00"
+    assert read(HEAD + rows).fields["lines"] == [
+        {"description": "Copy paper", "quantity": "2", "unit_price": "50.00", "amount": "100.00"}
+    ]
+
+
 def test_the_buyers_tax_number_and_debited_account_are_not_the_sellers():
     text = """
         Alder GmbH

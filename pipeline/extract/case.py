@@ -85,9 +85,9 @@ class Case:
         return self.options[field.path]
 
     def matters(self, field: Field) -> bool:
-        """It may not be left empty for want of certainty: it is required, in the key, or printed under its label."""
+        """It may not be left empty for want of certainty: it is required, in the key, or plainly printed."""
         captioned = any(option.score > WEAK + 0.3 for option in self.options.get(field.path, ())[:1])
-        return field.required or self.keyed(field) or captioned
+        return field.required or self.keyed(field) or captioned or field.role == "currency"
 
     def keyed(self, field: Field) -> bool:
         """It names the document, so a record that lacks it by mistake is wrong, not just incomplete."""

@@ -117,7 +117,7 @@ def decide(options: list[Option], by: str = "labels", margin: float = MARGIN) ->
         return None
     (span, score), *rest = options
     rival = next((other for other in rest if not same(other.span.value, span.value)), None)
-    doubt = "" if score >= ENOUGH else f"Little says that {span.text} is the right value."
+    doubt = "" if score >= ENOUGH else f"Its best candidate is {span.text}, but too little supports that."
     if rival and rival.score > 0 and score - rival.score < margin:
         doubt = f"It may be {span.text} or {rival.span.text}."
     return Claim(span.value, span, [by], doubt)
@@ -185,8 +185,7 @@ def currency(case: Case) -> None:
     total = case.claims.get(amount.path) if amount else None
     for field in case.unfixed(["currency"]):
         options = [option._replace(score=_currency_score(case, option, total)) for option in case.options[field.path]]
-        claim = decide(sorted(options, key=lambda option: -option.score), "page")
-        case.propose(field.path, claim or Claim(None, None, ["page"]))
+        case.propose(field.path, decide(case.rank(field, options), "page") or Claim(None, None, ["page"]))
 
 
 def _currency_score(case: Case, option: Option, total: Claim | None) -> float:

@@ -245,7 +245,7 @@ def _claim(path: str, solutions: list[_Solution]) -> Claim:
     others = [[best.taken[t] for t in proof if t != path and isinstance(t, str)] for proof in proofs if len(proof) > 2]
     anchored = any(all(other.score > 0.6 or other.table for other in rest) for rest in others)
     supported = amount.score >= ENOUGH or anchored or len(proofs) + (amount.score > 0.6) > 1
-    doubt = "" if supported else f"Little says that {amount.value} is the right value."
+    doubt = "" if supported else f"Its best candidate is {amount.value}, but too little supports that."
     rival = next((s for s in solutions if path in s.taken and s.taken[path].value != amount.value), None)
     if rival and best.score - rival.score < MARGIN:
         doubt = f"It may be {amount.value} or {rival.taken[path].value}."

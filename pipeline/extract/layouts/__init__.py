@@ -130,9 +130,9 @@ def _teach(layout: Layout, name: str, document: Document, schema: Schema, readin
     surveyor, reread = None, False
     for field, standing in _teachers(schema, reading):
         seen = reading.evidence[field.path]
-        if field.kind in ("date", "number") and seen["text"]:
+        if field.kind in ("date", "number", "currency") and stored[field.path] is not None:
             told = standing >= XML
-            reread |= layout.learn_conventions(document, seen["text"], stored[field.path], told) and (
+            reread |= layout.learn_conventions(document, field.kind, seen["text"] or "", stored[field.path], told) and (
                 told or field.kind == "date"
             )
         if standing == PROOF and not young:

@@ -94,6 +94,8 @@ class Layout:
             standing, claim = found
             if (standing < PERSON and _contradicted(case, target, claim)) or self._stray(target, rules, claim):
                 continue
+            if target.kind == "currency" and known and known.span:
+                continue  # A printed currency outranks every lesson.
             differs = known is not None and known.value != claim.value
             if (
                 known
@@ -149,7 +151,7 @@ class Layout:
         self.rules = self.rules | {target.path: sorted(rules, key=lambda r: (-r.standing, -r.support))[:_MOST_RULES]}
         return _in_force(old) != _in_force(rules) and (standing != PROOF or not _in_force(old) <= _in_force(rules))
 
-    def learn_conventions(self, document: Document, text: str, stored: Any, told: bool) -> bool:
+    def learn_conventions(self, document: Document, kind: str, text: str, stored: Any, told: bool) -> bool:
         """From a value that can be read in one way only, or that a person or the XML has `told`."""
         found = {}
         if (date := _NUMERIC_DATE.fullmatch(text)) and int(date[1]) != int(date[2]) and isinstance(stored, str):
@@ -157,6 +159,8 @@ class Layout:
                 found = {int(date[1]): {"order": "DMY"}, int(date[2]): {"order": "MDY"}}.get(int(stored[8:10]), {})
         elif mark := re.fullmatch(r"[\d\s.,']+([.,])\d\d", text):
             found = {"decimal": mark[1]} if str(stored).replace(".", "").isdigit() else {}
+        elif told and kind == "currency":
+            found = {"currency": stored}  # What this sender means by a sign such as $.
         if not found:
             return False
         sender = sender_of(document)

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from pipeline.document import Span
 from pipeline.extract.captions import beside
 from pipeline.extract.case import Case, Option
-from pipeline.extract.labels import ENOUGH, titles, vocabulary
+from pipeline.extract.labels import ENOUGH, PARSED, titles, vocabulary
 from pipeline.extract.parties.blocks import SEPARATOR, nameable, stack
 from pipeline.extract.sheet import Place, Sheet, words
 from pipeline.extract.vocabulary import NEVER, STRONG, WEAK
@@ -44,7 +44,7 @@ def ruled_out(case: Case, text: str) -> bool:
         return match.start() > 0 and scores(case, text[: match.end()], 9).get(sender.path) == NEVER
     if sender and scores(case, text, 9).get(sender.path) == NEVER:
         return True
-    fits = (vocabulary(case.schema, kind).scores(words(text), 0) for kind in ("text", "date", "identifier", "number"))
+    fits = (vocabulary(case.schema, kind).scores(words(text), 0) for kind in ("text", *PARSED))
     is_title = bool(titles(_title_words(case.schema)).scores(words(text)))
     return is_title or any(score in (STRONG, WEAK) for fit in fits for score in fit.values())
 
@@ -89,6 +89,9 @@ def captioned(case: Case, field: Field, zone: set[Place]) -> Iterator[Option]:
         first = None if not score else place if own else beside(sheet, place)
         if first is None:
             continue
+        right = (place[0], place[1] + 1)
+        if not own and right[1] < len(sheet.lines[place[0]].cells) and _is_caption(case, first, right):
+            first = right
         block = [first, *stack(sheet, first, 1, 9)]
         block = block[: next((k for k, other in enumerate(block) if k and _opens_block(case, other)), None)]
         zone.update(block, ((line, index + 1) for line, index in block if sheet.cell((line, index)).text.endswith(":")))
@@ -115,6 +118,15 @@ def _caption(case: Case, field: Field, place: Place) -> tuple[float, Span | None
     if colon:
         return score, sheet.document.span(*place, colon.end()) if colon.end() < len(text) else None
     return score, trim(sheet, field, sheet.document.span(*place)) if head != text else None
+
+
+def _is_caption(case: Case, below: Place, right: Place) -> bool:
+    """In a list of captions and values, the cell below a caption is the next caption."""
+    return (
+        below != right
+        and ruled_out(case, case.sheet.cell(below).text)
+        and not ruled_out(case, case.sheet.cell(right).text)
+    )
 
 
 def _opens_block(case: Case, place: Place) -> bool:

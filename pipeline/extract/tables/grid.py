@@ -180,12 +180,20 @@ class Sheet:
         grid.sample = [line for line in grid.sample if 2 * self.counts[line] >= self.counts[grid.sample[0]]][:12]
         cells = [self.document.lines[line].cells for line in grid.header[:1] + grid.sample]
         gaps = [b.box.left - a.box.right for line in cells for a, b in pairwise(line)]
-        grid.ragged = not gaps or (self.is_typed(rows[0]) and max(gaps) - min(gaps) < 1e-3)
+        grid.ragged = not gaps or (self.is_typed(rows[0]) and (max(gaps) - min(gaps) < 1e-3 or self._askew(grid)))
         (self._by_order if grid.ragged else self._by_place)(grid)
         grid.columns.sort(key=lambda column: column.left)
         for column in grid.columns:
             column.caption = fold(column.caption)
         return True
+
+    def _askew(self, grid: Grid) -> bool:
+        """Typed by hand: each row has a piece for each heading, but they do not stand under them."""
+        heads = self.lines[grid.header[0]] if len(grid.header) == 1 else []
+        rows = [self.lines[line] for line in grid.sample]
+        if len(heads) < 3 or any(len(row) != len(heads) for row in rows):
+            return False
+        return any(a.right <= b.left or b.right <= a.left for row in rows for a, b in zip(row, heads, strict=True))
 
     def _by_place(self, grid: Grid) -> None:
         columns = grid.columns
