@@ -4,11 +4,11 @@ import json
 import os
 import sys
 
-LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "GRPC_DNS_RESOLVER": "native", "RAY_USAGE_STATS_ENABLED": "0"}
+LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
 """The first keeps Ray to 127.0.0.1 on every system."""
 
 if __name__ == "__main__":
-    os.environ |= LOOPBACK
+    os.environ |= LOOPBACK | {"RAY_worker_niceness": "0"}  # Or a busy machine starves the workers.
     from ray._private.node import Node
     from ray.cluster_utils import Cluster
 

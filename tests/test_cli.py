@@ -205,3 +205,18 @@ def test_doctor_shows_settings_and_checks_and_fails_without_a_server(place, monk
     assert f"host --host {server.host}" in shown and "api_key ROWMILL_API_KEY" in shown and "tulip" not in shown
     assert all(check in shown for check in ("ok server", "ok format enforced", "note vision", "ok OCR"))
     assert "FAIL  server" in rowmill(f"doctor --host {dead_host}", code=1).stdout
+
+
+def test_the_ocr_runtime_is_not_loaded_before_its_telemetry_is_off(monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    script = """
+import os, sys
+def watch(event, given):
+    if event == "import" and given[0] == "onnxruntime":
+        print(os.environ.get("ORT_DISABLE_TELEMETRY"), flush=True)
+        os._exit(0)
+sys.addaudithook(watch)
+from pipeline.read import check_ocr
+check_ocr()
+"""
+    assert python("-c", script).stdout.split() == ["1"]

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import orjson
 
@@ -22,6 +22,8 @@ from pipeline.run.library import Excerpt, Library
 from pipeline.run.parcel import Parcel, unwrap, wrap
 from pipeline.run.stages import Job, Outcome, process
 from pipeline.schema import Schema
+
+T = TypeVar("T")
 
 log = logging.getLogger(__name__)
 
@@ -110,7 +112,7 @@ class Ahead:
             return None
         return replace(outcome, schema=next((schema for schema in job.schemas if schema.name == name), None))
 
-    def _try(self, call: Callable[[], Any]) -> Any:
+    def _try(self, call: Callable[[], T]) -> T | None:
         try:
             return call()
         except Exception as error:

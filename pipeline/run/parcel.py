@@ -52,12 +52,12 @@ def _neighbours(folders: set[Path]) -> Iterator[Module]:
             yield Module(name, "", b"")
 
 
-class _Importer(MetaPathFinder, SourceLoader):
+class _Importer(MetaPathFinder, SourceLoader):  # type: ignore[misc]
     def __init__(self, modules: Sequence[Module]) -> None:
         self._paths = {module.name: module.path for module in modules}
         self._sources = {module.path: module.source for module in modules}
 
-    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:  # type: ignore[override]
+    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
         if name not in self._paths:
             return None
         return spec_from_loader(name, self) if self._paths[name] else ModuleSpec(name, None, is_package=True)
