@@ -65,7 +65,7 @@ def test_an_unsure_model_means_review_and_each_attempt_differs():
     assert "not sure of 3.000,00" in messages(reading)
     assert reading.fields["rent"] == "3000.00"
     (first, open_format), (second, closed_format) = model.requests
-    assert first != second and "not sure" in second
+    assert first != second and second.count("3.000,00") == first.count("3.000,00")
     assert "enum" not in open_format["properties"]["rent"]
     assert {"1.491,50", "other"} <= set(closed_format["properties"]["rent"]["enum"])
 

@@ -13,7 +13,7 @@ from pipeline.extract.tables import find_tables, name_columns
 from pipeline.llm.model import Model
 from pipeline.schema import Field
 
-_UNPRINTED = "The last answer is not printed in the document."
+_RECHECK = "The last answer was doubtful. Check the document again."
 _IMAGE_TOKENS = 2100
 _SEARCH = 1000  # Tokens to a part, when looking for a value that the excerpt lacked. It is usually in the first.
 
@@ -52,16 +52,16 @@ class Asker:
     def again(self, problems: dict[str, str]) -> None:
         """The other way round, with the problem stated.
 
-        Not for a name or a table: told of two names, a model repeats one, and that would pass for agreement.
+        Not for a name, a table or a category, which have no other way round.
         """
-        fields = [
-            f
-            for f in map(self.case.schema.fields.__getitem__, problems)
-            if not (f.marked and f.kind in ("text", "list"))
-        ]
-        # A model that is shown its own invention writes it again, so that is not quoted.
-        invented = [f.path for f in fields if self._invented(f)]
-        note = "".join(f"\nMind {f.path}: {_UNPRINTED if f.path in invented else problems[f.path]}" for f in fields)
+        fields, note = [], ""
+        for path, problem in problems.items():
+            f, claim = self.case.schema.fields[path], self.case.claims.get(path)
+            # A model that is shown its own answer writes it again, and more surely, so that is never quoted.
+            unsure = claim is not None and claim.unsure
+            if not (f.marked and f.kind in ("text", "list")) and not (unsure and f.kind in ("bool", "choice")):
+                fields.append(f)
+                note += f"\nMind {path}: {_RECHECK if unsure else problem}"
         self._put(_Question("again", fields, self._offer([f for f in fields if not f.marked]), note))
 
     def whole(self, problems: dict[str, str]) -> None:
@@ -154,6 +154,9 @@ class Asker:
         claim = grounding.claim(
             self.case, f, reply, warned=question.stage != "first", repeated=bool(earlier and earlier[0] == reply.value)
         )
+        claim.unsure = bool(claim.doubt)
+        if claim.doubt and (known := self.case.claims.get(f.path)):
+            known.unsure = True
         if claim.span:
             self._found.add(f.path)
             if self._invented(f) and self.case.claims[f.path].doubt:

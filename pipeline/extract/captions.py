@@ -133,7 +133,7 @@ def shown(sheet: Sheet, span: Span) -> str:
     heading, _ = _above(sheet, span)
     left = next((k for k in reversed(range(span.cell)) if len(words(cells[k].text)) > 1), None)
     here = span.place
-    if left is not None and heading and re.search(r"\d", cells[left].text):
+    if left is not None and heading and re.search(r"\d|(?: .*){3}[^:]$", cells[left].text):
         left = None  # It is a value itself.
     under = heading is not None and beside(sheet, heading) == here
     if left is not None and (

@@ -44,6 +44,8 @@ class Claim:
     """Of a list, by path within it: `0.amount`."""
     columns: dict[str, Any] | None = None
     """Of a table, which column holds each field."""
+    unsure: bool = False
+    """The model was asked, and not believed."""
 
     def __str__(self) -> str:
         shown = "nothing" if self.value is None else self.span.text if self.span else str(self.value)

@@ -12,6 +12,8 @@ from pipeline.extract.replies import Reply
 from pipeline.extract.sheet import Sheet, alike, finder, overlap, same, squeeze
 from pipeline.schema import Field
 
+CERTAIN = 0.98
+"""From here the model may give a name that the page's own signs speak against."""
 CONFIDENT = 0.9
 """From here the model's word alone supports a number, a date or an identifier."""
 LIKELY = 0.5
@@ -75,6 +77,11 @@ def claim(case: Case, field: Field, reply: Reply, *, warned: bool, repeated: boo
     except ValueError as error:
         return Claim(None, None, ["model"], f"The model's answer cannot be used: {error}")
     options = case.options.get(field.path, [])
+    if field.kind == "text" and value and not spans:  # It may have copied the caption too.
+        spans = [
+            o.span for o in options if hunches.set_apart(case.sheet, o.span) and value.endswith(f" {o.span.text}")
+        ][:1]
+        value = spans[0].text if spans else value
     scored = [(o.score, s) for s in spans for o in options if overlap(o.span, s) and _covers(field, o.span, s)]
     score, span = max(scored, key=lambda pair: pair[0]) if scored else (0.0, spans[0] if spans else None)
     found = Claim(value, span, ["model"])
@@ -107,11 +114,12 @@ def _marked_doubt(case: Case, field: Field, found: Claim, score: float, confiden
     if score < 0:
         return f"The model chose {found.span.text}, but its caption rules it out."
     known = case.claims.get(field.path)
+    best = max((option.score for option in case.options.get(field.path, ())), default=0)
     if field.kind == "text":
         agreed = known and isinstance(known.value, str) and alike(known.value, found.value)
-        enough = FORCED if agreed else (LIKELY + CONFIDENT) / 2 if score > 0 else CONFIDENT
+        runner_up = (LIKELY + CONFIDENT) / 2 if score > 0.6 * best else CERTAIN if best else CONFIDENT
+        enough = FORCED if agreed else runner_up
     else:
-        best = max((option.score for option in case.options.get(field.path, ())), default=0)
         enough = 1.1 if best - score > 1.5 else CONFIDENT
     return "" if confidence >= enough else f"The model is not sure of {found.span.text}."
 
