@@ -1,6 +1,7 @@
 """The words that a page puts before or above a value."""
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from pipeline import values
@@ -123,25 +124,15 @@ def beside(sheet: Sheet, place: Place) -> Place | None:
     return right if near or below is None else below
 
 
-def shown(sheet: Sheet, span: Span) -> str:
-    """A value with its caption, as one short line of a prompt."""
+def shown(sheet: Sheet, span: Span, fit: Callable[[str], float]) -> str:
+    """A value with its caption, as one short line of a prompt. `fit` chooses between one to the left and one above."""
     cells = sheet.lines[span.line].cells
     text = cells[span.cell].text
     own = text[max(span.start - 70, 0) : span.end + 30]
     if words(text[: span.start]):
         return own
-    heading, _ = _above(sheet, span)
-    left = next((k for k in reversed(range(span.cell)) if len(words(cells[k].text)) > 1), None)
-    here = span.place
-    if left is not None and heading and re.search(r"\d|(?: .*){3}[^:]$", cells[left].text):
-        left = None  # It is a value itself.
-    under = heading is not None and beside(sheet, heading) == here
-    if left is not None and (
-        cells[left].text.endswith(":") or (not under and beside(sheet, (span.line, left)) == here)
-    ):
-        heading = None
-    elif under:
-        left = None
-    parts = [cells[left].text[-50:]] if left is not None else []
-    parts += [sheet.cell(heading).text[-40:]] if heading else []
-    return f"{' '.join(part.rstrip(': ') for part in parts)}: {own}" if parts else own
+    left = next(((span.line, k) for k in reversed(range(span.cell)) if len(words(cells[k].text)) > 1), None)
+    places = [place for place in (left, _above(sheet, span)[0]) if place]
+    fitting = [place for place in places if fit(words(sheet.cell(place).text)) > 0]
+    places = fitting or [place for place in places if beside(sheet, place) == span.place] or places
+    return f"{' '.join(sheet.cell(place).text[-50:].rstrip(': ') for place in places)}: {own}" if places else own

@@ -16,13 +16,15 @@ from pipeline.schema import Field
 
 TIGHT = 0.38
 """The score from which a guessed caption makes its value a candidate."""
-FITTING = 0.58
+FITTING = 0.55
 """And from which it supports an answer."""
 
 _FILLERS = {"the", "and", "for", "else", "with", "from", "that", "this", "which", "who", "its", "any", "not", "per"}
 _FILLERS |= {"der", "die", "das", "des", "les", "del"}
 _CODES = frozenset({"number", "no", "nr", "id", "code", "reference", "ref", "numero", "nummer"})
 _GENERAL = _CODES | {"date", "dates", "name", "amount", "total", "totals", "value"}
+_UNLIKE = re.compile(r"(?i)(?<=[,;(]) ?(?:before|not|never|without|excluding|except|rather than)\b[^,;.)]*")
+"""A clause of a description that says what the field is not."""
 _LONGEST = 8
 _STRANGE = (0, 0.15, 0.5, 0.7)  # What a caption loses for words that the field does not have.
 
@@ -42,13 +44,14 @@ def kind(field: Field) -> str:
 @cache
 def _weights(field: Field) -> dict[str, float]:
     """A word of the name counts most, and one of the description the less the later it comes."""
-    described = {word: max(0.9 - 0.02 * i, 0.6) for i, word in reversed(list(enumerate(_tokens(field.description))))}
+    meant = _UNLIKE.sub("", field.description)
+    described = {word: max(0.9 - 0.02 * i, 0.6) for i, word in reversed(list(enumerate(_tokens(meant))))}
     weights = described | dict.fromkeys(_tokens(field.path.replace(".", " ")), 1.0)
     return {word: weight for word, weight in weights.items() if len(word) > 2 and word not in _FILLERS}
 
 
 @lru_cache(maxsize=16384)
-def _score(field: Field, text: str) -> float:
+def score_of(field: Field, text: str) -> float:
     tokens = [token for token in text.split() if len(token) > 2 and token not in _FILLERS]
     if not tokens or len(tokens) > _LONGEST:
         return 0
@@ -64,7 +67,7 @@ def _score(field: Field, text: str) -> float:
     pairs = (
         pair for pair in pairwise(text.split()) if any(matched.get(word) and word not in _GENERAL for word in pair)
     )
-    phrase = not set(pairwise(_tokens(field.description))).isdisjoint(pairs)
+    phrase = not set(pairwise(_tokens(_UNLIKE.sub("", field.description)))).isdisjoint(pairs)
     return telling[0] + 0.15 * others + 0.4 * phrase - _STRANGE[min(strange, 3)] - 0.1 * (not matched[tokens[0]])
 
 
@@ -79,10 +82,10 @@ def hunches(sheet: Sheet, field: Field) -> list[Option]:
         for span in sheet.spans(wanted):
             seen = caption(sheet, span, wanted)
             before, above = (
-                _score(field, seen.before) - 0.1 * (seen.nth > 1),
-                _score(field, seen.above) - 0.1 * bool(seen.depth),
+                score_of(field, seen.before) - 0.1 * (seen.nth > 1),
+                score_of(field, seen.above) - 0.1 * bool(seen.depth),
             )
-            both = _score(field, f"{seen.before} {seen.above}") + 0.05 if seen.before and above > 0 else 0
+            both = score_of(field, f"{seen.before} {seen.above}") + 0.05 if seen.before and above > 0 else 0
             if wanted == "identifier" and (
                 seen.nth or " " in span.text or "%" in sheet.cell(span.place).text[span.end :][:2]
             ):
@@ -101,7 +104,7 @@ def hunches(sheet: Sheet, field: Field) -> list[Option]:
 def _text(sheet: Sheet, field: Field, place: tuple[int, int]) -> Option | None:
     text = sheet.cell(place).text
     head, _, rest = text.partition(":")
-    score = _score(field, words(head))
+    score = score_of(field, words(head))
     if score < TIGHT or (not rest.strip() and len(head.split()) > 5):
         return None
     if rest.strip():

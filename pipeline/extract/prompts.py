@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from decimal import Decimal
-from functools import cache
+from functools import cache, partial
 
 from pipeline.document import Span
 from pipeline.extract import hunches, labels, wire
 from pipeline.extract.captions import shown
-from pipeline.extract.case import Case
+from pipeline.extract.case import Case, Option
 from pipeline.extract.replies import tokens
 from pipeline.extract.sheet import Place, Sheet, distinct, words
 from pipeline.schema import Field, Schema
@@ -66,7 +66,7 @@ def excerpt(case: Case, fields: list[Field]) -> str | None:
     picked: dict[Place, str] = {}
     for field in fields:
         options = case.options.get(field.path, [])
-        if field.item or not (field.marked or (options and hunches.set_apart(sheet, options[0].span))):
+        if field.item or not (field.marked or _on_a_form(sheet, options)):
             return None
         spans = choices(case, field)
         if not field.marked:
@@ -74,8 +74,15 @@ def excerpt(case: Case, fields: list[Field]) -> str | None:
         elif field.kind not in labels.PARSED:
             picked |= _letterhead(sheet)
         for span in spans:
-            picked.setdefault(span.place, shown(sheet, span) if field.kind != "text" or plain else span.text)
+            picked.setdefault(
+                span.place,
+                shown(sheet, span, partial(hunches.score_of, field)) if field.kind != "text" or plain else span.text,
+            )
     return "\n".join(dict.fromkeys(picked[place] for place in sorted(picked)))
+
+
+def _on_a_form(sheet: Sheet, options: list[Option]) -> bool:
+    return bool(options) and options[0].score >= hunches.FITTING and hunches.set_apart(sheet, options[0].span)
 
 
 def _letterhead(sheet: Sheet) -> dict[Place, str]:
