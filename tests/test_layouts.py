@@ -182,3 +182,12 @@ def test_a_corrected_currency_teaches_what_a_sign_means_and_leaves_codes_alone()
     assert layouts.learn(first, INVOICE, reading).reread
     readings = [extract(bill(2, currency), INVOICE, layouts, None) for currency in ("$", "EUR", "USD")]
     assert [(r.fields["currency"], r.problems) for r in readings] == [("CAD", []), ("EUR", []), ("USD", [])]
+
+
+@pytest.mark.parametrize(("printed", "expected"), [("", "PO-2"), ("\nOrder no: PO-1", None)])
+def test_only_clearing_a_printed_value_clears_it_for_the_siblings(printed, expected):
+    layouts, first = Layouts(), from_text(logo_only(1, "alder").text + printed)
+    reading, _ = correct(first, INVOICE, extract(first, INVOICE, layouts, None), {"order_number": ""}, Hints())
+    layouts.learn(first, INVOICE, reading)
+    sibling = from_text(logo_only(2, "alder").text + "\nOrder no: PO-2")
+    assert extract(sibling, INVOICE, layouts, None).fields["order_number"] == expected

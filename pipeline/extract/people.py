@@ -51,12 +51,14 @@ def correct(
     sheet = Sheet(document, values.conventions(document.text, hints.locale))
     raw = deepcopy(flatten(schema.root, reading.fields) | reading.notes.get("raw", {}))
     fixed, evidence = dict(hints.fixed), dict(reading.evidence)
+    cleared = list(reading.notes.get("cleared", ()))
     for path, text in typed.items():
         top = next((name for name in schema.fields if f"{path}.".startswith(f"{name}.")), None)
         field = schema.field(path)
         if top is None or field is None:
             raise UsageError(f"{schema.name} has no field {path}. Its fields are {', '.join(schema.fields)}.")
         value, span = _parse(sheet, field, path, text.strip())
+        cleared += [path] if value is None and raw.get(path) is not None else []
         raw[top] = _put(raw.get(top), path[len(top) + 1 :], value, path)
         fixed[top] = raw[top]
         if value is None and field.kind in ("object", "list"):
@@ -68,7 +70,7 @@ def correct(
             raise UsageError(f"{at}={typed[at]} is not valid: {problem['message']}")
     doubts = [doubt for doubt in reading.notes.get("doubts", ()) if doubt["field"] not in fixed]
     kept = [w for w in reading.warnings if w["field"] not in fixed and w not in verdict.warnings]
-    notes = reading.notes | {"doubts": doubts, "raw": changed(schema, raw, verdict.fields)}
+    notes = reading.notes | {"doubts": doubts, "cleared": cleared, "raw": changed(schema, raw, verdict.fields)}
     problems = doubts + [problem for problem in verdict.problems if problem not in doubts]
     return replace(
         reading,
