@@ -139,7 +139,7 @@ def test_aliases_nesting_constraints_and_validators():
         name: str = Field(alias="Name")
 
     class Order(BaseModel):
-        party: Party
+        party: Party = Field(description="Who ordered")
         agent: Party | None = None
         count: int = Field(ge=1, alias="Count")
         colour: Colour
@@ -153,7 +153,8 @@ def test_aliases_nesting_constraints_and_validators():
 
     text = "Alder Ltd wants 3 dozen in red, urgently, by 19 March 2026 14:30."
     said = {"party.name": "Alder Ltd", "count": 3, "colour": "red", "urgent": True, "at": "19 March 2026 14:30"}
-    reading = read(text, Order, Stubborn(**said))
+    reading = read(text, Order, model := Stubborn(**said))
+    assert "party = Who ordered" in model.system
     assert reading.fields == {
         "party": {"name": "Alder Ltd"}, "agent": None, "count": 36, "colour": "red", "urgent": True,
         "at": "2026-03-19T14:30:00",

@@ -1,6 +1,7 @@
 """The JSON schema that goes in `format`. It holds only what a server's grammar enforces without harm."""
 
-from collections.abc import Mapping, Sequence
+import json
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from pipeline.schema import Field
@@ -62,13 +63,21 @@ def _open(field: Field, absent: bool = False) -> dict[str, Any]:
     return {"anyOf": options} if len(options) > 1 else options[0]
 
 
+def described(parent: Field) -> Iterator[Field]:
+    """The leaves, each nested model that has a description standing before its own."""
+    for child in parent.children:
+        if child.kind != "object" or child.description:
+            yield child
+        yield from described(child)
+
+
 def describe(field: Field) -> str:
     """The model never sees `format`, so the prompt says what each field is."""
     shape = _SHAPES.get(field.kind, "")
     if field.kind == "choice":
-        shape = "one of " + ", ".join(map(str, field.choices))
+        shape = f"one of {json.dumps(field.choices, ensure_ascii=False)}"
     elif field.item and field.item.kind == "object":
-        shape = "list of {" + "; ".join(map(describe, field.item.leaves)) + "}"
+        shape = "list of {" + "; ".join(map(describe, described(field.item))) + "}"
     elif field.item:
         shape = f"list of {describe(field.item).strip('()')}"
     shape = "" if shape in field.name or (field.marked and field.kind == "text") else shape
