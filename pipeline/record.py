@@ -1,5 +1,6 @@
 """What was read from a document, and the record that keeps it. Everything here is plain JSON data."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
 
@@ -51,3 +52,13 @@ class Record:
     def listed(self) -> dict[str, Any]:
         """A line of `rowmill list --json`."""
         return {k: v for k, v in (vars(self) | vars(self.reading)).items() if k not in ("reading", "notes")}
+
+
+def value_at(value: Any, path: str) -> Any:
+    """The value at a path such as `lines.0.amount`, or None."""
+    for step in path.split("."):
+        if isinstance(value, list) and step.isdigit():
+            value = value[int(step)] if int(step) < len(value) else None
+        else:
+            value = value.get(step) if isinstance(value, Mapping) else None
+    return value

@@ -8,10 +8,11 @@ from typing import Any
 from pipeline.document import Document
 from pipeline.enrich.calls import Toolbox
 from pipeline.enrich.catalog import find_lookup
-from pipeline.enrich.lookup import Lookup, value_at
+from pipeline.enrich.lookup import Lookup
 from pipeline.enrich.loop import Loop, Outcome
 from pipeline.enrich.tools import Cache, digest
 from pipeline.llm.model import Model, ToolCall
+from pipeline.record import value_at
 from pipeline.schema import Schema
 from pipeline.settings import Settings
 

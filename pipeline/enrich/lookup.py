@@ -16,6 +16,7 @@ from pydantic import BaseModel
 from pipeline.document import Document
 from pipeline.enrich.tools import Tool
 from pipeline.errors import SchemaError
+from pipeline.record import value_at
 from pipeline.schema import Schema
 
 _TYPES = (bool, int, float, Decimal, dt.datetime, dt.date, dt.time)  # A subclass stands before its base.
@@ -89,12 +90,6 @@ class Lookup:
         top = "\n".join(line.text[:_LINE] for line in document.lines[: self.top]) if document else ""
         parts = [top and f'Top of the document:\n"""\n{top}\n"""', record and f"Record:\n{record}", self.ask]
         return "\n\n".join(filter(None, parts))
-
-
-def value_at(fields: Any, path: str) -> Any:
-    for step in path.split("."):
-        fields = fields.get(step) if isinstance(fields, Mapping) else None
-    return fields
 
 
 def _bare(hint: Any) -> Any:

@@ -10,9 +10,8 @@ import orjson
 from pydantic import BaseModel, Field
 
 from pipeline.errors import UsageError
-from pipeline.record import Status
+from pipeline.record import Status, value_at
 from pipeline.review.office import schema_names
-from pipeline.run.duplicates import value_at
 from pipeline.run.library import stored_schema
 from pipeline.schema import Schema
 from pipeline.store import Store

@@ -14,7 +14,7 @@ from pipeline import extract
 from pipeline.document import Document
 from pipeline.errors import ServerError, StoreError, UsageError
 from pipeline.llm.model import Model
-from pipeline.record import Reading, Record
+from pipeline.record import Reading, Record, value_at
 from pipeline.run import duplicates, exports
 from pipeline.run.enriching import Enriching
 from pipeline.run.library import Library, announce, drop_layout, mark_stale, stored_schema
@@ -139,7 +139,7 @@ class Desk:
                 reading = self._read(entry, document, library, reading)[0]
             if accept:
                 raw = reading.notes.get("raw", {})  # As they were before validation, which must not run twice on them.
-                seen = {path: raw.get(path, duplicates.value_at(reading.fields, path)) for path in schema.fields}
+                seen = {path: raw.get(path, value_at(reading.fields, path)) for path in schema.fields}
                 entry.fixed = seen | entry.fixed
             hints = hints_for(entry, schema, self.settings, reading)
             reading, typed = extract.correct(document, schema, reading, dict(values), hints)
@@ -151,7 +151,7 @@ class Desk:
                 self._layouts.add(layout)
                 announce(self.store)
         paths = [path for path in entry.fixed if path not in fixed or entry.fixed[path] != fixed[path]]
-        changes = {path: [duplicates.value_at(old, path), entry.fixed[path]] for path in paths}
+        changes = {path: [value_at(old, path), entry.fixed[path]] for path in paths}
         actions = {"correct": values, "accept": accept, "not-duplicate": not_duplicate}
         self._save(entry, " ".join(name for name, given in actions.items() if given), changes, before)
 

@@ -5,6 +5,7 @@ import unicodedata
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
+from pipeline.record import value_at
 from pipeline.schema import Schema
 from pipeline.store import Entry, Store, files
 from pipeline.store.entry import fingerprint
@@ -17,15 +18,6 @@ _AFFECTED = """n IN (
     SELECT n FROM records WHERE key = ? UNION SELECT n FROM records WHERE key = ?
     UNION SELECT n FROM records WHERE digest = ? UNION SELECT n FROM records WHERE duplicate_of = ?
 ) AND +status != 'accepted' AND id != ?"""
-
-
-def value_at(value: Any, path: str) -> Any:
-    for step in path.split("."):
-        if isinstance(value, list) and step.isdigit():
-            value = value[int(step)] if int(step) < len(value) else None
-        else:
-            value = value.get(step) if isinstance(value, dict) else None
-    return value
 
 
 def comparable(value: Any, kind: str) -> str:
