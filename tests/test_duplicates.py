@@ -5,7 +5,7 @@ import pytest
 
 from pipeline import UsageError, export_changes, forget_records
 from tests import mill
-from tests.mill import MANUAL, Script, bill
+from tests.mill import BILL, MANUAL, Script, bill
 from tests.test_run import mail, pdf
 
 place = mill.place
@@ -106,3 +106,33 @@ def test_export_since_gives_the_new_the_changed_and_the_withdrawn(place):
     assert since(cursor)[:2] == (["X-1", "B-0004"], [forgotten])
     with pytest.raises(UsageError, match="not a cursor"):
         since(999)
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "status"),
+    [
+        ("1-11", "11-1", "accepted"),
+        ("1-11", "1/11", "duplicate"),
+        ("A-17", "A 17", "duplicate"),
+        ("A-17", "A17", "duplicate"),
+    ],
+)
+def test_a_break_between_digits_tells_numbers_apart(place, one, other, status):
+    place.put("a.txt", bill(1))
+    place.put("b.txt", bill(1, extra="Thank you"))
+    place.run(layouts=False)
+    place.correct("a.txt", {"number": one})
+    assert place.correct("b.txt", {"number": other}).record.status == status
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "status"),
+    [("USD", "EUR", "review"), ("Northwind", "Lakeside", "review"), ("Northwind", "Northwlnd", "duplicate")],
+)
+def test_one_key_in_another_currency_or_for_another_buyer_goes_to_a_person(place, old, new, status):
+    buyer = '    buyer: Annotated[Printed | None, Labels("buyer"), Role("recipient")] = None\n'
+    (place.root / "schemas/bill.py").write_text(BILL + buyer)
+    place.put("a.txt", text := bill(1, extra="Buyer: Northwind Traders"))
+    place.put("b.txt", text.replace(old, new))
+    place.run(layouts=False)
+    assert place.states() == [("a.txt", "accepted"), ("b.txt", status)]

@@ -5,19 +5,29 @@ import unicodedata
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
+import orjson
+from rapidfuzz import fuzz
+
 from pipeline.record import value_at
-from pipeline.schema import Schema
+from pipeline.schema import Field, Schema
 from pipeline.store import Entry, Store, files
 from pipeline.store.entry import fingerprint
 
 _OTHER = "SELECT id FROM records INDEXED BY {} WHERE status = 'accepted' AND id != ? AND {} ORDER BY n LIMIT 1"
 _SAME_DOCUMENT = _OTHER.format("records_digest", "digest = ? AND schema = ? AND part || ? != ''")
-_SAME_WHOLE_KEY = _OTHER.format("records_key", "key = ? AND whole_key = ?")
+_SAME_WHOLE_KEY = """SELECT id, fields FROM records INDEXED BY records_key
+    WHERE key = :key AND whole_key = :whole_key AND id != :id AND status = 'accepted' ORDER BY n"""
 _SAME_KEY = _OTHER.format("records_key", "key = ?")
 _AFFECTED = """n IN (
     SELECT n FROM records WHERE key = ? UNION SELECT n FROM records WHERE key = ?
     UNION SELECT n FROM records WHERE digest = ? UNION SELECT n FROM records WHERE duplicate_of = ?
 ) AND +status != 'accepted' AND id != ?"""
+_FOLLOWERS = """n IN (
+    SELECT n FROM records WHERE key = ? AND whole_key = ? UNION SELECT n FROM records WHERE duplicate_of = ?
+) AND +status != 'accepted' AND id != ?"""
+
+_ALIKE = {"currency": 100, "recipient": 90}
+"""By role, how alike two values must be, of 100, for records with one key to be one document. OCR may slip in a name."""
 
 
 def comparable(value: Any, kind: str) -> str:
@@ -32,12 +42,25 @@ def comparable(value: Any, kind: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", str(value)).casefold())
 
 
+def key_part(fields: dict[str, Any], field: Field, path: str) -> str:
+    """As `comparable`, but a break between digits counts: 1-11 is not 11-1, while A-17 is A17."""
+    if (value := value_at(fields, path)) is None or field.kind not in ("identifier", "text"):
+        return comparable(value, field.kind)
+    pieces = re.split(r"(?<=\d)[\W_]+(?=\d)", unicodedata.normalize("NFKC", str(value)))
+    return "-".join(comparable(piece, field.kind) for piece in pieces)
+
+
+def keep_roles(store: Store, schema: Schema) -> None:
+    """Records are compared also where their schema's code is not at hand."""
+    store.put(f"roles:{schema.name}", {role: field.path for role in _ALIKE if (field := schema.role(role))})
+
+
 def set_keys(entry: Entry, schema: Schema | None) -> None:
     """A key with a null in it matches nothing."""
     entry.key = entry.whole_key = None
     if schema and schema.key:
         own, also = (
-            [comparable(value_at(entry.reading.fields, p), f.kind) for p in paths if (f := schema.field(p))]
+            [key_part(entry.reading.fields, f, p) for p in paths if (f := schema.field(p))]
             for paths in (schema.key.fields, schema.key.also)
         )
         if all(own):
@@ -57,15 +80,17 @@ def save(store: Store, entry: Entry, packed: bytes | None = None, data: bytes | 
         _place(store, entry)
     store.save(entry, packed)
     files.keep_original(store, entry, data)
-    if stays or not (was[0] or entry.status == "accepted"):
-        return []
-    return _look_again(store, entry, was[1])
+    if stays:
+        return _look_again(store, _FOLLOWERS, entry.key, entry.whole_key, entry.id, entry.id)
+    if was[0] or entry.status == "accepted":
+        return _look_again(store, _AFFECTED, was[1], entry.key, entry.digest, entry.id, entry.id)
+    return []
 
 
 def remove(store: Store, entry: Entry) -> list[str]:
     store.db.execute("DELETE FROM records WHERE id = ?", (entry.id,))
     files.keep_original(store, entry)
-    return _look_again(store, entry, entry.key)
+    return _look_again(store, _AFFECTED, entry.key, entry.key, entry.digest, entry.id, entry.id)
 
 
 def _place(store: Store, entry: Entry) -> None:
@@ -74,15 +99,29 @@ def _place(store: Store, entry: Entry) -> None:
     if entry.not_duplicate or entry.verdict in ("skipped", "failed"):
         return
     first = store.value(_SAME_DOCUMENT, entry.id, entry.digest, entry.schema, entry.part)
-    if first := first or store.value(_SAME_WHOLE_KEY, entry.id, entry.key, entry.whole_key):
+    if first := first or _first_by_key(store, entry):
         entry.status, entry.duplicate_of = "duplicate", first
     elif clash := store.value(_SAME_KEY, entry.id, entry.key):
         entry.status, entry.clash = "retry" if entry.verdict == "retry" else "review", clash
 
 
-def _look_again(store: Store, entry: Entry, old_key: str | None) -> list[str]:
+def _first_by_key(store: Store, entry: Entry) -> str | None:
+    rows = store.db.execute(_SAME_WHOLE_KEY, vars(entry)).fetchall()
+    return next((id for id, fields in rows if _agree(store, entry, orjson.loads(fields))), None)
+
+
+def _agree(store: Store, entry: Entry, fields: dict[str, Any]) -> bool:
+    """A value that only one of the two has is no difference."""
+    for role, path in store.get(f"roles:{entry.schema}", {}).items():
+        ours, theirs = (comparable(value_at(each, path), "text") for each in (entry.reading.fields, fields))
+        if ours and theirs and fuzz.ratio(ours, theirs) < _ALIKE[role]:
+            return False
+    return True
+
+
+def _look_again(store: Store, where: str, *arguments: Any) -> list[str]:
     changed = []
-    others = list(store.entries(_AFFECTED, old_key, entry.key, entry.digest, entry.id, entry.id))
+    others = list(store.entries(where, *arguments))
     for other in sorted(others, key=lambda other: other.verdict != "accepted"):
         before = other.status, other.duplicate_of, other.clash
         _place(store, other)

@@ -7,6 +7,7 @@ import orjson
 
 from pipeline.document import Document
 from pipeline.errors import UsageError
+from pipeline.run.duplicates import keep_roles
 from pipeline.schema import Schema, from_source
 from pipeline.store import Entry, Store
 from pipeline.store.database import to_json
@@ -18,9 +19,11 @@ Excerpt = tuple[tuple[str, str, bytes], ...]
 """The schema, id and data of each layout that one document matches."""
 
 
-def keep_schemas(store: Store, schemas: Iterable[Schema]) -> None:
+def keep_schemas(store: Store, schemas: Sequence[Schema]) -> None:
     rows = [(schema.name, schema.version, schema.source, schema.path, schema.model.__name__) for schema in schemas]
     store.db.executemany("REPLACE INTO schemas VALUES (?, ?, ?, ?, ?)", rows)
+    for schema in schemas:
+        keep_roles(store, schema)
 
 
 def stored_schema(store: Store, name: str, given: Sequence[Schema] = ()) -> Schema:
