@@ -136,3 +136,18 @@ def test_one_key_in_another_currency_or_for_another_buyer_goes_to_a_person(place
     place.put("b.txt", text.replace(old, new))
     place.run(layouts=False)
     assert place.states() == [("a.txt", "accepted"), ("b.txt", status)]
+
+
+@pytest.mark.parametrize("how", ["keep", "reject", "forget"])
+def test_a_clash_that_comes_three_times_waits_once(place, how):
+    place.put("a.txt", bill(1))
+    for name in "bcd":
+        place.put(f"{name}.txt", bill(2, extra=name).replace("B-0002", "B-0001"))
+    place.run(layouts=False)
+    assert [status for _, status in place.states()] == ["accepted", "review", "duplicate", "duplicate"]
+    if how == "forget":
+        forget_records(place.out, [place["b.txt"].id])
+    else:
+        place.correct("b.txt", not_duplicate=how == "keep", reject=how == "reject")
+    first = place["b.txt" if how == "keep" else "c.txt"]
+    assert (first.status, place["d.txt"].duplicate_of) == ("accepted" if how == "keep" else "review", first.id)

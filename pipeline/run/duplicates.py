@@ -16,7 +16,10 @@ from pipeline.store.entry import fingerprint
 _OTHER = "SELECT id FROM records INDEXED BY {} WHERE status = 'accepted' AND id != ? AND {} ORDER BY n LIMIT 1"
 _SAME_DOCUMENT = _OTHER.format("records_digest", "digest = ? AND schema = ? AND part || ? != ''")
 _SAME_WHOLE_KEY = """SELECT id, fields FROM records INDEXED BY records_key
-    WHERE key = :key AND whole_key = :whole_key AND id != :id AND status = 'accepted' ORDER BY n"""
+    WHERE key = :key AND whole_key = :whole_key AND id != :id AND (
+        status = 'accepted' OR verdict = 'accepted' AND clash NOT NULL
+        AND (:verdict != 'accepted' OR coalesce(n < (SELECT n FROM records WHERE id = :id), 1))
+    ) ORDER BY status != 'accepted', n"""
 _SAME_KEY = _OTHER.format("records_key", "key = ?")
 _AFFECTED = """n IN (
     SELECT n FROM records WHERE key = ? UNION SELECT n FROM records WHERE key = ?
@@ -70,20 +73,20 @@ def set_keys(entry: Entry, schema: Schema | None) -> None:
 
 def save(store: Store, entry: Entry, packed: bytes | None = None, data: bytes | None = None) -> list[str]:
     """Write the entry, in the caller's transaction. Gives the other records whose state that changed."""
-    query = "SELECT status = 'accepted', key, whole_key FROM records WHERE id = ?"
-    was = store.db.execute(query, (entry.id,)).fetchone() or (False, None, None)
+    query = "SELECT status = 'accepted', key, whole_key, clash FROM records WHERE id = ?"
+    *was, waited = store.db.execute(query, (entry.id,)).fetchone() or (False, None, None, None)
     # Of two records that were both let through, reading the first again must not make it the second's duplicate.
-    stays = was == (True, entry.key, entry.whole_key) and entry.verdict == "accepted" and not entry.clash
+    stays = was == [True, entry.key, entry.whole_key] and entry.verdict == "accepted" and not entry.clash
     if stays:
         entry.status, entry.duplicate_of = "accepted", None
     else:
         _place(store, entry)
     store.save(entry, packed)
     files.keep_original(store, entry, data)
-    if stays:
-        return _look_again(store, _FOLLOWERS, entry.key, entry.whole_key, entry.id, entry.id)
-    if was[0] or entry.status == "accepted":
+    if not stays and (was[0] or entry.status == "accepted"):
         return _look_again(store, _AFFECTED, was[1], entry.key, entry.digest, entry.id, entry.id)
+    if stays or waited or entry.clash:
+        return _look_again(store, _FOLLOWERS, entry.key, entry.whole_key, entry.id, entry.id)
     return []
 
 
@@ -94,7 +97,7 @@ def remove(store: Store, entry: Entry) -> list[str]:
 
 
 def _place(store: Store, entry: Entry) -> None:
-    """Only an accepted record can be the first, so a doubtful reading never hides a good one."""
+    """Only a record whose own reading passed can be the first, so a doubtful reading never hides a good one."""
     entry.status, entry.duplicate_of, entry.clash = entry.verdict, None, None
     if entry.not_duplicate or entry.verdict in ("skipped", "failed"):
         return
