@@ -359,3 +359,16 @@ def account(seller: str) -> str:
     Path("up").touch()
     assert place.run(enrich="ledger").done == {}
     assert "4711" in place["a.txt"].enriched.values()
+
+
+def test_a_run_that_names_no_schema_keeps_the_last_ones_and_sees_their_edits(place):
+    (file := place.root / "mine.py").write_text(BILL)
+    place.put("a.txt", bill(1))
+    place.run("mine.py")
+    file.write_text(BILL.replace("number", "reference"))
+    place.run(None)
+    assert place.column("reference", "mine") == ["B-0001"]
+    file.unlink()
+    place.put("b.txt", bill(2))
+    place.run(None)
+    assert place.column("reference", "mine") == ["B-0001", "B-0002"]

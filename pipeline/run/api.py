@@ -11,7 +11,7 @@ from pipeline.llm.model import Model
 from pipeline.record import Record, Status
 from pipeline.run import exports
 from pipeline.run.library import stored_schema
-from pipeline.run.options import Specs, load_schemas, opened
+from pipeline.run.options import Specs, load_schemas, opened, schemas_for
 from pipeline.run.scan import check_folder
 from pipeline.settings import load_settings
 from pipeline.store import Store
@@ -37,7 +37,7 @@ def extract_folder(
 
     name, own = (model, None) if isinstance(model, str) else (None, model)
     settings = load_settings({**options, "out": out, "model": name})
-    schemas = load_schemas(schema or settings.schemas)
+    schemas = schemas_for(schema, settings, options)
     if not schemas:
         raise UsageError("No schema was given. Name one with --schema.")
     root = check_folder(Path(folder).expanduser(), settings.out)

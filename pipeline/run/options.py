@@ -9,9 +9,12 @@ from pydantic import BaseModel
 
 from pipeline.config import out_folder
 from pipeline.errors import UsageError
+from pipeline.run.library import stored_schema
 from pipeline.schema import Schema, load_schema
-from pipeline.settings import Settings, load_settings
+from pipeline.schema.load import BUILT_IN
+from pipeline.settings import Settings, load_settings, origins
 from pipeline.store import Store
+from pipeline.store.database import NAME
 
 Spec = str | Path | type[BaseModel] | Schema
 Specs = Spec | Sequence[Spec] | None
@@ -26,6 +29,24 @@ def load_schemas(specs: Specs) -> list[Schema]:
     if twice := next((name for name in names if names.count(name) > 1), None):
         raise UsageError(f"Two schemas are named {twice}, and their files would be too. Rename one.")
     return schemas
+
+
+def schemas_for(specs: Specs, settings: Settings, options: Mapping[str, Any]) -> list[Schema]:
+    """Those that are given, else those of OUT's last `extract`, else the default."""
+    if not specs and origins(options)["schemas"] == "default" and (settings.out / NAME).is_file():
+        with Store(settings.out) as store:
+            specs = [_remembered(store, name) for name in store.get("schemas", [])]
+    return load_schemas(specs or settings.schemas)
+
+
+def _remembered(store: Store, name: str) -> Spec:
+    """From its file while that is there, so that an edit counts."""
+    path, model = store.db.execute("SELECT path, class FROM schemas WHERE name = ?", (name,)).fetchone()
+    if not (file := Path(path)).is_file():
+        return stored_schema(store, name)
+    if file.parent == BUILT_IN.resolve() and file.stem == name:
+        return name  # A copy in ./schemas may have taken its place.
+    return load_schema(f"{path}:{model}" if name == model.lower() else path)
 
 
 @contextmanager
