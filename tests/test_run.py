@@ -152,8 +152,8 @@ def test_a_stack_and_an_archive_give_a_record_for_each_document(place):
     ]  # fmt: skip
 
 
-def test_a_mails_body_is_a_row_only_when_no_attachment_fits(place):
-    place.put("cover.eml", mail(bill(1), bill=pdf(bill(2))))
+def test_a_mails_body_is_a_row_unless_it_is_about_an_attachment(place):
+    place.put("cover.eml", mail(bill(2, seller="Acme"), bill=pdf(bill(2))))
     place.put("body.eml", mail(bill(3), terms=pdf(MANUAL)))
     place.put("neither.eml", mail(MANUAL, terms=pdf(MANUAL + "Again.")))
     place.run(model=Script(lambda field, prompt: "something else"))
@@ -372,3 +372,25 @@ def test_a_run_that_names_no_schema_keeps_the_last_ones_and_sees_their_edits(pla
     place.put("b.txt", bill(2))
     place.run(None)
     assert place.column("reference", "mine") == ["B-0001", "B-0002"]
+
+
+def test_a_bill_in_a_mails_body_is_kept_beside_another_and_a_note_costs_no_model_call(place):
+    place.put("a.eml", mail(bill(1), bill=pdf(bill(2))))
+    place.put("b.eml", mail("Please find our bill attached. Total: 138.00", bill=pdf(bill(3))))
+    place.run()
+    assert place.states() == [("a.eml", "accepted"), ("a.eml/bill.pdf", "accepted"), ("b.eml/bill.pdf", "accepted")]
+
+
+@pytest.mark.parametrize("then", ["unlock", "accept"])
+def test_a_note_about_a_locked_attachment_waits_for_a_person(place, then):
+    place.put("a.eml", mail(bill(1), bill=pdf(bill(1), password="tulip")))
+    place.run()
+    retry_records(place.out, model=Dead())
+    assert place["a.eml"].status == "review"
+    [problem] = place["a.eml"].reading.problems
+    assert "bill.pdf cannot be read" in problem["message"]
+    if then == "accept":
+        assert place.correct("a.eml", accept=True).record.status == "accepted"
+    else:
+        place.run(password="tulip")
+        assert place.states() == [("a.eml/bill.pdf", "accepted")]

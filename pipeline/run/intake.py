@@ -11,8 +11,9 @@ from pipeline.document import Document
 from pipeline.errors import UnreadableError
 from pipeline.read import Part
 from pipeline.record import Reading
-from pipeline.run import duplicates, scan
+from pipeline.run import scan
 from pipeline.run.ahead import Reader, Start
+from pipeline.run.covers import read_cover
 from pipeline.run.crew import Task
 from pipeline.run.mill import Mill
 from pipeline.run.stages import Job, pieces
@@ -154,22 +155,12 @@ class Intake:
             yield from self._covers(arrival)
 
     def _covers(self, arrival: Arrival) -> Task:
-        """A mail's body is a record only when it fits a schema and none of its attachments does."""
+        parts = arrival.parts.result()
         for cover in sorted(arrival.covers, key=lambda cover: -len(cover.name)):
             assert cover.document
             entry, prefix = arrival.entry(cover.name, cover.document), f"{cover.name}/" if cover.name else ""
-            where = "hash = ? AND +schema NOT NULL AND id != ? AND substr(part, 1, ?) = ?"
-            stored = self.store.entry(entry.id)
-            if self.store.ids(where, arrival.hash, entry.id, len(prefix), prefix):
-                if stored and not stored.edited:  # It stood in for an attachment that was locked.
-                    with self.store.transaction():
-                        duplicates.remove(self.store, stored)
-            elif not stored:
-                outcome, epoch = yield from self.mill.read(self.mill.job(entry, cover.document, None))
-                if outcome.schema or len(arrival.parts.result()) == 1:
-                    self.mill.keep(
-                        entry, cover.document, outcome, epoch, packed=pack(cover.document), data=arrival.data
-                    )
+            unread = [part.name for part in parts if part.document is None and part.name.startswith(prefix)]
+            yield from read_cover(self.mill, entry, cover.document, arrival.data, unread, len(parts) == 1)
         with self.store.transaction():
             self._finish(arrival)
 

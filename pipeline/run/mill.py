@@ -21,6 +21,9 @@ from pipeline.settings import Settings
 from pipeline.store import Entry, Store
 from pipeline.store.entry import fingerprint
 
+HELD = "held"
+"""Among a reading's notes: a reason for review that lies outside the document. Only a person's edit lifts it."""
+
 
 def hints_for(entry: Entry, schema: Schema | None, settings: Settings, previous: Reading | None) -> Hints:
     """A person's value for a field that the schema no longer has stays in the store, in case the field returns."""
@@ -42,6 +45,12 @@ def adopt(entry: Entry, schema: Schema | None, reading: Reading, queue: Status =
         entry.enriched, entry.enriched_by = {}, None
     if name == entry.schema:
         reading.layout = reading.layout or entry.reading.layout
+    if schema and (held := entry.reading.notes.get(HELD)):
+        reading.problems = [problem for problem in reading.problems if problem["message"] != held]
+        reading.notes[HELD] = held
+        if not entry.fixed:
+            queue = queue if reading.problems else "review"
+            reading.problems.append({"field": None, "message": held})
     entry.verdict = "skipped" if schema is None else queue if reading.problems else "accepted"
     entry.schema, entry.version, entry.reading, entry.stale = name, schema.version if schema else None, reading, False
     duplicates.set_keys(entry, schema)
