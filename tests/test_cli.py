@@ -220,3 +220,29 @@ from pipeline.read import check_ocr
 check_ocr()
 """
     assert python("-c", script).stdout.split() == ["1"]
+
+
+def test_the_summary_counts_look_ups_and_a_correction_fills_those_that_need_no_model(place):
+    lookups = """
+    ledger: ClassVar = Lookup("ledger", account, bind={"seller": "seller"})
+    guess: ClassVar = Lookup("guess", account, ask="Find the account.")
+"""
+    tool = '''
+from pipeline import Lookup, UnavailableError, tool
+
+@tool
+def account(seller: str) -> str:
+    """The seller's account."""
+    raise UnavailableError("The ledger is down.")
+'''
+    (place.root / "schemas/bill.py").write_text(tool + mill.BILL + lookups)
+    place.put("a.txt", bill(1))
+    rowmill(RUN)
+    said = rowmill(f"{RUN} --enrich ledger,currency --to USD").stdout
+    assert "Look-ups: 1 done, 1 failed." in said and "nothing new" not in said
+    with pytest.raises(pipeline.ServerError):
+        place.run(enrich="guess,currency", to="USD")
+    place.correct("a.txt", {"tax": "31", "total": "136"})
+    assert place.column("total_converted") == ["136.00"]
+    assert place.column("enrichment_problem") == ["guess: It needs the model, so it waits for the next run."]
+    assert place.value("SELECT enriched_by FROM records") is None

@@ -94,8 +94,11 @@ def _close(summary: "Summary", out: Path, options: dict[str, Any]) -> None:
         calls = f"{summary.model_calls:,} call{'s' * (summary.model_calls != 1)} to {summary.model or 'the model'}"
         cost = calls if summary.model_calls else "no model"
         say(f"Read in {summary.seconds:.1f} s with {cost}: {counted(summary.done)}.")
-    elif not summary.stopped:
+    elif not (summary.stopped or summary.lookups_done or summary.lookups_failed):
         say("There was nothing new to read.")
+    if summary.lookups_done or summary.lookups_failed:
+        why = " The column enrichment_problem says why." if summary.lookups_failed else ""
+        say(f"Look-ups: {summary.lookups_done:,} done, {summary.lookups_failed:,} failed.{why}")
     say(f"{out} now holds {counted(summary.counts)}.")
     _sample(out)
     say(f"Files in {out}: {', '.join(Path(file).name for file in summary.files)}")

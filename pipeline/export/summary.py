@@ -25,3 +25,6 @@ class Summary:
     files: list[str] = field(default_factory=list)
     stopped: str | None = None
     """Why the run ended early."""
+    lookups_done: int = 0
+    lookups_failed: int = 0
+    """Of this run. Each look-up of each record counts once."""

@@ -1,19 +1,18 @@
 """What a person does to a record. The command line and the review page both come here, even while a run goes on."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from itertools import product
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import orjson
 
 from pipeline import extract
 from pipeline.document import Document
-from pipeline.errors import ServerError, StoreError, UsageError
-from pipeline.llm.model import Model
+from pipeline.errors import StoreError, UsageError
 from pipeline.record import Reading, Record, value_at
 from pipeline.run import duplicates, exports
 from pipeline.run.enriching import Enriching
@@ -205,8 +204,8 @@ class Desk:
     def enrich(self, id: str) -> None:
         """Look-ups that need no model follow the new values at once, and the others with the next run."""
         if self._schema:
-            with suppress(ServerError, UsageError):
-                enriching = Enriching(self.store, self.settings, [self._schema], cast(Model, _NoModel()))
+            with suppress(UsageError):
+                enriching = Enriching(self.store, self.settings, [self._schema], None)
                 enriching.enrich(filter({id, *self.changed}.__contains__, enriching.pending()))
 
     def _unlearn(self, name: str, layout: str, data: str | None) -> None:
@@ -250,11 +249,6 @@ class Desk:
             raise UsageError(f"{self.store.out} has no schema {names[0]}. Run `rowmill extract` with it first.")
         self._schema = stored_schema(self.store, names[0], self.given)
         return self._schema
-
-
-class _NoModel:
-    def __getattr__(self, name: str) -> Callable[..., Any]:
-        raise ServerError("A correction asks no model.")
 
 
 def _state(entry: Entry) -> dict[str, Any]:

@@ -50,10 +50,11 @@ class Enriching:
         store: Store,
         settings: Settings,
         schemas: Sequence[Schema],
-        model: Model,
+        model: Model | None,
         confirm: Callable[[str], bool] | None = None,
     ) -> None:
         self._store, self._cache = store, StoredCache(store)
+        self.done = self.failed = 0
         self._enrichers: dict[str, Enricher] = {}
         if not settings.enrich:
             return
@@ -99,5 +100,6 @@ class Enriching:
                     (to_json(result.columns), None if result.retry else enricher.version, id, fields),
                 ).rowcount:
                     store.db.execute("UPDATE details SET trace = ? WHERE n = ?", (to_json(result.trace), n))
+            self.done, self.failed = self.done + result.done, self.failed + len(result.problems)
             for problem in result.problems:
                 log.info("%s  %s", id, problem)

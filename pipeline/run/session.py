@@ -115,6 +115,7 @@ def run(
             except (Exception, KeyboardInterrupt) as error:
                 fault = error
                 log.debug("The run stopped.", exc_info=not isinstance(error, RowmillError | KeyboardInterrupt))
+        tally.summary.lookups_done, tally.summary.lookups_failed = enriching.done, enriching.failed
         _close(store, settings, schemas, tally, log_path, fault)
     return tally.summary
 
