@@ -246,3 +246,10 @@ def account(seller: str) -> str:
     assert place.column("total_converted") == ["136.00"]
     assert place.column("enrichment_problem") == ["guess: It needs the model, so it waits for the next run."]
     assert place.value("SELECT enriched_by FROM records") is None
+
+
+@pytest.mark.parametrize(
+    "slip", ["--enrich nope", "--enrich currency --to XXX", "--model gpt-oss:cloud", "--fallback-model gpt-oss:cloud"]
+)
+def test_schedule_refuses_what_would_fail_at_night(place, slip):
+    assert slip.split()[-1] in rowmill(f"schedule inbox --schema bill {slip}", code=2).stderr

@@ -41,7 +41,10 @@ def schedule(
 ) -> None:
     """Show, install or remove a nightly `extract` with these options."""
     from pipeline import schedule as cron
-    from pipeline.run.options import load_schemas
+    from pipeline.enrich.tools import MemoryCache
+    from pipeline.llm import connect
+    from pipeline.run.enriching import enrichers
+    from pipeline.run.options import schemas_for
     from pipeline.run.scan import check_folder
     from pipeline.settings import load_settings
 
@@ -56,7 +59,8 @@ def schedule(
         say(f"Removed the job for {folder}." if cron.remove(job) else f"{folder} has no job.")
         return
     settings = load_settings(given)  # A slip should show now, and not at night.
-    load_schemas(settings.schemas)
+    with connect(settings), connect(settings, name=settings.fallback_model):  # This contacts no server.
+        enrichers(settings, schemas_for(schema, settings, options), None, MemoryCache())
     check_folder(folder, settings.out)
     if install:
         cron.install(job)

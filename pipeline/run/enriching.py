@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 import orjson
 
-from pipeline.enrich import Enricher, enrichment_names
+from pipeline.enrich import Cache, Enricher, enrichment_names
 from pipeline.errors import UsageError
 from pipeline.llm.model import Model
 from pipeline.schema import Schema
@@ -42,6 +42,38 @@ class StoredCache:
             self._new.clear()
 
 
+def enrichers(
+    settings: Settings,
+    schemas: Sequence[Schema],
+    model: Model | None,
+    cache: Cache,
+    confirm: Callable[[str], bool] | None = None,
+) -> dict[str, Enricher]:
+    """By schema. Raises UsageError for bad settings."""
+    made: dict[str, Enricher] = {}
+    if not settings.enrich:
+        return made
+    # In a mixed folder, a look-up is for the schemas that can have it. It is an error only if none can.
+    refusals: dict[str, list[UsageError]] = {name: [] for name in settings.enrich}
+    for schema in schemas:
+        names = []
+        for name in settings.enrich:
+            try:
+                Enricher(schema, settings.model_copy(update={"enrich": [name]}), model, cache)
+                names.append(name)
+            except UsageError as error:
+                refusals[name].append(error)
+                if name in enrichment_names(schema) and len(schemas) > 1:
+                    log.warning("%s", error)
+        if names:
+            own = settings.model_copy(update={"enrich": names})
+            made[schema.name] = Enricher(schema, own, model, cache, confirm)
+    for errors in refusals.values():
+        if len(errors) == len(schemas):
+            raise errors[0]
+    return made
+
+
 class Enriching:
     """Refuses bad settings when it is made, which is before any document is read."""
 
@@ -55,27 +87,7 @@ class Enriching:
     ) -> None:
         self._store, self._cache = store, StoredCache(store)
         self.done = self.failed = 0
-        self._enrichers: dict[str, Enricher] = {}
-        if not settings.enrich:
-            return
-        # In a mixed folder, a look-up is for the schemas that can have it. It is an error only if none can.
-        refusals: dict[str, list[UsageError]] = {name: [] for name in settings.enrich}
-        for schema in schemas:
-            names = []
-            for name in settings.enrich:
-                try:
-                    Enricher(schema, settings.model_copy(update={"enrich": [name]}), model, self._cache)
-                    names.append(name)
-                except UsageError as error:
-                    refusals[name].append(error)
-                    if name in enrichment_names(schema) and len(schemas) > 1:
-                        log.warning("%s", error)
-            if names:
-                own = settings.model_copy(update={"enrich": names})
-                self._enrichers[schema.name] = Enricher(schema, own, model, self._cache, confirm)
-        for errors in refusals.values():
-            if len(errors) == len(schemas):
-                raise errors[0]
+        self._enrichers = enrichers(settings, schemas, model, self._cache, confirm)
 
     def pending(self) -> list[str]:
         """Records that were not enriched in this way, or whose look-up may work on a later try."""
