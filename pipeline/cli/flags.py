@@ -16,7 +16,7 @@ Folder = Annotated[Path, Argument(metavar="DIR", help="The folder of documents, 
 Out = Annotated[Path | None, _option("--out", "OUT", "The folder for the store and the results. Default: data/out.")]
 Schema = Annotated[
     list[str] | None,
-    _option("--schema", "SCHEMA", "NAME or FILE.py[:Class]; several with commas. Default: invoice."),
+    _option("--schema", "SCHEMA", "NAME or FILE.py[:Class]; several with commas. Default: OUT's last, or invoice."),
 ]
 SchemaAgain = Annotated[
     list[str] | None,

@@ -15,6 +15,7 @@ from pipeline.store.entry import fingerprint
 
 _OTHER = "SELECT id FROM records INDEXED BY {} WHERE status = 'accepted' AND id != ? AND {} ORDER BY n LIMIT 1"
 _SAME_DOCUMENT = _OTHER.format("records_digest", "digest = ? AND schema = ? AND part || ? != ''")
+# Of two that wait only for a clash the older is the first, so that they never point to each other.
 _SAME_WHOLE_KEY = """SELECT id, fields FROM records INDEXED BY records_key
     WHERE key = :key AND whole_key = :whole_key AND id != :id AND (
         status = 'accepted' OR verdict = 'accepted' AND clash NOT NULL
@@ -30,7 +31,7 @@ _FOLLOWERS = """n IN (
 ) AND +status != 'accepted' AND id != ?"""
 
 _ALIKE = {"currency": 100, "recipient": 90}
-"""By role, how alike two values must be, of 100, for records with one key to be one document. OCR may slip in a name."""
+"""By role, how alike (of 100) the values of duplicates must be. OCR may slip in a name."""
 
 
 def comparable(value: Any, kind: str) -> str:
