@@ -1,6 +1,10 @@
 """The review server, called as its page calls it. test_review_browser.py drives the page itself."""
 
+import multiprocessing
+import os
+import signal
 import socket
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -10,7 +14,7 @@ from typer.testing import CliRunner
 
 from pipeline import cli, forget_records
 from pipeline.review.app import create_app
-from pipeline.review.chores import Chores
+from pipeline.review.chores import Chores, own_process
 from pipeline.review.office import Office
 from tests import mill
 from tests.mill import MANUAL, Script
@@ -124,6 +128,22 @@ def test_a_preview_judges_the_typing_and_stores_nothing(page):
     assert errors == {"day": "soon is not a date.", "net": "It may not be empty."}
     assert page.preview("1.pdf", {"day": "11 April 2024"})["typed"]["day"]["value"] == "2024-04-11"
     assert page.view("sum.txt") == before
+
+
+def test_a_preview_says_how_a_cell_was_read_though_rows_above_it_go(page):
+    typed = {"items.0": "", "items.1.price": "1.234,50", "items.7.name": "Glue", "items.7.price": "2,50"}
+    read = {path: each["value"] for path, each in page.preview("good.txt", typed)["typed"].items()}
+    assert read == {"items.1.price": "1234.50", "items.7.name": "Glue", "items.7.price": "2.50"}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no signal masks")
+def test_a_worker_that_is_still_starting_outlives_ctrl_c():
+    before = set(multiprocessing.active_children())
+    with own_process(patient=True) as worker:
+        answer = worker.submit(int, "7")
+        (child,) = set(multiprocessing.active_children()) - before
+        os.kill(child.pid, signal.SIGINT)
+        assert answer.result() == 7
 
 
 def test_the_candidate_that_mends_an_equation_comes_first(page):

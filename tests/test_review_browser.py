@@ -26,11 +26,11 @@ def review(place, browser, dead_host):
     """Reads the files, and opens the page. It must raise no error, break no policy and ask no other address."""
 
     @contextmanager
-    def review(files, host=dead_host):
+    def review(files, host=dead_host, schemas="order"):
         (place.root / "schemas/order.py").write_text(ORDER)
         for name, text in files.items():
             place.put(name, pdf(text) if name.endswith(".pdf") else text)
-        place.run("order", Script())
+        place.run(schemas, Script())
         faults = []
         with (
             serving(place.out, "--host", host, "--model", StandIn.model) as address,
@@ -100,6 +100,10 @@ def test_by_keyboard_from_the_queue_to_parquet(review, place):
     with review(files | {"c.txt": order(3), "d.txt": order(3, total="138.01")}) as page:
         press, source, sums = page.keyboard.press, page.locator("#source"), page.locator("#sums")
         expect(field(page, "Total")).to_be_focused()
+        press("Tab")
+        expect(field(page, "Number")).to_be_focused()
+        press("Alt+p")
+        expect(field(page, "Total")).to_be_focused()
         page.keyboard.type("many")
         press("Control+Enter")
         expect(page.locator("#toast")).to_contain_text("Nothing was saved. many is not a number")
@@ -108,9 +112,6 @@ def test_by_keyboard_from_the_queue_to_parquet(review, place):
         press("ArrowDown")
         expect(sums).to_contain_text("Adds up")
         expect(page.locator(".mark.chosen")).to_have_text("126.00")
-        press("Shift+Tab")
-        press("Alt+p")
-        expect(field(page, "Total")).to_be_focused()
         press("Tab")
         page.keyboard.type("A-77")
         press("Alt+ArrowDown")
@@ -153,6 +154,32 @@ def test_a_second_tab_is_told_of_the_first_ones_save_and_keeps_its_typing(review
         second.keyboard.press("Control+Enter")
         expect(second.locator("#toast")).to_contain_text("Accepted a.txt")
     assert (place.column("number", "order"), place.column("total", "order")) == (["A-7"], ["126.00"])
+
+
+def test_unsaved_work_is_as_it_was_left_after_a_look_at_another_record(review, place):
+    files = {"a.txt": order(1, total="999.00"), "manual.txt": mill.MANUAL}
+    with review(files, schemas="order,bill") as page:
+        page.get_by_role("button", name="Add a row").click()
+        page.keyboard.type("Glue")
+        field(page, "Items 4 price").fill("2,50")
+        expect(page.locator("#fields")).to_contain_text("Items 4 price: Read as 2.50")
+        page.get_by_role("button", name="Remove row 4").click()
+
+        def visit(name):
+            page.locator("#groups .row", has_text=name).click()
+            expect(page.locator("#source")).to_have_text(name)
+
+        field(page, "State").select_option("all")
+        visit("manual.txt")
+        page.locator("#notices select").select_option("bill")
+        expect(page.get_by_role("button", name="Add a row")).to_have_count(0)
+        field(page, "Seller").fill("Lamps")
+        visit("a.txt")
+        expect(page.get_by_role("button", name="Restore row 4")).to_be_visible()
+        visit("manual.txt")
+        expect(page.locator("#notices select")).to_have_value("bill")
+        page.locator("#undo").click()
+        expect(field(page, "Seller")).not_to_have_value("Lamps")
 
 
 def test_the_page_moves_on_from_a_record_that_was_settled_elsewhere(review, place):

@@ -72,11 +72,17 @@ def process_pool(workers: int) -> Any:
     """Quiet workers that end with this process."""
     from pebble import ProcessPool
 
-    return ProcessPool(workers, initializer=_start_worker, context=_Context())
+    return ProcessPool(workers, initializer=_start_worker, context=QuietContext())
 
 
 class _Process(SpawnProcess):
+    _starting = threading.Lock()  # Two threads at once would put back each other's `__spec__`.
+
     def start(self) -> None:
+        with self._starting:
+            self._start_quietly()
+
+    def _start_quietly(self) -> None:
         # A spawned process runs its parent's script again, unless that is a package's `__main__`. Workers need
         # nothing from the script, and a user's may have no guard.
         main = sys.modules["__main__"]
@@ -92,17 +98,24 @@ class _Process(SpawnProcess):
                 signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
-class _Context(SpawnContext):
+class QuietContext(SpawnContext):
+    """Its processes do not hear Ctrl-C, and do not run the user's script again."""
+
     Process = _Process
 
 
 def _start_worker() -> None:
     # Libraries warn about odd files on standard error; the Part says all that a user needs.
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    end_with_parent()
 
 
-def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+def end_with_parent() -> None:
+    """From now on, this worker ends when its parent does, even by `kill -9`."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()

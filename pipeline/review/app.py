@@ -100,7 +100,7 @@ def create_app(office: Office, chores: Chores, token: str) -> Starlette:
         with office.open() as (store, _):
             entry_of(store, about.id)
         chores.retry(about.id)
-        return showing.record_view(office, about.id)
+        return showing.record_view(office, about.id, about.chosen)
 
     record = "/api/records/{id}"
     routes = [

@@ -5,7 +5,6 @@ Each runs in a process of its own, so that the page never waits for Python's one
 
 import logging
 import multiprocessing
-import os
 import signal
 import threading
 from collections.abc import Callable
@@ -13,6 +12,7 @@ from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExec
 from typing import Any, TypeVar
 
 from pipeline.errors import RowmillError
+from pipeline.read.workers import QuietContext, end_with_parent
 from pipeline.review.office import Office
 from pipeline.run.api import retry_records
 from pipeline.run.corrections import Correction, follow_up, refresh_exports
@@ -25,18 +25,14 @@ _NEWS_KEPT = 50
 
 def own_process(*, patient: bool) -> Executor:
     """A `patient` one finishes its work in spite of Ctrl-C."""
-    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _start, (patient,))
+    context = QuietContext() if patient else multiprocessing.get_context("spawn")
+    return ProcessPoolExecutor(1, context, _start, (patient,))
 
 
 def _start(patient: bool) -> None:
-    def end_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
     if patient:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=end_with_parent, daemon=True).start()
+    end_with_parent()
 
 
 class _Lane:

@@ -6,7 +6,7 @@ from typing import Any
 
 from pipeline.errors import UsageError
 from pipeline.extract import correct, equations
-from pipeline.record import Problem, Reading
+from pipeline.record import Problem, Reading, value_at
 from pipeline.review.office import Subject
 from pipeline.schema import Schema
 
@@ -49,12 +49,17 @@ def preview(subject: Subject, typed: Mapping[str, str]) -> dict[str, Any]:
             message = str(error).removeprefix(f"{paths[bad]}=")
             errors.append({"field": bad, "message": message if usable.pop(bad).strip() else "It may not be empty."})
     values = subject.values(reading)
+    gone = [path for path in paths if not usable[path].strip() and _is_row(subject.schema, path)]
     return {
         "errors": errors,
         "problems": reading.problems,
         "warnings": reading.warnings,
         "sums": _sums(subject, values),
-        "typed": {path: _understood(subject, reading, values, to) for path, to in paths.items()},
+        "typed": {
+            path: _place(subject, reading, to) | {"value": _understood(subject.schema, values, to, gone)}
+            for path, to in paths.items()
+            if path not in gone
+        },
     }
 
 
@@ -76,11 +81,25 @@ def _cell(schema: Schema, path: str) -> tuple[str, int, str]:
     return (table, int(row), cell) if table and row.isdecimal() else ("", 0, "")
 
 
-def _understood(subject: Subject, reading: Reading, values: Mapping[str, Any], path: str) -> dict[str, Any]:
+def _is_row(schema: Schema, path: str) -> bool:
+    table, _, cell = _cell(schema, path)
+    return bool(table) and not cell
+
+
+def _understood(schema: Schema, values: Mapping[str, Any], path: str, gone: list[str]) -> Any:
+    """What was made of the typing at a path. Its row has moved up by those that are `gone` above it."""
+    table, row, cell = _cell(schema, path)
+    if not table:
+        return values.get(path)
+    above = sum(name == table and other < row for name, other, _ in (_cell(schema, each) for each in gone))
+    item = value_at(values.get(table), str(row - above))
+    return item.get(cell) if isinstance(item, dict) else item
+
+
+def _place(subject: Subject, reading: Reading, path: str) -> dict[str, Any]:
     seen = reading.evidence.get(path)
     was = subject.reading.evidence.get(path)
-    place = {"page": seen["page"], "box": seen["box"]} if seen and seen is not was else {}
-    return place | {"value": values.get(path)}
+    return {"page": seen["page"], "box": seen["box"]} if seen and seen is not was else {}
 
 
 def _sums(subject: Subject, values: Mapping[str, Any]) -> list[dict[str, Any]]:

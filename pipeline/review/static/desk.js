@@ -73,8 +73,8 @@ export class Desk {
       await this.queue.load();
       const { rows } = this.queue;
       const next = later.find(({ id }) => rows.some((row) => row.id === id)) ?? rows[0];
-      if (this.view?.id !== record.id) this.#buttons();
-      else if (waits(record) || !waits(draft.view)) this.#show(new Draft(record));
+      if (this.view?.id !== record.id) return;
+      if (waits(record) || !waits(draft.view)) this.#show(new Draft(record));
       else await this.#advance(next);
     });
   }
@@ -105,13 +105,12 @@ export class Desk {
   }
 
   async retry() {
-    const { id, source } = this.view;
+    const { id, source, schema } = this.view;
     toast(`Reading ${fileName(source)} again…`, { stay: true });
-    const before = this.editor.draft;
-    const view = await post(`records/${id}/retry`).catch((error) => (error.status === 404 ? null : Promise.reject(error)));
+    const view = await post(`records/${id}/retry`, { chosen: schema }).catch((error) => (error.status === 404 ? null : Promise.reject(error)));
     toast(`Read ${fileName(source)} again. ${!view ? "It became other records." : waits(view) ? "It still needs a look." : `It is ${view.status}.`}`);
     await this.queue.load();
-    if (this.view?.id === id) await (view ? this.#show(before.onto(view)) : this.#open(this.queue.rows[0]?.id));
+    if (this.view?.id === id) await (view ? this.#show(this.editor.draft.onto(view)) : this.#open(this.queue.rows[0]?.id));
   }
 
   /** Ask what has changed. Gives whether the server is still working on a save. */
@@ -204,9 +203,10 @@ export class Desk {
 
   async #open(id, { chosen, focus } = {}) {
     const opening = ++this.#opening;
-    const view = id && (await get(`records/${id}`, { chosen }));
+    const draft = () => (id === this.view?.id ? this.editor.draft : this.#drafts.get(id));
+    const view = id && (await get(`records/${id}`, { chosen: chosen ?? draft()?.view.schema }));
     if (opening !== this.#opening) return;
-    const kept = id === this.view?.id ? this.editor.draft : this.#drafts.get(id);
+    const kept = draft();
     this.#show(view && (kept?.onto(view) ?? new Draft(view)), { focus });
     if (view && !chosen && kept?.dirty && kept.differs(view)) showChange(kept.view, view);
   }
@@ -221,7 +221,6 @@ export class Desk {
     this.queue.mark(draft?.view.id);
     if (!draft) return this.#showEmpty();
     this.editor.show(draft, options);
-    this.#buttons();
     const next = this.queue.beside(1);
     const ahead = () => next && (new Image().src = picture(next.id, next.page));
     $("#pages img")?.addEventListener("load", ahead, { once: true });
@@ -234,9 +233,5 @@ export class Desk {
     $("#empty h2").textContent = filtered ? "No record matches" : "The queue is clear";
     const unread = counts.failed ? ` ${counted(counts.failed, "file")} could not be read.` : "";
     $("#empty p").textContent = filtered ? "Try another state, or fewer words." : `${counted(counts.accepted ?? 0, "record")} accepted.${unread}`;
-  }
-
-  #buttons() {
-    $("#undo").disabled = !this.view?.undoable && !this.#saves.length;
   }
 }

@@ -37,7 +37,11 @@ export class Draft {
     for (const { path: top, columns } of view.fields) {
       if (columns && shown(view.values[top]) !== shown(this.view.values[top])) continue;
       draft.#added[top] = this.#added[top];
-      for (const path in this.typed) if (within(path, top)) draft.set(path, this.typed[path], this.pointed[path]);
+      for (const path of Object.keys(this.typed).filter((each) => within(each, top))) {
+        // In a list, `set` would bring back a new row that was removed.
+        if (columns) [draft.typed[path], draft.pointed[path]] = [this.typed[path], this.pointed[path]];
+        else draft.set(path, this.typed[path], this.pointed[path]);
+      }
     }
     return draft;
   }

@@ -1,6 +1,7 @@
 // The fields on the right, built from the schema. They keep their order while a person types.
 
 import { $, fill, h } from "./dom.js";
+import { within } from "./draft.js";
 import { label, plainly, shown } from "./words.js";
 
 export class Form {
@@ -67,8 +68,10 @@ export class Form {
         return h("li", { class: style }, field !== top && `${label(field)}: `, text);
       }),
     );
-    const understood = shown(draft.verdict.typed[top]?.value);
-    if (understood && understood !== draft.text(top).trim()) notes.push(h("li", {}, `Read as ${understood}`));
+    for (const [path, { value }] of Object.entries(draft.verdict.typed)) {
+      if (!within(path, top) || !shown(value) || shown(value) === draft.text(path).trim()) continue;
+      notes.push(h("li", {}, path !== top && `${label(path)}: `, `Read as ${shown(value)}`));
+    }
     if (raised && !draft.open(top)) notes.push(h("li", { class: "settled" }, draft.looked.has(top) ? "✓ Confirmed" : "✓ Settled"));
     return notes;
   }
@@ -76,10 +79,10 @@ export class Form {
   #block(field, raised) {
     const { path, columns } = field;
     const [id, title] = [`field-${path}`, field.description || null];
-    const within = columns
+    const body = columns
       ? [h("div", { class: "label", id, title }, label(path)), this.#table(field)]
       : [h("label", { for: id, title }, label(path)), this.#control(path, field, { id })];
-    const block = h("div", { class: "field", "data-field": path }, within, h("ul", { class: "notes", id: `notes-${path}` }));
+    const block = h("div", { class: "field", "data-field": path }, body, h("ul", { class: "notes", id: `notes-${path}` }));
     block.classList.toggle("list", Boolean(columns));
     block.classList.toggle("raised", raised);
     this.#blocks.set(path, block);
