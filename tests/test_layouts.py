@@ -191,3 +191,11 @@ def test_only_clearing_a_printed_value_clears_it_for_the_siblings(printed, expec
     layouts.learn(first, INVOICE, reading)
     sibling = from_text(logo_only(2, "alder").text + "\nOrder no: PO-2")
     assert extract(sibling, INVOICE, layouts, None).fields["order_number"] == expected
+
+
+def test_an_ambiguous_typed_number_is_refused_with_spellings_that_work():
+    document = from_text(case("decimal-comma-de"))
+    reading = extract(document, INVOICE, None, None)
+    with pytest.raises(UsageError, match=r"1\.2510 or 1251"):
+        correct(document, INVOICE, reading, {"total": "1.251"}, Hints())
+    assert correct(document, INVOICE, reading, {"total": "1.2510"}, Hints())[0].fields["total"] == "1.2510"

@@ -1,5 +1,6 @@
 """A person as a witness. Nothing overrules what they said."""
 
+import re
 from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import replace
@@ -12,7 +13,7 @@ from pipeline.extract import conclusion
 from pipeline.extract.case import Case, Claim, Hints
 from pipeline.extract.judge import changed, flatten, judge, plain, validate
 from pipeline.extract.sheet import Sheet, finder
-from pipeline.record import Problem, Reading
+from pipeline.record import Reading
 from pipeline.schema import Field, Schema
 
 _TRUTH = {"true": True, "yes": True, "false": False, "no": False}
@@ -23,12 +24,6 @@ def testify(case: Case) -> None:
         if field := case.schema.fields.get(path):
             value, spans = revive(case.sheet, field, fixed)
             case.propose(path, Claim(value, spans[0] if spans else None, ["person"], final=True))
-
-
-def check(document: Document, schema: Schema, fields: Mapping[str, Any], locale: str | None = None) -> list[Problem]:
-    """What validation and the equations say of a record's fields."""
-    sheet = Sheet(document, values.conventions(document.text, locale))
-    return judge(sheet, schema, flatten(schema.root, fields)).problems
 
 
 def revive(sheet: Sheet, field: Field, stored: Any) -> tuple[Any, list[Span]]:
@@ -99,12 +94,17 @@ def _parse(sheet: Sheet, field: Field, path: str, text: str) -> tuple[Any, Span 
     printed = [value for value in meant if sheet.locate(field.kind, value)]
     if len(meant := printed or meant) != 1:  # type: ignore[assignment]
         cause = (
-            f"may be {' or '.join(map(str, meant))}. Type one of those"
+            f"may be {' or '.join(map(_unmistakable, meant))}. Type one of those"
             if meant
             else f"is not a {kind.replace('_', ' ')}"
         )
         raise UsageError(f"{path}={text} {cause}.")
     return plain(field, meant[0]), next(iter(sheet.locate(field.kind, meant[0])), None)
+
+
+def _unmistakable(value: Any) -> str:
+    """Three decimals would be taken for thousands again."""
+    return re.sub(r"(\.\d{3})$", r"\g<1>0", str(value))
 
 
 def _put(items: Any, within: str, value: Any, path: str) -> Any:
