@@ -111,7 +111,8 @@ SELLER = Labels(
 BUYER = Labels(
     "bill to, billed to, bill to address, billing address, invoice to, invoiced to, invoice address, sold to, buyer,"
     "issued to, recipient, käufer, leistungsempfänger, rechnungsempfänger, rechnung an, rechnungsadresse,"
-    "rechnungsanschrift, facturé à, facturer à, facture à, adresse de facturation, adresse du client, acheteur,"
+    "rechnungsanschrift, facturé à, facturer à, facture à, adresse de facturation, adresse du client,"
+    "information client, informations client, customer details, customer information, acheteur,"
     "destinataire, facturar a, facturado a, destinatario, intestatario, cessionario, cessionario committente,"
     "factuuradres, factuur aan, tomador, faturar a, odběratel, nabywca, 請求先",
     weak="customer, customer name, client, to, kunde, empfänger, auftraggeber, an, cliente, spett.le, klant, aan,"

@@ -199,3 +199,16 @@ def test_an_ambiguous_typed_number_is_refused_with_spellings_that_work():
     with pytest.raises(UsageError, match=r"1\.2510 or 1251"):
         correct(document, INVOICE, reading, {"total": "1.251"}, Hints())
     assert correct(document, INVOICE, reading, {"total": "1.2510"}, Hints())[0].fields["total"] == "1.2510"
+
+
+def test_once_the_model_has_borne_out_the_pages_guess_at_a_name_it_is_trusted():
+    def bill(n, name):
+        body = logo_only(n, "site").text.replace("Tax invoice", "Terms: net\n" * 3 * n + "Tax invoice")
+        return from_text(f"{body}\n" + "Thank you\n" * n + f"\n{name}\n4 Mill Lane\nYork YO1 7HH")
+
+    layouts = Layouts()
+    for n, name in enumerate(["Alder Joinery", "Elm Bakery"], 1):
+        layouts.learn(bill(n, name), INVOICE, extract(bill(n, name), INVOICE, layouts, Stubborn(seller_name=name)))
+    assert extract(bill(3, "Oak Dairy"), INVOICE, None, None).problems
+    reading = extract(bill(3, "Oak Dairy"), INVOICE, layouts, None)
+    assert (reading.fields["seller_name"], reading.problems) == ("Oak Dairy", [])

@@ -141,9 +141,8 @@ class Asker:
         if new := [f for f in fields if self._key(stage, f) not in self.answers]:
             offered = {path: prompts.spellings(spans) for path, spans in question.offered.items()}
             format = wire.request(new, offered, absent=bool(absent))
-            if got := self._call(
-                prompts.question(text, new, question.note), format, prompts.limit(text, new), absent is not None
-            ):
+            request = prompts.request(self.case.schema, text, new, question.note, whole=absent is not None)
+            if got := self._call(*request, format, prompts.limit(text, new), absent is not None):
                 self.answers |= {self._key(stage, f): list(got[f.path]) for f in new}
         return [(f, Reply(*stored)) for f in fields if (stored := self.answers.get(self._key(stage, f)))]
 
@@ -167,12 +166,11 @@ class Asker:
         return f"{stage} {f.path} {zlib.crc32(wire.describe(f).encode()):x}"
 
     def _call(
-        self, prompt: str, format: dict[str, Any], limit: int, divisible: bool = False
+        self, system: str, prompt: str, format: dict[str, Any], limit: int, divisible: bool = False
     ) -> dict[str, Reply] | None:
         if self.model is None:
             self.unasked = True
             return None
-        system = prompts.system(self.case.schema)
         try:
             return replies.call(self.model, self.usage, system, prompt, format, limit, self.case.hints.images)
         except AnswerError as error:
@@ -186,7 +184,8 @@ class Asker:
         sheet, key = self.case.sheet, self._key("columns", f)
 
         def ask(prompt: str, format: dict[str, Any]) -> dict[str, Any] | None:
-            if key not in self.answers and (got := self._call(prompt, format, 40 * len(format["properties"]))):
+            system = prompts.system(self.case.schema)
+            if key not in self.answers and (got := self._call(system, prompt, format, 40 * len(format["properties"]))):
                 self.answers[key] = {path: reply.value for path, reply in got.items()}
             return self.answers.get(key)
 

@@ -18,7 +18,7 @@ def gather(case: Case) -> None:
         if not (known and known.final):
             find = partial(find_tables, case.sheet.document, field, case.sheet.conventions)
             learned = case.columns.get(field.path)
-            case.tables[field.path] = (find(columns=learned) if learned else []) or find()
+            case.tables[field.path] = find() or (find(columns=learned) if learned else [])
 
 
 def testify(case: Case) -> None:

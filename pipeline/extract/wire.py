@@ -83,3 +83,15 @@ def describe(field: Field) -> str:
     shape = "" if shape in field.name or (field.marked and field.kind == "text") else shape
     parts = (field.path, f"({shape})" if shape else "", f"= {field.description}" if field.description else "")
     return " ".join(filter(None, parts))
+
+
+def outline(field: Field) -> dict[str, Any]:
+    """What `describe` says, as a JSON schema to be read and not enforced."""
+    node: dict[str, Any] = {"description": field.description} if field.description else {}
+    if field.item:
+        return node | {"type": "array", "items": outline(field.item)}
+    if field.kind == "object":
+        return node | {"type": "object", "properties": {child.name: outline(child) for child in field.children}}
+    node |= {"enum": list(field.choices)} if field.choices else {"format": "date"} if field.kind == "date" else {}
+    kind = {"bool": "boolean", "number": "number", "integer": "integer"}.get(field.kind, "string")
+    return node | {"type": kind if field.required else [kind, "null"]}

@@ -147,7 +147,9 @@ def _teach(layout: Layout, name: str, document: Document, schema: Schema, readin
         if standing == PERSON and stored[field.path] is None and field.path not in reading.notes.get("cleared", ()):
             continue  # Leaving a field empty is not saying that what the layout prints for it is wrong.
         spans = _places(surveyor.sheet, field, stored[field.path], seen["box"] if standing == PROOF else None)
-        reread |= layout.learn(surveyor, f"{name} {sender_of(document)}", field, stored[field.path], spans, standing)
+        reread |= layout.learn(
+            surveyor, f"{name} {sender_of(document)}", field, stored[field.path], spans, standing, "page" in seen["by"]
+        )
     return reread
 
 

@@ -12,7 +12,7 @@ from pipeline.extract import hunches
 from pipeline.extract.case import Case, Claim, agree
 from pipeline.extract.labels import ENOUGH
 from pipeline.extract.layouts.locators import Locator, Surveyor
-from pipeline.extract.parties.blocks import nameable
+from pipeline.extract.parties.names import is_name
 from pipeline.extract.people import revive
 from pipeline.extract.sheet import Sheet, same, words
 from pipeline.schema import Field
@@ -88,11 +88,11 @@ class Layout:
             if (
                 target is None
                 or (known and known.final and not known.doubt)
-                or not (found := _replay(surveyor, target, live))
+                or not (found := _replay(surveyor, target, live, _favourite(case, known)))
             ):
                 continue
             standing, claim = found
-            if (standing < PERSON and _contradicted(case, target, claim)) or self._stray(target, rules, claim):
+            if (standing < PERSON and _contradicted(case, target, claim)) or self._stray(case, target, rules, claim):
                 continue
             if target.kind == "currency" and known and known.span:
                 continue  # A printed currency outranks every lesson.
@@ -107,7 +107,7 @@ class Layout:
             if standing == MODEL and path in case.claims:
                 case.replayed.append(path)
 
-    def _stray(self, target: Field, rules: list[Rule], claim: Claim) -> bool:
+    def _stray(self, case: Case, target: Field, rules: list[Rule], claim: Claim) -> bool:
         """Where a name is missing, its place holds whatever came next: a caption of the layout, or a street."""
         if (
             hunches.kind(target) != "text"
@@ -116,17 +116,28 @@ class Layout:
         ):
             return False
         party = target.role in ("sender", "recipient")
-        return words(claim.value) in self.static or (party and not nameable(claim.value))
+        return words(claim.value) in self.static or (party and not is_name(case, target, claim.span))
 
     def learn(
-        self, surveyor: Surveyor, document: str, target: Field, stored: Any, spans: list[Span], standing: int
+        self,
+        surveyor: Surveyor,
+        document: str,
+        target: Field,
+        stored: Any,
+        spans: list[Span],
+        standing: int,
+        favoured: bool,
     ) -> bool:
-        """Count a document for the rules that give its value and against the others. True if a rule rose or fell."""
+        """Count a document for the rules that give its value and against the others. True if a rule rose or fell.
+
+        `favoured`: the page's own signs had pointed to this value, but too faintly.
+        """
         sheet, kind = surveyor.sheet, hunches.kind(target)
         value, _ = revive(sheet, target, stored)
         taught = Claim(value, None, [])
         old = self.rules.get(target.path, [])
         locators = [locator for span in spans for locator in surveyor.propose(span, kind, self.static)]
+        locators += [["favourite"]] if favoured else []
         if value is None:
             locators = [["absent", _count(sheet, kind)]]
         elif (
@@ -139,7 +150,7 @@ class Layout:
             for i, new in enumerate(locators)
             if new not in locators[:i] and all(new != r.locator for r in old)
         ]:
-            given = _follow(surveyor, target, rule.locator)
+            given = _follow(surveyor, target, rule.locator, taught if favoured else Claim(None, None, []))
             right = given is not None and (
                 same(given.value, value) or value in _readings(given) or (standing < XML and agree(given, taught))
             )
@@ -189,9 +200,11 @@ def _count(sheet: Sheet, kind: str) -> int:
     )
 
 
-def _follow(surveyor: Surveyor, target: Field, locator: Locator) -> Claim | None:
+def _follow(surveyor: Surveyor, target: Field, locator: Locator, favourite: Claim | None) -> Claim | None:
     sheet, kind = surveyor.sheet, hunches.kind(target)
     match locator:
+        case ["favourite"]:
+            return Claim(favourite.value, favourite.span, ["layout"]) if favourite else None
         case ["absent", most]:  # A document with more such values than its teachers had may well print the field.
             return Claim(None, None, ["layout"]) if _count(sheet, kind) <= most else None
         case ["constant", value, sender]:
@@ -200,13 +213,19 @@ def _follow(surveyor: Surveyor, target: Field, locator: Locator) -> Claim | None
     return Claim(span.value, span, ["layout"]) if span else None
 
 
-def _replay(surveyor: Surveyor, target: Field, rules: list[Rule]) -> tuple[int, Claim] | None:
+def _favourite(case: Case, known: Claim | None) -> Claim | None:
+    """The name that the page points to, unless it may still be the recipient's."""
+    recipient = case.schema.role("recipient")
+    return known if known and known.by == ["page"] and (recipient is None or case.sure(recipient.path)) else None
+
+
+def _replay(surveyor: Surveyor, target: Field, rules: list[Rule], favourite: Claim | None) -> tuple[int, Claim] | None:
     """What the best-taught rules that apply give, if they are nearly of one mind."""
     for standing in sorted({rule.standing for rule in rules}, reverse=True):
         weights: dict[object, float] = defaultdict(float)
         claims: dict[object, Claim] = {}
         for rule in rules:
-            if rule.standing == standing and (claim := _follow(surveyor, target, rule.locator)):
+            if rule.standing == standing and (claim := _follow(surveyor, target, rule.locator, favourite)):
                 weights[claim.value] += rule.support**2 * _WEIGHTS[rule.locator[0]]
                 claims.setdefault(claim.value, claim)
         if weights:
@@ -215,7 +234,16 @@ def _replay(surveyor: Surveyor, target: Field, rules: list[Rule]) -> tuple[int, 
     return None
 
 
-_WEIGHTS = {"known": 40, "constant": 40, "caption": 4, "beside": 4, "near": 1, "only": 0.5, "absent": 0.1}
+_WEIGHTS = {
+    "known": 40,
+    "constant": 40,
+    "caption": 4,
+    "beside": 4,
+    "favourite": 4,
+    "near": 1,
+    "only": 0.5,
+    "absent": 0.1,
+}
 
 
 def _contradicted(case: Case, target: Field, claim: Claim) -> bool:

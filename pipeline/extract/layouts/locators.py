@@ -153,6 +153,8 @@ def describe(locator: Locator) -> str:
             return " and ".join([f'after "{before}"'] * bool(before) + [f'under "{above}"'] * bool(above))
         case ["beside" | "near" as how, text, *_]:
             return f'{how} "{text}"'
+        case ["favourite"]:
+            return "the name that the page's own signs favour"
         case ["only", shape]:
             return f"the only value shaped {shape}"
         case ["known", text, _]:
