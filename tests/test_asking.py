@@ -134,6 +134,24 @@ def test_a_long_document_is_read_in_parts_and_nothing_is_dropped(context):
     assert reading.problems == []
 
 
+@pytest.mark.parametrize("among_the_largest", [True, False])
+def test_a_long_form_is_shown_in_excerpt_and_whole_only_if_that_lacks_a_value(among_the_largest):
+    class Claim(BaseModel):
+        claimant: str
+        filed: dt.date
+        damages: Decimal
+
+    terms = "".join(
+        f"Clause {n} allows a charge of {n}.50 for each day of delay in any matter.\n" for n in range(1, 90)
+    )
+    damages = "9000.00" if among_the_largest else "0.25"
+    text = f"Claimant: Alder Ltd\nFiled: 19 March 2026\n{terms}We ask for {damages} in all."
+    reading = read(text, Claim, model := Oracle({"claimant": "Alder Ltd", "filed": "2026-03-19", "damages": damages}))
+    assert (reading.fields["damages"], reading.problems) == (damages, [])
+    assert len(model.prompts[0]) < len(text) / 5
+    assert (len(model.prompts) == 1) == among_the_largest
+
+
 def test_aliases_nesting_constraints_and_validators():
     class Party(BaseModel):
         name: str = Field(alias="Name")

@@ -60,6 +60,11 @@ def choices(case: Case, field: Field) -> list[Span]:
     spans, kind = labels.choices(case, field), hunches.kind(field)
     if field.marked:
         return spans[:_MOST_CHOICES]
+    if _stray_on_a_form(case, field):
+        printed = case.sheet.spans(kind)
+        if kind == "number":
+            printed = sorted(printed, key=lambda span: ("." not in str(span.value), -abs(span.value)))
+        return distinct([*spans[:3], *printed])[:_MOST_CHOICES]
     if any(hunches.set_apart(case.sheet, option.span) for option in case.options.get(field.path, ())):
         return [span for span in spans if kind != "text" or len(span.text) < 100][:_MOST_CHOICES]
     printed = distinct(case.sheet.spans(kind)) if kind in labels.PARSED else []
@@ -81,10 +86,10 @@ def excerpt(case: Case, fields: list[Field]) -> str | None:
     picked: dict[Place, str] = {}
     for field in fields:
         options = case.options.get(field.path, [])
-        if field.item or not (field.marked or _on_a_form(sheet, options)):
+        if field.item or not (field.marked or _on_a_form(sheet, options) or _stray_on_a_form(case, field)):
             return None
         spans = choices(case, field)
-        if not field.marked:
+        if not field.marked and _on_a_form(sheet, options):
             spans = [span for span, score in options[:4] if score > options[0].score - 0.19]
         elif field.kind not in labels.PARSED:
             picked |= _letterhead(sheet)
@@ -98,6 +103,19 @@ def excerpt(case: Case, fields: list[Field]) -> str | None:
 
 def _on_a_form(sheet: Sheet, options: list[Option]) -> bool:
     return bool(options) and options[0].score >= hunches.FITTING and hunches.set_apart(sheet, options[0].span)
+
+
+def _stray_on_a_form(case: Case, field: Field) -> bool:
+    """A value with no fitting caption in a long document that has one for most fields. It is likely printed too."""
+    sheet, fields = case.sheet, case.schema.fields
+    if hunches.kind(field) not in labels.PARSED or _on_a_form(sheet, case.options.get(field.path, [])):
+        return False
+    placed = [
+        p
+        for p in fields
+        if ((claim := case.sure(p)) and "layout" in claim.by) or _on_a_form(sheet, case.options.get(p, []))
+    ]
+    return 2 * len(placed) > len(fields) and tokens(sheet.document.text[: 16 * _SHORT]) > 2 * _SHORT
 
 
 def _letterhead(sheet: Sheet) -> dict[Place, str]:
