@@ -144,6 +144,12 @@ def test_a_date_that_is_ruled_out_is_not_taken_even_from_a_confident_model():
     assert "issue_date" in messages(read(text, model=Stubborn(issue_date="19 March 2026")))
 
 
+def test_a_letters_dateline_beats_a_printers_date():
+    text = "Alder GmbH\nMünchen, den 01.11.2024\nRechnungsnummer: 7\nGesamtbetrag 5,00 €\nDatum: 30.10.2024"
+    reading = read(text)
+    assert (reading.fields["issue_date"], "issue_date" in messages(reading)) == ("2024-11-01", False)
+
+
 def test_an_ambiguous_date_names_its_cause_and_a_locale_settles_it():
     text = "Alder Ltd\nBill to: Birch Ltd\nInvoice no: 7\nInvoice date: 03/04/2026\nTotal  5.00"
     assert "03/04/2026 may be" in messages(read(text, model=Stubborn(issue_date="2026-03-04")))

@@ -9,7 +9,7 @@ from pipeline.document import Span
 from pipeline.extract.captions import Caption, caption
 from pipeline.extract.case import Case, Claim, Option
 from pipeline.extract.sheet import Sheet, distinct, overlap, same, words
-from pipeline.extract.vocabulary import FAINT, NEVER, WEAK, Vocabulary
+from pipeline.extract.vocabulary import FAINT, NEVER, STRONG, WEAK, Vocabulary
 from pipeline.schema import Field, Schema
 from pipeline.schema.markers import Labels, Sum, When
 
@@ -157,7 +157,7 @@ def _with_datelines(case: Case, field: Field) -> list[Option]:
         if span not in spoken_for and not span.text.isdigit():
             stamped = any(values.find("time", cell.text) for cell in cells)
             if _TOWN.search(lead):
-                score = max(score, WEAK)
+                score = max(score, STRONG if span.box.top < 0.5 and span.page == sheet.lines[0].page else WEAK)
             elif stamped or not (
                 words(cells[span.cell].text[: span.start]) or sheet.wording[span.line][span.cell].count(" ") > 2
             ):

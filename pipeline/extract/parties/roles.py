@@ -43,8 +43,8 @@ def senders(case: Case, field: Field, found: list[Block], addressed: set[Place])
             signs |= {"domain": 2} if "domain" in kinds else {"mail": 1.2}
         if span.box.top > FOOTER or (sign == "shape" and span.line >= len(sheet.lines) - 2 > 8):
             signs["footer"] = 1
-    # The first name and address may as well be the recipient's, unless that is known to be another, and text
-    # without the Shape may be a brand or a slogan. Either stays below ENOUGH, for the model to confirm.
+    # The first name and address may as well be the recipient's, unless that is known to be another. Text with no
+    # Shape, web site or return address may be a brand or a slogan. Either stays below ENOUGH, for the model to confirm.
     unopposed = recipient is None or case.sure(recipient.path) is not None
     options, unproven = [], []
     for span, signs in names:
@@ -52,7 +52,7 @@ def senders(case: Case, field: Field, found: list[Block], addressed: set[Place])
         if recipient is None and found and span.line > found[0].town and "caption" not in signs:
             score /= 2  # With no recipient to print, the sender comes first.
         placed = unopposed or signs.keys() & _TELLING
-        named = signs.keys() & {"caption", "shape"} or not field.markers(Shape)
+        named = signs.keys() & {"caption", "shape", "domain", "inline"} or not field.markers(Shape)
         options.append(Option(span, score))
         unproven += [] if placed and named else [span]
     best = max(options, key=lambda option: option.score, default=None)
@@ -65,7 +65,7 @@ def _sightings(case: Case, field: Field, found: list[Block]) -> list[tuple[Span,
     seen = [(span, "caption", score + 1) for span, score in case.options[field.path]]
     for block in found:
         for span in ([span for span in block.names if shaped(field, span.text)] or block.names)[-1:]:
-            seen.append((span, "inline", 2) if block.inline else (span, "address", 1))
+            seen.append((span, "inline", 3.3) if block.inline else (span, "address", 1))
             if any(_WEB.search(sheet.cell(place).text) or sheet.within(place, "iban") for place in block.places):
                 seen.append((span, "letterhead", 0.8))
     seen += [(span, "shape", 1.6 + 0.6 * alone) for span in _shaped_cells(case, field)]
