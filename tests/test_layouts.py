@@ -212,3 +212,10 @@ def test_once_the_model_has_borne_out_the_pages_guess_at_a_name_it_is_trusted():
     assert extract(bill(3, "Oak Dairy"), INVOICE, None, None).problems
     reading = extract(bill(3, "Oak Dairy"), INVOICE, layouts, None)
     assert (reading.fields["seller_name"], reading.problems) == ("Oak Dairy", [])
+
+
+def test_a_rule_that_two_documents_taught_by_coincidence_yields_to_a_better_caption():
+    layouts = taught()
+    document = slip(7, extra="\nPaid: 99.00")
+    reading = extract(document, SLIP, layouts, Stubborn(paid="99.00"))
+    assert (reading.fields["paid"], reading.model_calls) == ("99.00", 1)

@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -21,6 +22,7 @@ MODEL, AUDIT, PROOF, XML, PERSON = range(1, 6)
 TEACHERS = {MODEL: "the model", AUDIT: "an audit", PROOF: "labels or sums", XML: "XML", PERSON: "a person"}
 
 _MOST_VOTES, _MOST_RULES, _MOST_SENDERS = 8, 60, 200
+_PROVEN = 3  # Documents from which a rule stands against a guessed caption.
 _SIGNS = re.compile(r"(?:@|www\.)[\w.-]+\w|\b[A-Z]{2} ?\d{2}[\dA-Z ]{6,30}\d\b|(?:\+|\()\d[\d ()./-]{7,}\d")
 _NUMERIC_DATE = re.compile(r"(\d\d?)[./-](\d\d?)[./-]\d{2,4}")
 
@@ -47,9 +49,16 @@ class Rule:
         return Rule(self.locator, dict(votes[-_MOST_VOTES:]))
 
 
+def _lasting(sign: str) -> bool:
+    """Not a period in brackets or a serial number, which change from one document to the next."""
+    if sign[0].isupper():
+        return any(values.check_digits(kind, sign.replace(" ", "")) for kind in ("iban", "tax_id"))
+    return sign[0] != "(" or not values.find("date", sign)
+
+
 def sender_of(document: Document) -> str:
     """Tells senders apart by the addresses and numbers they print, or else, with a "?", by their first words."""
-    signs = sorted(set(_SIGNS.findall(document.text[:3000] + document.text[-3000:])))
+    signs = sorted(set(filter(_lasting, _SIGNS.findall(document.text[:3000] + document.text[-3000:]))))
     opening = document.lines[0].cells[0].text if document.lines else ""
     return f"{zlib.crc32(repr(signs or opening).encode()):x}" + ("" if signs else "?")
 
@@ -85,14 +94,13 @@ class Layout:
             # Rules that labels and sums taught only stand in for them, where a caption is misread.
             least = XML if known and not known.doubt else MODEL
             live = [rule for rule in rules if rule.support and rule.standing >= least]
-            if (
-                target is None
-                or (known and known.final and not known.doubt)
-                or not (found := _replay(surveyor, target, live, _favourite(case, known)))
-            ):
+            if target is None or (known and known.final and not known.doubt):
                 continue
-            standing, claim = found
-            if (standing < PERSON and _contradicted(case, target, claim)) or self._stray(case, target, rules, claim):
+            replays = _replays(surveyor, target, live, _favourite(case, known))
+            standing, claim = next((r for r in replays if not _outranked(case, target, live, *r)), (0, None))
+            if claim is None or self._stray(case, target, rules, claim):
+                continue
+            if standing < PERSON and _contradicted(case, target, claim):
                 continue
             if target.kind == "currency" and known and known.span:
                 continue  # A printed currency outranks every lesson.
@@ -219,8 +227,10 @@ def _favourite(case: Case, known: Claim | None) -> Claim | None:
     return known if known and known.by == ["page"] and (recipient is None or case.sure(recipient.path)) else None
 
 
-def _replay(surveyor: Surveyor, target: Field, rules: list[Rule], favourite: Claim | None) -> tuple[int, Claim] | None:
-    """What the best-taught rules that apply give, if they are nearly of one mind."""
+def _replays(
+    surveyor: Surveyor, target: Field, rules: list[Rule], favourite: Claim | None
+) -> Iterator[tuple[int, Claim]]:
+    """What the rules of each standing give, best-taught first, until some are not nearly of one mind."""
     for standing in sorted({rule.standing for rule in rules}, reverse=True):
         weights: dict[object, float] = defaultdict(float)
         claims: dict[object, Claim] = {}
@@ -230,8 +240,25 @@ def _replay(surveyor: Surveyor, target: Field, rules: list[Rule], favourite: Cla
                 claims.setdefault(claim.value, claim)
         if weights:
             best = max(weights, key=weights.__getitem__)
-            return (standing, claims[best]) if weights[best] >= 0.75 * sum(weights.values()) else None
-    return None
+            if weights[best] < 0.75 * sum(weights.values()):
+                return
+            yield standing, claims[best]
+
+
+def _outranked(case: Case, target: Field, rules: list[Rule], standing: int, claim: Claim) -> bool:
+    """Another value's caption suits a plain field better. A few documents may have taught a coincidence."""
+    if target.marked or claim.span is None or (standing == PERSON and _taught_here(case, rules)):
+        return False
+    if any(list(rule.votes.values()).count(standing) >= _PROVEN for rule in rules if rule.standing == standing):
+        return False
+    guesses = hunches.hunches(case.sheet, target)
+    best = [span for span, score in guesses if score >= max(guesses[0].score - 0.06, hunches.FITTING)]
+    return bool(best) and not any(agree(claim, Claim(span.value, span, [])) for span in best)
+
+
+def _taught_here(case: Case, rules: list[Rule]) -> bool:
+    sender = sender_of(case.sheet.document)
+    return any(key.endswith(sender) and vote == PERSON for rule in rules for key, vote in rule.votes.items())
 
 
 _WEIGHTS = {
@@ -260,8 +287,5 @@ def _overrules(case: Case, target: Field, rules: list[Rule], known: Claim, claim
         return True
     if claim.value is not None and claim.span is None:
         return False
-    sender = sender_of(case.sheet.document)
-    taught_here = any(key.endswith(sender) and vote == PERSON for rule in rules for key, vote in rule.votes.items())
-    return taught_here or all(
-        option.score < ENOUGH for option in case.options.get(target.path, ()) if option.span == known.span
-    )
+    own = (option for option in case.options.get(target.path, ()) if option.span == known.span)
+    return _taught_here(case, rules) or all(option.score < ENOUGH for option in own)
