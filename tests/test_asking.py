@@ -15,6 +15,7 @@ from pipeline import SchemaError, Sum
 from pipeline.errors import AnswerError, PromptTooLongError
 from pipeline.extract import next_attempt, wire
 from pipeline.llm import connect
+from pipeline.llm.model import Answer
 from pipeline.read import from_text
 from pipeline.schema import load_schema
 from pipeline.settings import Settings
@@ -53,6 +54,15 @@ def test_a_plain_schema_needs_no_import_from_us():
 def test_an_answer_in_either_spelling_finds_its_span(spelling):
     reading = read(LEASE, Lease, Stubborn(rent=spelling))
     assert (reading.fields["rent"], reading.evidence["rent"]["text"]) == ("1491.50", "1.491,50")
+
+
+def test_wavering_between_decimal_marks_is_no_doubt_about_the_value():
+    class Wavering(Stubborn):
+        def generate(self, *args, **kwargs):
+            tokens = [('{"rent": 1491', 0), (".", -1.0), ("5", 0), (', "start": null}', 0)]
+            return Answer("".join(text for text, _ in tokens), tokens)
+
+    assert read(LEASE, Lease, Wavering()).problems == []
 
 
 def test_descriptions_reach_the_prompt():

@@ -19,7 +19,10 @@ class Reply(NamedTuple):
     value: Any
     """JSON. A number with a fraction is `{"number": text}`, so that it never passes through a float."""
     confidence: float | None
-    """The probability of its least likely token, before the grammar's mask. None where the server does not say."""
+    """The probability of its least likely token, before the grammar's mask. None where the server does not say.
+
+    A lone point or comma does not count: a model that wavers between them is unsure of a spelling, not of the value.
+    """
 
 
 @dataclass
@@ -72,6 +75,6 @@ def _confidence(answer: Answer, start: int, end: int) -> float | None:
     within = [
         p
         for text, stop, (_, p) in zip(texts, ends, answer.tokens, strict=True)
-        if stop > start and stop - len(text) < end
+        if stop > start and stop - len(text) < end and text not in (".", ",")
     ]
     return math.exp(min(within)) if within else None
