@@ -71,7 +71,7 @@ def test_language_and_currency_together_outweigh_an_address():
 
 def test_only_dates_written_alike_settle_the_order():
     assert conventions("Leeds LS1 5AB\nSort code 04-25-17\n03/04/2026").order == "DMY"
-    assert conventions(US + "Shipped 25.03.2026\n03/04/2026").order == "MDY"
+    assert conventions(US + "Shipped 25.03.2026\n03/04/2026").order is None
 
 
 def test_year_day_month_is_learned_from_the_document():

@@ -101,9 +101,9 @@ def _own_orders(text: str, usual: set[Order | None]) -> set[Order]:
     alike = {
         order for form, orders in shown.items() if not form[1] and (form in unclear or not unclear) for order in orders
     }
-    others = {order for form, orders in shown.items() if not form[1] for order in orders}
-    # Dates in another spelling decide nothing, but they do cast doubt on what the country would suggest.
-    return alike or ({*others, *filter(None, usual)} if usual and others - usual else set())
+    # A day-first date in another spelling decides nothing, but it does cast doubt on an American reading.
+    doubted = usual == {"MDY"} and any("DMY" in orders for form, orders in shown.items() if not form[1])
+    return alike or ({"DMY", "MDY"} if doubted else set())
 
 
 def _known(value: T | None) -> list[T]:

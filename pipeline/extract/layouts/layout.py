@@ -274,11 +274,13 @@ _WEIGHTS = {
 
 
 def _contradicted(case: Case, target: Field, claim: Claim) -> bool:
-    """By a caption: one that rules the value out, or one printed beside a value that the rule says is absent."""
+    """By a caption that rules the value out or gives it to another field, or that has a value said to be absent."""
     options = case.options.get(target.path, []) if target.marked else []
     if claim.value is None:
         return any(o.score >= ENOUGH for o in options) if target.marked else bool(hunches.hunches(case.sheet, target))
-    return any(option.score < 0 and option.span == claim.span for option in options)
+    others = (other for path, other in case.claims.items() if path != target.path and not other.doubt)
+    taken = claim.span is not None and any(other.span == claim.span and other.by != ["layout"] for other in others)
+    return taken or any(option.score < 0 and option.span == claim.span for option in options)
 
 
 def _overrules(case: Case, target: Field, rules: list[Rule], known: Claim, claim: Claim) -> bool:
