@@ -203,8 +203,7 @@ def test_an_ambiguous_typed_number_is_refused_with_spellings_that_work():
 
 def test_once_the_model_has_borne_out_the_pages_guess_at_a_name_it_is_trusted():
     def bill(n, name):
-        body = logo_only(n, "site").text.replace("Tax invoice", "Terms: net\n" * 3 * n + "Tax invoice")
-        return from_text(f"{body}\n" + "Thank you\n" * n + f"\n{name}\n4 Mill Lane\nYork YO1 7HH")
+        return from_text("Tel: 01904 555\n" * n + f"{name}\n" + "Fax: 01904 556\n" * n + logo_only(n, "site").text)
 
     layouts = Layouts()
     for n, name in enumerate(["Alder Joinery", "Elm Bakery"], 1):

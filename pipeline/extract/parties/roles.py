@@ -46,13 +46,14 @@ def senders(case: Case, field: Field, found: list[Block], addressed: set[Place])
     # The first name and address may as well be the recipient's, unless that is known to be another. Text with no
     # Shape, web site or return address may be a brand or a slogan. Either stays below ENOUGH, for the model to confirm.
     unopposed = recipient is None or case.sure(recipient.path) is not None
-    options, unproven = [], []
+    options, unproven, addresses = [], [], [span for span, signs in names if "address" in signs]
     for span, signs in names:
         score = sum(signs.values()) + 0.7 * unopposed
         if recipient is None and found and span.line > found[0].town and "caption" not in signs:
             score /= 2  # With no recipient to print, the sender comes first.
         placed = unopposed or signs.keys() & _TELLING
-        named = signs.keys() & {"caption", "shape", "domain", "inline"} or not field.markers(Shape)
+        named = bool(signs.keys() & {"caption", "shape", "domain", "inline"}) or not field.markers(Shape)
+        named = named or (recipient is not None and unopposed and addresses == [span])  # Two parties, and one is known.
         options.append(Option(span, score))
         unproven += [] if placed and named else [span]
     best = max(options, key=lambda option: option.score, default=None)
