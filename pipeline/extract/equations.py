@@ -66,7 +66,7 @@ def amounts(schema: Schema, fields: Mapping[str, Any], path: str) -> list[Decima
     if path in schema.fields:
         found = [fields.get(path)]
     else:
-        table = next(name for name in schema.fields if path.startswith(name + "."))
+        table = schema.holder(path) or ""
         found = [row.get(path[len(table) + 1 :]) for row in fields.get(table) or ()]
     return [Decimal(str(value)) for value in found if value is not None]
 

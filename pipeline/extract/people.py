@@ -48,7 +48,7 @@ def correct(
     fixed, evidence = dict(hints.fixed), dict(reading.evidence)
     cleared = list(reading.notes.get("cleared", ()))
     for path, text in typed.items():
-        top = next((name for name in schema.fields if f"{path}.".startswith(f"{name}.")), None)
+        top = schema.holder(path)
         field = schema.field(path)
         if top is None or field is None:
             raise UsageError(f"{schema.name} has no field {path}. Its fields are {', '.join(schema.fields)}.")

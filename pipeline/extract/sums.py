@@ -73,7 +73,7 @@ def testify(case: Case) -> None:
                 claim.doubt = claim.doubt or f"The amounts printed around {claim.value} do not lead to it."
             case.propose(str(term), claim)
         elif amount.table:
-            path = _table_path(case, str(term))
+            path = case.schema.holder(str(term)) or ""
             case.propose(path, rows.claim(amount.table, "sums"))
 
 
@@ -84,10 +84,6 @@ def _unexplained(equation: Sum, term: Term, domains: dict[Term, dict[Decimal, _A
 
 def _marked(case: Case, equation: Sum) -> bool:
     return all(field.marked for path in equation.paths if (field := case.schema.field(path)))
-
-
-def _table_path(case: Case, column: str) -> str:
-    return next(path for path in case.schema.fields if column.startswith(path + "."))
 
 
 def _domain(case: Case, term: Term) -> dict[Decimal, _Amount]:
@@ -133,7 +129,7 @@ def _with_parts(options: list[Option]) -> list[Option]:
 
 
 def _columns(case: Case, column: str) -> dict[Decimal, _Amount]:
-    path = _table_path(case, column)
+    path = case.schema.holder(column) or ""
     if (claim := case.claims.get(path)) and claim.final:
         cells = equations.amounts(case.schema, {path: claim.value}, column)
         return {sum(cells, Decimal(0)): _Amount(sum(cells, Decimal(0)), 1)} if cells else {}
@@ -153,14 +149,14 @@ def _prove(
     pools = [{known.taken[t].value: known.taken[t]} if t in known.taken else domains[t] for t in terms]
     free = max(reversed(range(len(terms) - (len(terms) > 2))), key=lambda i: len(pools[i]) > 1)
     tried = [_likely(pool) for i, pool in enumerate(pools) if i != free]
-    unit = equations.slack(case.sheet, 1)
+    errors = _errors(case, pools, equations.slack(case.sheet, 1))
     for picked in product(*tried):
         others = list(picked)
         rest = sum((amount.value for amount in others[: len(terms) - 2 + (free == len(terms) - 1)]), Decimal(0))
         wanted = rest if free == len(terms) - 1 else others[-1].value - rest
         loose = all(amount.named for amount in others)
         for offset, count in made.items() if loose else [(Decimal(0), 0)]:
-            for error in _errors(case, pools, unit) if loose and equation.must else (0,):
+            for error in errors if loose and equation.must else (0,):
                 found = pools[free].get(wanted + offset + error)
                 if found and (found.named or not count):
                     amounts = [*others[:free], found, *others[free:]]

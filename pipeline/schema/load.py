@@ -72,6 +72,10 @@ class Schema:
             found = next((child for child in found.children if child.name == step), None) if found else None
         return found
 
+    def holder(self, path: str) -> str | None:
+        """The key of `fields` that a path is or lies within: `lines` for `lines.0.amount`."""
+        return next((name for name in self.fields if f"{path}.".startswith(f"{name}.")), None)
+
     def __reduce__(self) -> tuple[Any, ...]:
         return from_source, (self.name, self.source, self.path, self.model.__name__)
 
