@@ -105,7 +105,7 @@ SELLER = Labels(
     "rechnungsaussteller, fournisseur,"
     "émetteur, prestataire, proveedor, emisor, fornitore, cedente, cedente prestatore, leverancier, fornecedor,"
     "emitente, prestador, dodavatel, sprzedawca, 発行元, 請求元",
-    weak="from, absender, bénéficiaire, beneficiary, kontoname, account name",
+    weak="from, absender, bénéficiaire, beneficiary",
     never=_NO_NAMES,
 )
 BUYER = Labels(
@@ -117,7 +117,9 @@ BUYER = Labels(
     "factuuradres, factuur aan, tomador, faturar a, odběratel, nabywca, 請求先",
     weak="customer, customer name, client, to, kunde, empfänger, auftraggeber, an, cliente, spett.le, klant, aan,"
     "herrn, herr, frau, monsieur, madame,"
-    "ship to, deliver to, delivery address, shipping address, lieferadresse, adresse de livraison",
+    "ship to, deliver to, delivery address, shipping address, consignee, lieferadresse, lieferanschrift,"
+    "warenempfänger, adresse de livraison, dirección de envío, dirección de entrega, destinazione,"
+    "indirizzo di spedizione, indirizzo di consegna, afleveradres, leveradres, bezorgadres, morada de entrega",
 )
 ADDRESS = Labels(
     never="tel, phone, fax, email, gst, vat, reg, registration, company no, co no, roc, ust, steuernummer, siret, date,"
@@ -171,7 +173,8 @@ _CASH = (
 )
 _CHANGE = "change, rückgeld, zurück, rendu, monnaie, cambio, resto, wisselgeld, troco, baki"
 _PAID = (
-    "paid, payment, payments, prepaid, prepayment, deposit, advance, anzahlung, anzahlungen, bezahlt, acompte, payé,"
+    "paid, payment, payments, prepaid, prepayment, deposit, advance, anzahlung, anzahlungen, zahlungen, bezahlt,"
+    "abschlagszahlungen, acompte, payé,"
     "réglé, pagado, anticipo, acconto, pagato, betaald, pago"
 )
 _EARLIER = (

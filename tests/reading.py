@@ -5,6 +5,7 @@ import math
 from pathlib import Path
 from textwrap import dedent
 
+from pipeline.document import Box, Cell, Document, Page
 from pipeline.extract import Hints, extract
 from pipeline.llm.model import Answer
 from pipeline.read import from_text
@@ -19,6 +20,15 @@ def read(text, schema="invoice", model=None, layouts=None, **hints):
 
 def case(name):
     return (CASES / "docs" / f"{name}.txt").read_text(encoding="utf-8")
+
+
+def printed(*lines):
+    """A PDF page from (top, (left, text), ...), in hundredths of the page. Lines are 1 high and letters 0.8 wide."""
+
+    def cell(top, left, text):
+        return Cell(text, Box(left / 100, top / 100, (left + 0.8 * len(text)) / 100, (top + 1) / 100))
+
+    return Document([Page(1, [[cell(top, *each) for each in cells] for top, *cells in lines], "pdf")])
 
 
 def messages(reading):

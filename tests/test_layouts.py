@@ -2,6 +2,7 @@
 
 import datetime as dt
 import json
+import re
 from dataclasses import replace
 from decimal import Decimal
 
@@ -12,7 +13,7 @@ from pipeline import UsageError
 from pipeline.extract import Hints, Layouts, correct, extract
 from pipeline.read import from_text
 from pipeline.schema import load_schema
-from tests.reading import Stubborn, case, messages
+from tests.reading import Stubborn, case, messages, printed
 
 
 class Slip(BaseModel):
@@ -218,3 +219,36 @@ def test_a_rule_that_two_documents_taught_by_coincidence_yields_to_a_better_capt
     document = slip(7, extra="\nPaid: 99.00")
     reading = extract(document, SLIP, layouts, Stubborn(paid="99.00"))
     assert (reading.fields["paid"], reading.model_calls) == ("99.00", 1)
+
+
+def test_a_layout_is_recognised_though_its_captions_shift_a_little():
+    def form(left):
+        return printed(*((5 + 2 * i, (left, text)) for i, text in enumerate(slip(1).text.splitlines())))
+
+    layouts, reading = Layouts(), extract(form(54), SLIP, None, None)
+    layouts.learn(form(54), SLIP, reading)
+    assert layouts.match(form(54.4)).id == reading.layout
+    assert layouts.match(form(10)) is None
+
+
+class Stay(BaseModel):
+    first: dt.date
+    last: dt.date
+
+
+def taught_stays(*texts):
+    layouts, schema = Layouts(), load_schema(Stay)
+    for text in texts:
+        document, (first, last) = from_text(slip(1, day="").text + text), re.findall(r"[\d/]{10}", text)
+        layouts.learn(document, schema, extract(document, schema, layouts, Stubborn(first=first, last=last)))
+    return lambda text: list(extract(from_text(slip(1, day="").text + text), schema, layouts, None).fields.values())
+
+
+def test_a_period_of_one_day_teaches_both_its_ends():
+    read = taught_stays("\nFirst and last: 19/03/2026 - 19/03/2026", "\nFirst and last: 20/03/2026 - 22/03/2026")
+    assert read("\nFirst and last: 23/03/2026 - 27/03/2026") == ["2026-03-23", "2026-03-27"]
+
+
+def test_dates_are_known_by_their_order_where_their_captions_are_garbled():
+    read = taught_stays("\nFrm  19/03/2026  t0  21/03/2026", "\n\nxx\nFom 20/03/2026\n\nuntl 22/03/2026")
+    assert read("\na\nb\nc\nd\ne\nf\nErom 23/03/2026  un 27/03/2026") == ["2026-03-23", "2026-03-27"]

@@ -8,12 +8,12 @@ import pytest
 from pydantic import BaseModel
 
 from pipeline import Labels
-from pipeline.document import Box, Cell, Document, Page
 from pipeline.extract.tables import find_tables, name_columns
 from pipeline.read import from_text
 from pipeline.schema import load_schema
 from pipeline.schema.fields import examine
 from pipeline.values import conventions
+from tests.reading import printed
 
 LINES = examine(list[load_schema("_line").model], "lines")
 
@@ -30,15 +30,6 @@ def rows(table):
 def named(source, field, ask):
     document = from_text(dedent(source))
     return name_columns(document, field, conventions(document.text), ask)
-
-
-def printed(*lines):
-    """A PDF page from (top, (left, text), ...), in hundredths of the page. Lines are 1 high and letters 0.8 wide."""
-
-    def cell(top, left, text):
-        return Cell(text, Box(left / 100, top / 100, (left + 0.8 * len(text)) / 100, (top + 1) / 100))
-
-    return Document([Page(1, [[cell(top, *each) for each in cells] for top, *cells in lines], "pdf")])
 
 
 LAYOUTS = {
@@ -365,3 +356,29 @@ def test_nothing_is_asked_where_there_is_no_table():
 
 def test_columns_of_another_layout_give_no_table():
     assert tables(PARTS, examine(list[Part]), columns={"fields": {"what": "piece", "cost": "charge"}}) == []
+
+
+def test_an_amount_centred_in_a_tall_row_belongs_to_it():
+    page = printed(
+        (10, (5, "Description"), (50, "Price"), (65, "Qty"), (85, "Amount")),
+        (13, (5, "Dividers"), (50, "9.90"), (65, "20")),
+        (14.1, (85, "198.00")),
+        (18, (5, "Yoghurt"), (50, "5.50"), (65, "50")),
+        (19.1, (85, "275.00")),
+    )
+    assert rows(tables(page)[0]) == ["Dividers|20|9.90|198.00", "Yoghurt|50|5.50|275.00"]
+
+
+def test_figures_that_happen_to_add_up_do_not_displace_a_headed_table():
+    text = """
+        Freight        0.00      0.00      900.00
+        Goods          0.00      0.00      900.00
+
+        Description      Qty    Price    Amount
+        Seat covers       50     3.90    195.00
+        Mats              30     3.90    117.00
+    """
+    assert {row for table in tables(text) for row in rows(table)} == {
+        "Seat covers|50|3.90|195.00",
+        "Mats|30|3.90|117.00",
+    }

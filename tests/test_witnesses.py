@@ -1,8 +1,12 @@
 """Labels, sums and parties, with no model unless one is given."""
 
+from textwrap import dedent
+
 import pytest
 
-from tests.reading import Stubborn, case, messages, read
+from pipeline.extract import extract
+from pipeline.schema import load_schema
+from tests.reading import Stubborn, case, messages, printed, read
 
 HEAD = "Alder Works Ltd\nBill to: Birch Cafe Ltd\nInvoice no: A-17\nInvoice date: 19 March 2026\n\n"
 ROWS = """\
@@ -277,3 +281,108 @@ def test_a_receipts_total_is_what_was_paid(text, total):
 def test_a_difference_of_two_amounts_is_no_total():
     text = "SUB TOTAL  100.00\nSERVICE  10.00\nGST 6%  6.60\nNET TOTAL  116.60\nSR GST 6%  110.00"
     assert read(TILL + text, "receipt").fields["total"] == "116.60"
+
+
+def test_a_department_gives_way_to_its_company():
+    text = """
+        Alder Works Ltd
+        Invoice no: A-17
+        Invoice date: 19 March 2026
+        Customer name: Birch Holdings Inc
+
+        Bill to:
+        Birch Finance
+
+        Total  5.00
+
+        Remit to:
+        Alder Billing
+    """
+    fields = read(text).fields
+    assert (fields["seller_name"], fields["buyer_name"]) == ("Alder Works Ltd", "Birch Holdings Inc")
+
+
+def test_a_dash_ends_a_name_only_before_an_address():
+    names = [
+        read(f"From: {line}\n{HEAD[16:]}Total  5.00").fields["seller_name"]
+        for line in ("Oak - Fine Tables", "Oak - 9 Quay")
+    ]
+    assert names == ["Oak - Fine Tables", "Oak"]
+
+
+def test_no_line_below_the_street_is_the_buyer():
+    text = "Alder Works Ltd\n\nBill to\n12 Long Lane\nRear Entrance\nYork YO1 7HH\n\nTotal  5.00"
+    assert read(text).fields["buyer_name"] is None
+
+
+def test_a_delivery_address_is_not_the_seller_by_elimination():
+    text = """
+        Factuuradres              Afleveradres
+        Birch Cafe                Jan Smit
+        Kade 4                    Dijk 9
+        3511 AB Utrecht           3512 CD Utrecht
+
+        Factuurdatum: 19-03-2026
+        Totaal  5,00
+    """
+    assert read(text).fields["seller_name"] is None
+
+
+def test_a_return_address_above_the_window_does_not_hide_the_buyer():
+    text = "Alder GmbH · Kai 9 · 20457 Hamburg\nLea Brandt\nLindenweg 3\n04109 Leipzig\n\n" + "\n" * 9 + "Summe  5,00"
+    fields = read(text).fields
+    assert (fields["seller_name"], fields["buyer_name"]) == ("Alder GmbH", "Lea Brandt")
+
+
+def test_a_seller_printed_beside_the_rows_is_found():
+    text = """
+        Bill to: Birch Cafe
+        Invoice date: 19 March 2026
+                             Item       Qty    Price    Amount
+                             Chairs       2    40.00     80.00
+        Alder Joinery        Table        1   120.00    120.00
+        9 Quay Road          Lamp         1    10.00     10.00
+        Leeds LS1 4AP        Rug          1    20.00     20.00
+        +44 113 496 0000                       Total    230.00
+    """
+    assert read(text).fields["seller_name"] == "Alder Joinery"
+
+
+def test_the_clerk_who_sold_it_is_not_the_shop():
+    text = "OAK STORES\n9 Quay Road\nLeeds LS1 4AP\nDate: 19/03/2026\nSold by: Sam Reed\nTotal  5.00"
+    assert "merchant" in messages(read(text, "receipt"))
+
+
+def test_a_caption_may_follow_its_date_at_the_end_of_a_sentence():
+    text = "Alder GmbH\nRechnungsdatum: 18.03.2026\nGesamtbetrag  5,00 €\nDer Betrag ist am 01.04.2026 fällig."
+    assert read(text).fields["due_date"] == "2026-04-01"
+
+
+def test_a_rounding_under_its_heading_closes_the_sum():
+    text = "Exkl. moms    Moms     Öresavr    Att betala\n    200.00    50.40      -0.40        250.00"
+    reading = read(HEAD + ROWS + text, model=Stubborn(total="250.00"))
+    assert (reading.fields["total"], reading.problems) == ("250.00", [])
+
+
+def test_a_row_that_its_own_caption_rules_out_yields_to_another():
+    text = """
+                          Netto      USt 19 %      Brutto
+        Stromkosten    1.000,00        190,00    1.190,00
+        Nachzahlung       92,44         17,56      110,00
+    """
+    assert read(HEAD + dedent(text)).fields["total"] == "1190.00"
+
+
+def test_an_included_tax_in_brackets_is_not_negative():
+    reading = read(HEAD + "Total  220.00\nTotal tax  (35.13)")
+    assert (reading.fields["tax_total"], reading.problems) == ("35.13", [])
+
+
+def test_a_lone_digit_under_a_title_is_not_the_number():
+    assert read("Alder Works Ltd\n\nInvoice\n1\n\nDate: 19 March 2026\nTotal  5.00").fields["invoice_number"] is None
+
+
+def test_in_a_row_of_boxes_a_value_belongs_to_the_caption_on_its_left():
+    heads = [(0, "Alder Works Ltd")], [(0, "Freight"), (30, "Insurance"), (60, "Invoice total")]
+    page = printed((5, *heads[0]), (20, *heads[1]), (21.2, (26, "0.00"), (56.5, "0.00"), (90, "67.60")))
+    assert extract(page, load_schema("invoice"), None, None).fields["total"] == "67.60"

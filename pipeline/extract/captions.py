@@ -7,9 +7,11 @@ from typing import NamedTuple
 from pipeline import values
 from pipeline.document import Span
 from pipeline.extract.sheet import Place, Sheet, finder, words
+from pipeline.values.base import DIGIT
 
 _FILLED = re.compile(r":\s*\S*\d|\d{3}")  # A caption with a value of its own heads nothing below it.
 _FAR = 300  # So deep into a cell it is running text, and looking back to its start would take quadratic time.
+_LAST_WORD = re.compile(r" [^\W\d]+\.(?: |$)")
 _DECIMAL = re.compile(r"\d[.,]\d\d(?!\d)(?!\s*%)")
 
 
@@ -24,6 +26,8 @@ class Caption(NamedTuple):
     """How many other values stand between that heading and this one."""
     more: bool = False
     """Others follow below it."""
+    after: str = ""
+    """The one word with which a sentence goes on and ends, where some languages put the verb."""
 
 
 def caption(sheet: Sheet, span: Span, kind: str) -> Caption:
@@ -31,7 +35,8 @@ def caption(sheet: Sheet, span: Span, kind: str) -> Caption:
         return Caption(words(sheet.cell(span.place).text[span.start - 60 : span.start]))
     before, nth, own = _before(sheet, span, kind)
     if own and not nth:
-        return Caption(before)
+        last = _LAST_WORD.match(sheet.cell(span.place).text, span.end) if kind == "date" else None
+        return Caption(before, after=words(last[0]) if last else "")
     place, depth = _above(sheet, span)
     above = _with_first_line(sheet, place) if place else ""
     if not before and (listed := _listed(sheet, span.line)):
@@ -45,7 +50,7 @@ def _before(sheet: Sheet, span: Span, kind: str) -> tuple[str, int, bool]:
         text = sheet.cell((span.line, index)).text
         end = span.start if index == span.cell else len(text)
         others = [] if kind == "text" else values.find(finder(kind), text, sheet.conventions)
-        if kind == "date" and not others and re.search(r"\d{4}\s*$", text[:end]):
+        if kind == "date" and not others and re.search(r"(?:\d[./-]?){3}\d\s*$", text[:end]):
             nth += 1  # The caption belongs to the code between.
         for other in sorted(others, key=lambda found: (-found.end, found.start)):
             if other.end > end:
@@ -68,12 +73,22 @@ def _before(sheet: Sheet, span: Span, kind: str) -> tuple[str, int, bool]:
 def _above(sheet: Sheet, span: Span) -> tuple[Place | None, int]:
     alone = span.text == sheet.cell(span.place).text
     box = span.box._replace(left=span.box.left - 0.01 * alone, right=span.box.right + 0.01 * alone)
-    column = sheet.column(span.place, -1, reach=3, box=box)
+    column = [boxed] if (boxed := _boxed(sheet, span)) else sheet.column(span.place, -1, reach=3, box=box)
     for depth, place in zip(range(5), column, strict=False):
         text = sheet.cell(place).text
         if len(words(text)) > 2 and not _DECIMAL.search(text) and not _FILLED.search(text):
             return (place, depth) if text.count(" ") < 7 else (None, 0)
     return None, 0
+
+
+def _boxed(sheet: Sheet, span: Span) -> Place | None:
+    """In a row of boxes each caption stands top left, and its value may stand far right."""
+    cells, heads = sheet.lines[span.line].cells, sheet.lines[span.line - 1].cells
+    if not span.line or not 2 < len(cells) == len(heads) or any(DIGIT.search(head.text) for head in heads):
+        return None
+    edges = [edge for head, cell in zip(heads, cells, strict=True) for edge in (head.box.left, cell.box.right - 0.005)]
+    close = 0 < span.box.top - heads[span.cell].box.top < 2 * (span.box.bottom - span.box.top)
+    return (span.line - 1, span.cell) if close and sheet.aligned and edges == sorted(edges) else None
 
 
 def _with_first_line(sheet: Sheet, place: Place) -> str:
@@ -135,4 +150,4 @@ def shown(sheet: Sheet, span: Span, fit: Callable[[str], float]) -> str:
     places = [place for place in (left, _above(sheet, span)[0]) if place]
     fitting = [place for place in places if fit(words(sheet.cell(place).text)) > 0]
     places = fitting or [place for place in places if beside(sheet, place) == span.place] or places
-    return f"{' '.join(sheet.cell(place).text[-50:].rstrip(': ') for place in places)}: {own}" if places else own
+    return f"{' '.join(sheet.cell(place).text[-80:].rstrip(': ') for place in places)}: {own}" if places else own

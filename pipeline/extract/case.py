@@ -64,6 +64,8 @@ class Case:
     layout: str | None = None
     columns: Mapping[str, dict[str, Any]] = field(default_factory=dict)
     """What the layout knows of each table."""
+    printed: set[str] = field(default_factory=set)
+    """The fields that the layout's other documents print."""
     replayed: list[str] = field(default_factory=list)
     """The fields given by rules that only the model taught."""
     conflicts: list[Problem] = field(default_factory=list)

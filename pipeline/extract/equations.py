@@ -29,10 +29,11 @@ def groups(schema: Schema) -> list[list[Sum]]:
 def captioned(sheet: Sheet, labels: Labels) -> list[Option]:
     """The amounts printed under some Labels, best first. The lines are sifted first, as few have such a caption."""
     scores = alone(labels).scores
+    named = {line for line, seen in enumerate(sheet.wording) if any(scores(t, 9).get(labels, 0) > 0 for t in seen)}
     found = [
         Option(span, fit(alone(labels), labels, caption(sheet, span, "number"), "number"))
         for line, seen in enumerate(sheet.wording)
-        if any(scores(text, 9).get(labels, 0) > 0 for text in seen)
+        if line in named or (line - 1 in named and len(seen) > 2)
         for index in range(len(seen))
         for span in sheet.within((line, index), "number")
     ]

@@ -46,7 +46,9 @@ def fit(vocabulary: Vocabulary, owner: Hashable, seen: Caption, kind: str) -> fl
         above = 0
     if (before == NEVER and not (seen.nth and above > 0)) or (above == NEVER and before <= 0):
         return NEVER
-    return max(before - 0.7 * bool(seen.nth), (above - 0.3) * (0.6 if seen.more else 1), 0)
+    after = vocabulary.scores(seen.after, 0).get(owner, 0) if not vocabulary.scores(seen.before) else 0
+    share = 0.4 if before == NEVER else 0.6 if seen.more else 1
+    return max(before - 0.7 * bool(seen.nth), (above - 0.3) * share, after - 0.3, 0)
 
 
 def gather(case: Case) -> None:
@@ -106,6 +108,8 @@ def _longest(sheet: Sheet, options: list[Option], kind: str) -> list[Option]:
         ):
             continue
         whole = next((other for other in kept[-4:] if overlap(other.span, span)), None)
+        if kind == "identifier" and len(span.text) == 1 and 0 < option.score <= WEAK:
+            option = option._replace(score=0)  # A page, a series or a copy, more likely than what a title names.
         if whole is None or kind == "number" or option.score > max(whole.score, 0):
             kept.append(option._replace(score=min(option.score, 0)) if whole and kind == "number" else option)
     return kept

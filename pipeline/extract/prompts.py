@@ -106,7 +106,10 @@ def _on_a_form(sheet: Sheet, options: list[Option]) -> bool:
 
 
 def _stray_on_a_form(case: Case, field: Field) -> bool:
-    """A value with no fitting caption in a long document that has one for most fields. It is likely printed too."""
+    """A value with no fitting caption, which is likely printed all the same.
+
+    Either the layout's other documents print it, or this one is long and has a caption for most fields.
+    """
     sheet, fields = case.sheet, case.schema.fields
     if hunches.kind(field) not in labels.PARSED or _on_a_form(sheet, case.options.get(field.path, [])):
         return False
@@ -115,7 +118,8 @@ def _stray_on_a_form(case: Case, field: Field) -> bool:
         for p in fields
         if ((claim := case.sure(p)) and "layout" in claim.by) or _on_a_form(sheet, case.options.get(p, []))
     ]
-    return 2 * len(placed) > len(fields) and tokens(sheet.document.text[: 16 * _SHORT]) > 2 * _SHORT
+    long = tokens(sheet.document.text[: 16 * _SHORT]) > 2 * _SHORT
+    return 2 * len(placed) > len(fields) and (long or field.path in case.printed)
 
 
 def _letterhead(sheet: Sheet) -> dict[Place, str]:

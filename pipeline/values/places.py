@@ -25,7 +25,7 @@ _ADDRESSES = {
     "CH": r"[ \n]CH-\d{4} [A-ZÄÖÜ]",
     "AT": r"[ \n]AT?-\d{4} [A-ZÄÖÜ][a-z]",
     "JP": "〒|株式会社",
-    "MY": r" (?:SDN|Sdn)\.? ?(?:BHD|Bhd)|[ \n](?:JALAN|Jalan|JLN|Jln)\b",
+    "MY": r"[ \n](?:SDN|Sdn)\.? ?(?:BHD|Bhd)|[ \n](?:JALAN|Jalan|JLN|Jln)\b",
     "SG": r" (?:PTE|Pte)\.? (?:LTD|Ltd)|(?:Singapore|SINGAPORE) \d{6}",
 }
 _CALLING_CODES: dict[str, str] = dict(

@@ -21,8 +21,9 @@ from pipeline.schema.markers import Sum
 
 _SETTLED = 6  # Documents after which a layout's marks are known, and labels have nothing more to teach it.
 _COMMON = 12  # A mark is indexed for this many layouts at most, which keeps recognition in constant time.
-_FEWEST_MARKS = 5
-_FIRST_AUDIT, _AUDIT_EVERY = 30, 200
+_FEWEST_MARKS, _AMPLE_MARKS = 5, 30
+_COLUMNS = 12  # To which a mark's place is rounded.
+_FIRST_AUDIT, _AUDIT_EVERY = 10, 200
 
 
 class Lesson(NamedTuple):
@@ -32,8 +33,11 @@ class Lesson(NamedTuple):
     """A rule rose or fell, so the layout's other records may read differently."""
 
 
-def marks(document: Document) -> set[str]:
-    """The short phrases of the first page outside rows of figures, with their place across it where that is exact."""
+def marks(document: Document, slack: float = 0) -> set[str]:
+    """The short phrases of the first page outside rows of figures, with their place across it where that is exact.
+
+    With `slack`, a phrase that near the edge of its column counts for the next one too.
+    """
     page = next((page for page in document.pages if page.lines), None)
     lines = [
         cells for cells in (page.lines if page else ()) if sum(bool(re.search(r"\d[.,]\d", c.text)) for c in cells) < 2
@@ -42,7 +46,8 @@ def marks(document: Document) -> set[str]:
     found = set()
     for cell in cells[:90] + cells[90:][-20:]:
         if 2 < len(text := words(cell.text.partition(":")[0])) < 60:
-            found.add(f"{text}@{cell.box.left * 12:.0f}" if page and page.origin == "pdf" else text)
+            places = (f"{text}@{max(cell.box.left + off, 0) * _COLUMNS:.0f}" for off in (-slack, slack))
+            found.update(places if page and page.origin == "pdf" else [text])
     return found
 
 
@@ -63,7 +68,7 @@ class Layouts:
                 self._index[mark] = [*ids, layout.id][-_COMMON:]
 
     def match(self, document: Document) -> Layout | None:
-        seen = marks(document)
+        seen = marks(document, slack=0.01)
         postings = [ids for mark in seen if (ids := self._index.get(mark))]
         votes: Counter[str] = Counter()
         for ids in postings:
@@ -73,8 +78,8 @@ class Layouts:
             core = layout.core
             shared = len(core & seen)
             # One document's marks still include what varies, so less of them is enough.
-            enough = 0.7 if len(layout.documents) > 1 else 0.5
-            if shared >= max(_FEWEST_MARKS, enough * len(core), 0.2 * len(seen)) and shared**2 / len(core) > most:
+            enough = min((0.7 if len(layout.documents) > 1 else 0.5) * len(core), _AMPLE_MARKS)
+            if shared >= max(_FEWEST_MARKS, enough, 0.2 * len(seen)) and shared**2 / len(core) > most:
                 best, most = layout, shared**2 / len(core)
         return best
 
@@ -181,4 +186,5 @@ def _places(sheet: Sheet, field: Field, stored: Any, box: list[float] | None) ->
     if box:
         return [span for span in spans if abs(span.box.top - Box(*box).top) + abs(span.box.left - box[0]) < 0.001][:1]
     guesses = hunches.hunches(sheet, field) if len(spans) > 1 else []
-    return next(([span] for guess in guesses for span in spans if overlap(guess.span, span)), spans[:4])
+    best = next((span for guess in guesses for span in spans if overlap(guess.span, span)), None)
+    return [span for span in spans if best is None or span.place == best.place][:4]

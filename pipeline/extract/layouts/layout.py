@@ -96,6 +96,8 @@ class Layout:
             live = [rule for rule in rules if rule.support and rule.standing >= least]
             if target is None or (known and known.final and not known.doubt):
                 continue
+            if any(rule.locator[0] == "caption" for rule in live):
+                case.printed.add(path)
             replays = _replays(surveyor, target, live, _favourite(case, known))
             standing, claim = next((r for r in replays if not _outranked(case, target, live, *r)), (0, None))
             if claim is None or self._stray(case, target, rules, claim):
@@ -232,17 +234,22 @@ def _replays(
 ) -> Iterator[tuple[int, Claim]]:
     """What the rules of each standing give, best-taught first, until some are not nearly of one mind."""
     for standing in sorted({rule.standing for rule in rules}, reverse=True):
-        weights: dict[object, float] = defaultdict(float)
+        backers: dict[object, list[Rule]] = defaultdict(list)
         claims: dict[object, Claim] = {}
         for rule in rules:
             if rule.standing == standing and (claim := _follow(surveyor, target, rule.locator, favourite)):
-                weights[claim.value] += rule.support**2 * _WEIGHTS[rule.locator[0]]
+                backers[claim.value].append(rule)
                 claims.setdefault(claim.value, claim)
-        if weights:
+        if weights := {value: _weight(agreed) for value, agreed in backers.items()}:
             best = max(weights, key=weights.__getitem__)
             if weights[best] < 0.75 * sum(weights.values()):
                 return
             yield standing, claims[best]
+
+
+def _weight(rules: list[Rule]) -> float:
+    """Rules of one kind tend to fail together, so a caption and a place count for more than two of either."""
+    return sum(r.support**2 * _WEIGHTS[r.locator[0]] for r in rules) * len({r.locator[0] for r in rules})
 
 
 def _outranked(case: Case, target: Field, rules: list[Rule], standing: int, claim: Claim) -> bool:
@@ -269,6 +276,7 @@ _WEIGHTS = {
     "favourite": 4,
     "near": 1,
     "only": 0.5,
+    "among": 0.5,
     "absent": 0.1,
 }
 

@@ -58,6 +58,8 @@ class Surveyor:
                     yield ["caption", seen.before, seen.nth, seen.above, None, _spaces(span, kind), which]
             if kind != "number":
                 yield ["only", _shape(span.text)]
+            if kind == "date" and 1 < len(dates := self._shaped(kind, _shape(span.text))) < 5 and span in dates:
+                yield ["among", _shape(span.text), dates.index(span), len(dates)]
         anchors = [(text, places[0]) for text, places in self._cells.items() if text in static and places[0] != place]
         for text, anchor in sorted(anchors, key=lambda pair: abs(pair[1][0] - span.line))[:_ANCHORS]:
             if sheet.lines[anchor[0]].page == span.page and abs(anchor[0] - span.line) < 6:
@@ -118,9 +120,17 @@ class Surveyor:
                         return span
         return None
 
+    def _shaped(self, kind: str, shape: str) -> list[Span]:
+        return [span for span in self.sheet.spans(kind) if _shape(span.text) == shape]
+
     def _only(self, kind: str, shape: str) -> Span | None:
-        spans = [span for span in self.sheet.spans(kind) if _shape(span.text) == shape]
+        spans = self._shaped(kind, shape)
         return spans[0] if len({span.values for span in spans}) == 1 else None
+
+    def _among(self, kind: str, shape: str, index: int, count: int) -> Span | None:
+        """It outlasts captions that OCR has garbled."""
+        spans = self._shaped(kind, shape)
+        return spans[index] if len(spans) == count else None
 
     def _near(self, kind: str, text: str, down: float, left: float, right: float, position: int) -> Span | None:
         if not (anchors := self._cells.get(text)):
@@ -157,6 +167,8 @@ def describe(locator: Locator) -> str:
             return "the name that the page's own signs favour"
         case ["only", shape]:
             return f"the only value shaped {shape}"
+        case ["among", shape, index, count]:
+            return f"number {index + 1} of the {count} values shaped {shape}"
         case ["known", text, _]:
             return f'"{text}", where it is printed'
         case ["constant", value, _]:

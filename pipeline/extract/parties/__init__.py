@@ -1,7 +1,8 @@
 """The witness for printed text: who sent the document, to whom, and whose numbers and address it prints."""
 
+from pipeline.document import Span
 from pipeline.extract.case import Case, Option
-from pipeline.extract.labels import decide
+from pipeline.extract.labels import ENOUGH, decide
 from pipeline.extract.parties import details, names, roles
 from pipeline.extract.parties.blocks import Block, blocks, stack
 from pipeline.extract.sheet import Place, Sheet, alike
@@ -16,7 +17,9 @@ def testify(case: Case) -> None:
     zones: dict[Field | None, set[Place]] = {sender: set(), recipient: set(), None: set()}
     for field in (field for field in fields if field.kind == "text"):
         case.rank(field, names.captioned(case, field, zones.setdefault(field, set())))
-        if field is not sender and (claim := decide(case.options[field.path])):
+        if field is not sender and (
+            claim := decide(case.rank(field, _companies_first(field, case.options[field.path])))
+        ):
             case.propose(field.path, claim)
     found = (
         list(blocks(case.sheet, lambda text: names.ruled_out(case, text), case.tabled)) if sender or recipient else []
@@ -37,10 +40,21 @@ def testify(case: Case) -> None:
 
 
 def _propose(case: Case, field: Field, options: list[Option]) -> None:
-    options = case.rank(field, options)
+    options = case.rank(field, _companies_first(field, options))
     rivals = [option for option in options if not alike(option.span.text, options[0].span.text)]
     if claim := decide(options[:1] + rivals, "page"):
         case.propose(field.path, claim)
+
+
+def _companies_first(field: Field, options: list[Option]) -> list[Option]:
+    """A department gives way to its company, where that is a candidate too: "Alder Billing" to "Alder Ltd"."""
+    companies = [span for span, score in options if score >= ENOUGH and names.shaped(field, span.text)]
+
+    def company(span: Span) -> Span:
+        own = (other for other in companies if roles.kin(other.text, span.text))
+        return span if names.shaped(field, span.text) else next(own, span)
+
+    return [Option(company(span), score) for span, score in options]
 
 
 def _zone(sheet: Sheet, found: list[Block], name: str) -> set[Place]:

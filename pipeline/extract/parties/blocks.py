@@ -40,8 +40,11 @@ def nameable(text: str) -> bool:
         return False
     lower = sum(word[0].islower() for word in text.split())
     sentence = lower > 2 or (lower > 1 and text[-1] in ".!?")
-    street = re.match(r"\d+[a-z]?,? \S+ \S", text) and not text.isupper()
-    return not (sentence or street) and letters >= max(3, 3 * digits) and len(text.split()) < 9
+    return not (sentence or is_street(text)) and letters >= max(3, 3 * digits) and len(text.split()) < 9
+
+
+def is_street(text: str) -> bool:
+    return bool(re.match(r"\d+[a-z]?,? \S+ \S", text)) and not text.isupper()
 
 
 def addressable(sheet: Sheet, text: str) -> bool:
@@ -73,28 +76,32 @@ def stack(sheet: Sheet, place: Place, step: int, most: int = 7) -> list[Place]:
 def blocks(sheet: Sheet, skip: Callable[[str], bool], tabled: set[int]) -> Iterator[Block]:
     """`skip` knows the titles and captions that are no names."""
     ends = {sheet.lines[0].page, sheet.lines[-1].page} if sheet.lines else set()
+    returns: set[Place] = set()  # A return address may stand flush above the recipient's.
     for place in sheet.places:
         text = sheet.cell(place).text
         if sheet.lines[place[0]].page not in ends or not (code := POSTCODE.search(text)):
             continue
         if name := _inline(sheet, place, code.start(), skip):
+            returns.add(name.place)
             yield Block([name], [place], place[0], inline=True)
             continue
         if not addressable(sheet, text) or skip(text):
             continue
-        above = list(takewhile(lambda other: other[0] not in tabled, stack(sheet, place, -1)))
+        below = stack(sheet, place, 1)
+        # An address with a way to get in touch is a party's, though it stands beside a table's rows.
+        aside = any(_CONTACT.search(sheet.cell(other).text) for other in below[:3])
+        above = stack(sheet, place, -1)
+        above = above if aside else list(takewhile(lambda other: other[0] not in tabled, above))
         texts = [sheet.cell(other).text for other in above]
         streets = [k for k, upper in enumerate(texts) if addressable(sheet, upper) and not _unnumbered(upper)]
         start = streets[0] + 1 if streets and streets[0] < 3 else 0
         while start in streets or (start < len(texts) and texts[start].endswith(",")):
             start += 1
-        own = takewhile(
-            lambda other: not POSTCODE.search(sheet.cell(other).text), above[start:]
-        )  # Else another address.
+        own = takewhile(lambda up: up not in returns and not POSTCODE.search(sheet.cell(up).text), above[start:])
         names = [other for other in own if nameable(line := sheet.cell(other).text) and not skip(line)]
         yield Block(
             [sheet.document.span(*other) for other in reversed(names[:3])],
-            [*above, place, *stack(sheet, place, 1)],
+            [*above, place, *below],
             place[0],
         )
 

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Hashable, Iterator
 from functools import cache, lru_cache
+from itertools import takewhile
 
 from pipeline.document import Span
 from pipeline.extract.captions import beside
 from pipeline.extract.case import Case, Option
 from pipeline.extract.labels import ENOUGH, PARSED, titles, vocabulary
-from pipeline.extract.parties.blocks import SEPARATOR, nameable, stack
+from pipeline.extract.parties.blocks import SEPARATOR, is_street, nameable, stack
 from pipeline.extract.sheet import Place, Sheet, words
 from pipeline.extract.vocabulary import NEVER, STRONG, WEAK
 from pipeline.schema import Field, Schema
@@ -63,7 +64,7 @@ def trim(sheet: Sheet, field: Field, span: Span) -> Span:
         begun = _begun(sheet, span, bool(match.groupdict().get("wrapped"))) if not span.start + start else None
         if begun and nameable(sheet.cell(begun).text):
             return sheet.join([sheet.document.span(*begun), sheet.document.span(*span.place, 0, end)])
-    elif field.role:
+    elif field.role and re.search(r"[\d,@|]", span.text):
         end = len(re.split(r"\s*\((?=.*\d)", SEPARATOR.split(span.text)[0])[0]) or end
     return (
         span
@@ -97,6 +98,7 @@ def captioned(case: Case, field: Field, zone: set[Place]) -> Iterator[Option]:
         zone.update(block, ((line, index + 1) for line, index in block if sheet.cell((line, index)).text.endswith(":")))
         spans = [own] if own else [span for other in block[:4] if (span := _entry(sheet, other))]
         if field.role:
+            spans = list(takewhile(lambda span: shaped(field, span.text) or not is_street(span.text), spans))
             spans = [span for span in spans if shaped(field, span.text) or is_name(case, field, span)]
             spans = [span for span in spans[:2] if shaped(field, span.text)] or spans  # A company before its contact.
         if spans and not case.barred(field, spans[0].text):

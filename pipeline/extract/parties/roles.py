@@ -49,7 +49,7 @@ def senders(case: Case, field: Field, found: list[Block], addressed: set[Place])
     options, unproven, addresses = [], [], [span for span, signs in names if "address" in signs]
     for span, signs in names:
         score = sum(signs.values()) + 0.7 * unopposed
-        if recipient is None and found and span.line > found[0].town and "caption" not in signs:
+        if recipient is None and found and span.line > found[0].town:
             score /= 2  # With no recipient to print, the sender comes first.
         placed = unopposed or signs.keys() & _TELLING
         named = bool(signs.keys() & {"caption", "shape", "domain", "inline"}) or not field.markers(Shape)
@@ -87,7 +87,7 @@ def recipients(case: Case, field: Field, found: list[Block]) -> list[Option]:
     own, sure = (claim.value, not claim.doubt) if claim else (None, False)
     heads: list[Span] = []
     for block in found:
-        if block.inline or not block.names or (own and any(_kin(own, span.text) for span in block.names)):
+        if block.inline or not block.names or (own and any(kin(own, span.text) for span in block.names)):
             continue
         span = next((span for span in block.names if shaped(field, span.text)), block.names[0])
         heads += [trim(sheet, field, span)] if span.box.top < 0.5 else []
@@ -105,6 +105,6 @@ def recipients(case: Case, field: Field, found: list[Block]) -> list[Option]:
     ]
 
 
-def _kin(a: str, b: str) -> bool:
+def kin(a: str, b: str) -> bool:
     """One company, or a department of it."""
     return alike(a, b) or (squeeze(a.split()[0]) == squeeze(b.split()[0]) and len(a.split()[0]) > 3)

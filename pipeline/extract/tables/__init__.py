@@ -57,7 +57,8 @@ def find_tables(
                     if summed or by:
                         source = (columns or {}).get("by", "layout") if given else by or "sums"
                         table = Table([rows.read(line) for line in lines], names, source, rows.taken(lines))
-                        ranked.append((score + merit, summed, table))
+                        if by or _believable(table, ranked):
+                            ranked.append((score + merit, summed, table))
         if any(summed for _, summed, _ in ranked):
             break
     distinct: dict[object, Table] = {}
@@ -65,6 +66,12 @@ def find_tables(
         places = tuple(span and (span.line, span.cell, span.start) for row in table.rows for span in row.values())
         distinct.setdefault(places, table)
     return list(distinct.values())[:8]
+
+
+def _believable(table: Table, others: list[tuple[float, bool, Table]]) -> bool:
+    """Some figures always add up. They are no table without words, or beside one that has headings and rows."""
+    worded = any(char.isalpha() for span in table.rows[0].values() if span for char in span.text)
+    return worded and not any(other.by == "labels" and len(other.rows) > 1 for *_, other in others)
 
 
 def name_columns(

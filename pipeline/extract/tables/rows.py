@@ -32,9 +32,12 @@ class Rows:
         self.key = product.equals if product else next((f.path for f in reversed(numeric) if f.required), None)
         self.terms = [roles[f.path] for f in numeric if f.path != self.key]
         self.texts = [roles[f.path] for f in mapped if f.kind == "text"]
-        if product and all(path in roles for path in product.terms) and (grid.ragged or not sheet.document.exact):
+        if product and all(path in roles for path in product.terms):
+            columns = [roles[path] for path in (*product.terms, product.equals)]
             for line in grid.body:
-                self._mend(line, [roles[path] for path in (*product.terms, product.equals)])
+                self._align(line, columns)
+                if grid.ragged or not sheet.document.exact:
+                    self._mend(line, columns)
         self.doubted: list[int] = []
         """Lines taken for totals only because they equal the sum above them."""
         self.subtotals: set[int] = set()
@@ -98,6 +101,16 @@ class Rows:
             return self._full(line) and any(line in column.cells for column in self.texts)
         *terms, result = (number(self.roles[p].cells.get(line)) for p in (*self.product.terms, self.product.equals))
         return self.multiplies(terms, result)
+
+    def _align(self, line: int, columns: list[Column]) -> None:
+        """In a tall row the result may be centred, and so stand a line off the terms that multiply to it."""
+        *terms, result = columns
+        if line not in result.cells:
+            values = [number(column.cells.get(line)) for column in terms]
+            for other in (line + 1, line - 1):
+                if self.multiplies(values, number(result.cells.get(other))) and not self._full(other):
+                    result.cells[line] = result.cells.pop(other)
+                    return
 
     def _mend(self, line: int, columns: list[Column]) -> None:
         """OCR breaks a figure in two or loses its decimal mark. Its digits stand if the product needs just those."""
