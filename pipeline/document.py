@@ -27,6 +27,8 @@ class Cell(NamedTuple):
     box: Box
     edges: tuple[float, ...] = ()
     """Left and right of each word in turn, where the reader knows them."""
+    unsure: tuple[int, ...] = ()
+    """The offsets of the characters that our own OCR may have misread."""
 
     def slice(self, start: int, end: int) -> Box:
         """The box of `text[start:end]`."""

@@ -364,13 +364,18 @@ def test_a_rounding_under_its_heading_closes_the_sum():
     assert (reading.fields["total"], reading.problems) == ("250.00", [])
 
 
-def test_a_row_that_its_own_caption_rules_out_yields_to_another():
+def test_what_is_left_of_a_settlement_is_not_accepted_as_its_total():
     text = """
                           Netto      USt 19 %      Brutto
         Stromkosten    1.000,00        190,00    1.190,00
+        Zahlungen       -907,56       -172,44   -1.080,00
         Nachzahlung       92,44         17,56      110,00
+
+        Ihr neuer Abschlag:
+        Fälligkeit    Nettobetrag    Umsatzsteuer    Gesamtbetrag
+        15.04.2026          84,03           15,97          100,00
     """
-    assert read(HEAD + dedent(text)).fields["total"] == "1190.00"
+    assert "total: It may be" in messages(read(HEAD + dedent(text)))
 
 
 def test_an_included_tax_in_brackets_is_not_negative():
