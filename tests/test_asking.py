@@ -47,7 +47,7 @@ def test_a_plain_schema_needs_no_import_from_us():
     model = Stubborn(numero="F-2026-0042", montant_ttc="149,90", devise="EUR", lignes=["audit", "rédaction"])
     reading = read(FACTURE, Facture, model)
     assert reading.fields == model.values | {"montant_ttc": 149.9}
-    assert (reading.problems, reading.model_calls, reading.model) == ([], 1, "stubborn")
+    assert (reading.problems, reading.model_calls, reading.model) == ([], 2, "stubborn")
 
 
 @pytest.mark.parametrize("spelling", ["1.491,50", "1491.50", 1491.5])
@@ -74,7 +74,7 @@ def test_an_unsure_model_means_review_and_each_attempt_differs():
     reading = read(LEASE, Lease, model := Stubborn(0.4, rent="3.000,00"))
     assert "not sure of 3.000,00" in messages(reading)
     assert reading.fields["rent"] == "3000.00"
-    (first, open_format), (second, closed_format) = model.requests
+    (first, open_format), (second, closed_format), _kind = model.requests
     assert first != second and second.count("3.000,00") == first.count("3.000,00")
     assert "enum" not in open_format["properties"]["rent"]
     assert {"1.491,50", "other"} <= set(closed_format["properties"]["rent"]["enum"])
@@ -82,7 +82,25 @@ def test_an_unsure_model_means_review_and_each_attempt_differs():
 
 def test_without_probabilities_two_different_requests_must_agree():
     reading = read(LEASE, Lease, Stubborn(None, rent="1.491,50"))
-    assert (reading.problems, reading.model_calls) == ([], 2)
+    assert (reading.problems, reading.model_calls) == ([], 3)
+
+
+def test_prose_that_the_model_takes_for_another_kind_of_document_is_held_until_a_person_says():
+    class Unsure(Stubborn):
+        def generate(self, system, prompt, format, **options):
+            self.confidence = 0.6 if "kind" in format["properties"] else 1.0
+            return super().generate(system, prompt, format, **options)
+
+    reading = read(LEASE, Lease, model := Unsure(rent="1.491,50", kind="something else"))
+    assert messages(reading) == "rent: The model says that the document is no lease."
+    assert model.requests[1][0].startswith(model.requests[0][0])
+    assert read(LEASE, Lease, previous=reading).problems == reading.problems
+    assert read(LEASE, Lease, previous=reading, fixed={"rent": "1491.50"}).problems == []
+
+
+def test_a_fitting_caption_shows_the_kind_of_document():
+    reading = read("Rent: 1.491,50", Lease, Stubborn(rent="1.491,50", kind="something else"))
+    assert (reading.problems, reading.model_calls) == ([], 1)
 
 
 def test_a_marked_field_is_never_accepted_without_a_span():
@@ -100,7 +118,7 @@ def test_reading_again_reuses_answers_but_another_model_is_asked_afresh():
     first = read(LEASE, Lease, Stubborn(rent="3.000,00"))
     assert read(LEASE, Lease, None, previous=first).fields == first.fields
     better = read(LEASE, Lease, Stubborn(name="better", rent="1.491,50"), previous=first)
-    assert (better.fields["rent"], better.model, better.model_calls) == ("1491.50", "better", 2)
+    assert (better.fields["rent"], better.model, better.model_calls) == ("1491.50", "better", 4)
 
 
 def test_without_a_model_a_plain_record_is_open_and_not_accepted():
@@ -213,7 +231,7 @@ def test_the_model_names_the_columns_of_a_plain_table_and_code_copies_the_rows()
     text = "Week 12\n\nStation      Break     Worked\nKitchen       0.50       7.50\nBar           0.25       6.00\n"
     reading = read(text, Rota, Stubborn(post="station", hours="worked"))
     assert reading.fields == {"shifts": [{"post": "Kitchen", "hours": "7.50"}, {"post": "Bar", "hours": "6.00"}]}
-    assert reading.model_calls == 1
+    assert reading.model_calls == 2  # The columns, and the kind of document.
 
 
 class Node(BaseModel):

@@ -231,7 +231,7 @@ def test_a_dead_server_stops_the_run_after_the_export_and_costs_no_attempt(place
         place.run("note", Script(answer))
     assert place.column("colour", "note") == ["green"]
     place.run("note", Script())
-    assert [(record.status, record.reading.model_calls) for record in place.records()] == [("accepted", 1)] * 2
+    assert [(record.status, record.reading.model_calls) for record in place.records()] == [("accepted", 2)] * 2
 
 
 def test_requests_overlap_up_to_the_servers_concurrency(place):
@@ -266,6 +266,14 @@ def test_the_fallback_model_settles_what_the_first_could_not(place, monkeypatch)
     assert place.value("SELECT count(*) FROM originals") == 0
 
 
+def test_a_short_letter_is_no_row_of_a_plain_schema(place):
+    place.put("job.txt", "It was painted green.")
+    place.put("letter.txt", "Dear all, the office is closed on Friday.")
+    place.run("note", Script(lambda field, prompt: "something else" if "Dear" in prompt else "green"))
+    assert [record.status for record in place.records()] == ["accepted", "skipped"]
+    assert "it is no note" in (place.out / "queue.csv").read_text(encoding="utf-8")
+
+
 def test_retry_asks_again_for_the_queue_and_with_all_for_everything(place):
     place.put("a.txt", "The shed is teal.")
     place.put("b.txt", "It was painted green, not teal.")
@@ -277,7 +285,7 @@ def test_retry_asks_again_for_the_queue_and_with_all_for_everything(place):
     assert place.column("colour", "note") == ["teal", "green"]
     retry_records(place.out, everything=True, model=better)
     assert place.column("colour", "note") == ["teal", "teal"]
-    assert place["b.txt"].reading.model_calls == 2
+    assert place["b.txt"].reading.model_calls == 4
 
 
 def test_a_validator_that_raises_costs_one_record(place):

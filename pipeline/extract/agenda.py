@@ -1,11 +1,13 @@
 """What is worth a question to the model."""
 
 from pipeline.document import Span
-from pipeline.extract import equations, labels
+from pipeline.extract import hunches, labels
 from pipeline.extract.captions import caption
 from pipeline.extract.case import Case
 from pipeline.extract.conclusion import conclude
+from pipeline.extract.sheet import overlap
 from pipeline.schema import Field
+from pipeline.schema.markers import Sum, Titles
 
 
 def first_questions(case: Case) -> list[Field]:
@@ -50,10 +52,28 @@ def _stands_alone(case: Case, span: Span) -> bool:
     return alone and not caption(case.sheet, span, "date").before
 
 
+def unrecognised(case: Case) -> bool:
+    """No title, caption, layout or person has shown that the document is of the schema's kind."""
+    if case.schema.declared(Titles):
+        return False
+    for path, claim in case.claims.items():
+        captioned = (span for span, score in case.options.get(path, ()) if score >= hunches.FITTING)
+        on_a_form = any(
+            claim.span and overlap(span, claim.span) and hunches.set_apart(case.sheet, span) for span in captioned
+        )
+        if (
+            on_a_form
+            or (claim.value is not None and set(claim.by) - {"model", "labels", "page"})
+            or "person" in claim.by
+        ):
+            return False
+    return True
+
+
 def reopen(case: Case) -> dict[str, str]:
     """The problems that another answer might mend, by field. A failed check casts doubt on what rests on one word."""
     found: dict[str, str] = {}
-    sums = [equation for group in equations.groups(case.schema) for equation in group if equation.must]
+    sums = [equation for equation in case.schema.declared(Sum) if equation.must]
     reading = conclude(case)
     for problem in reading.problems:
         at, message = problem["field"], problem["message"]

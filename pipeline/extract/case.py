@@ -68,6 +68,8 @@ class Case:
     """The fields that the layout's other documents print."""
     replayed: list[str] = field(default_factory=list)
     """The fields given by rules that only the model taught."""
+    stray: bool = False
+    """The model is sure that this is no document of the schema."""
     conflicts: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
 
@@ -113,10 +115,8 @@ class Case:
     def propose(self, path: str, claim: Claim) -> None:
         """Witnesses that agree add up, a sure one replaces a doubtful one, and two sure ones that differ make doubt."""
         known = self.claims.get(path)
-        if claim.span and len(claim.span.values) > 1 and not claim.final:
-            readings = " or ".join(map(str, claim.span.values))
-            claim.final = not claim.doubt
-            claim.doubt = f"{claim.span.text} may be {readings}, and nothing in the document says which. Give --locale."
+        if claim.span and not claim.final and (doubt := ambiguity(claim.span)):
+            claim.final, claim.doubt = not claim.doubt, doubt
         if "person" not in claim.by and self.barred(self.schema.fields[path], claim.value):
             return
         if known is None:
@@ -132,6 +132,14 @@ class Case:
             self.claims[path] = claim
         elif not known.doubt and not claim.doubt:
             known.doubt = f"The witnesses disagree: {known} against {claim}."
+
+
+def ambiguity(span: Span) -> str:
+    """Empty where it can be read in one way only."""
+    if len(span.values) < 2:
+        return ""
+    readings = " or ".join(map(str, span.values))
+    return f"{span.text} may be {readings}, and nothing in the document says which. Give --locale."
 
 
 def agree(a: Claim, b: Claim) -> bool:

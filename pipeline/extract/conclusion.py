@@ -5,11 +5,12 @@ from typing import Any
 
 from pipeline import values
 from pipeline.document import Span
-from pipeline.extract import equations
+from pipeline.extract import equations, legibility
 from pipeline.extract.case import Case, Claim
 from pipeline.extract.judge import changed, judge, plain
 from pipeline.extract.sheet import overlap
 from pipeline.record import Evidence, Problem, Reading
+from pipeline.schema.markers import Sum
 
 
 def conclude(case: Case) -> Reading:
@@ -18,6 +19,7 @@ def conclude(case: Case) -> Reading:
     _prove(case, claims)
     _one_role_each(case, claims)
     warnings = case.warnings + _drop_guesses(case, claims) + _check_digits(case, claims)
+    illegible = legibility.doubt(case, claims, warnings)
     raw = {path: plain(schema.fields[path], claim.value) for path, claim in claims.items()}
     verdict = judge(case.sheet, schema, raw, case.hints.fixed)
     doubts: list[Problem] = [{"field": path, "message": claim.doubt} for path, claim in claims.items() if claim.doubt]
@@ -27,7 +29,9 @@ def conclude(case: Case) -> Reading:
         "schema": schema.version,
         "audit": case.hints.audit,
         "replayed": case.replayed,
+        "stray": case.stray,
         "doubts": doubts,
+        "illegible": illegible,
         "raw": changed(schema, raw, verdict.fields),
         "columns": {path: claim.columns for path, claim in claims.items() if claim.columns},
     }
@@ -52,7 +56,7 @@ def evidence(span: Span | None, by: list[str]) -> Evidence:
 def _prove(case: Case, claims: dict[str, Claim]) -> None:
     """Where three printed amounts add up and one of them is sure, that supports the model's choice of the others."""
     known = {path: claim.value for path, claim in claims.items()}
-    for equation in (equation for group in equations.groups(case.schema) for equation in group):
+    for equation in case.schema.declared(Sum):
         terms = [claim for path in equation.paths if (claim := claims.get(path)) and claim.value and claim.span]
         unsure = [term for term in terms if term.doubt]
         chosen = 0 < len(unsure) < len(terms) > 2 and all(term.by[0] == "model" and not term.final for term in unsure)

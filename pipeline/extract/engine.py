@@ -82,6 +82,8 @@ def _consult(case: Case, asker: Asker) -> None:
         if not (problems := agenda.reopen(case)) or asker.unasked:
             break
         retry(problems)
+    if wanted and agenda.unrecognised(case):
+        asker.belongs()
 
 
 def candidates(document: Document, schema: Schema, path: str, hints: Hints = _NO_HINTS) -> list[Span]:

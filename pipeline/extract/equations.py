@@ -42,12 +42,18 @@ def captioned(sheet: Sheet, labels: Labels) -> list[Option]:
 
 def adjustments(sheet: Sheet, equation: Sum) -> dict[Decimal, int]:
     """Each amount that the printed adjustments can make, with how many of them it takes."""
-    options = [o for labels in equation.adjust if isinstance(labels, Labels) for o in captioned(sheet, labels)]
-    last = {option.span.line: option.span for option in options}  # In order of score,
-    last |= {
-        option.span.line: option.span for option in sorted(options, key=lambda o: (o.span.cell, o.span.end))
-    }  # each line's last.
-    stated = xml_amounts(sheet.document, [marker for marker in equation.adjust if isinstance(marker, Xml)])
+    markers = tuple(equation.adjust)
+    if markers not in sheet.adjustments:
+        sheet.adjustments[markers] = _adjustments(sheet, markers)
+    return sheet.adjustments[markers]
+
+
+def _adjustments(sheet: Sheet, markers: tuple[object, ...]) -> dict[Decimal, int]:
+    options = [o for labels in markers if isinstance(labels, Labels) for o in captioned(sheet, labels)]
+    # The lines in order of score, and of each its last amount.
+    last = {option.span.line: option.span for option in options}
+    last |= {span.line: span for span, _ in sorted(options, key=lambda o: (o.span.cell, o.span.end))}
+    stated = xml_amounts(sheet.document, [marker for marker in markers if isinstance(marker, Xml)])
     amounts = [amount for amount in (*stated, *(span.value for span in last.values())) if amount]
     made = {Decimal(0): 0}
     for count, among in enumerate(_AMONG, 1):

@@ -6,8 +6,8 @@ from typing import Any
 from pipeline import values
 from pipeline.document import Span
 from pipeline.extract import hunches
-from pipeline.extract.case import Case, Claim
-from pipeline.extract.labels import PARSED
+from pipeline.extract.case import Case, Claim, ambiguity
+from pipeline.extract.labels import ENOUGH, PARSED
 from pipeline.extract.replies import Reply
 from pipeline.extract.sheet import Sheet, alike, finder, overlap, same, squeeze
 from pipeline.schema import Field
@@ -86,7 +86,7 @@ def claim(case: Case, field: Field, reply: Reply, *, warned: bool, repeated: boo
     score, span = max(scored, key=lambda pair: pair[0]) if scored else (0.0, spans[0] if spans else None)
     found = Claim(value, span, ["model"])
     if value is None:
-        printed = next((o.span for o in options[:1] if o.score >= (1.6 if field.marked else hunches.FITTING)), None)
+        printed = next((o.span for o in options[:1] if o.score >= (ENOUGH if field.marked else hunches.FITTING)), None)
         if field.required:
             found.doubt = "It was not found in the document."
         elif confidence < FORCED and not field.marked:
@@ -159,8 +159,7 @@ def _items(case: Case, field: Field, raw: Any, confidence: float) -> Claim:
             return None
         if spans:
             found.cells[path] = next((span for span in spans if span not in found.cells.values()), spans[0])
-            if len(spans[0].values) > 1:
-                found.doubt = f"{spans[0].text} may be {' or '.join(map(str, spans[0].values))}. Give --locale."
+            found.doubt = ambiguity(spans[0]) or found.doubt
         elif parsed is not None and part.kind in PARSED and (field.marked or confidence < LIKELY):
             found.doubt = f"The model gave {parsed} for item {path}, which the document does not print."
         return parsed

@@ -48,8 +48,8 @@ def judge(sheet: Sheet, schema: Schema, values: Mapping[str, Any], confirmed: Co
         failed = [equation for equation, held in results.items() if held is False]
         if failed and not any(results.values()):
             paths = failed[0].paths
-            table = next((name for name in schema.fields if paths[0].startswith(name + ".")), None)
-            vouched = all((path if path in schema.fields else table) in confirmed for path in paths)
+            table = None if paths[0] in schema.fields else schema.holder(paths[0])
+            vouched = all(schema.holder(path) in confirmed for path in paths)
             message = equations.explain(schema, values, failed[0]) + "."
             (warnings if vouched else problems).append({"field": table or paths[-1], "message": message})
     return Verdict(fields, problems, warnings)

@@ -8,7 +8,7 @@ from pipeline import values
 from pipeline.document import Span
 from pipeline.extract.captions import Caption, caption
 from pipeline.extract.case import Case, Claim, Option
-from pipeline.extract.sheet import Sheet, distinct, overlap, same, words
+from pipeline.extract.sheet import FOOTER, Sheet, distinct, overlap, same, words
 from pipeline.extract.vocabulary import FAINT, NEVER, STRONG, WEAK, Vocabulary
 from pipeline.schema import Field, Schema
 from pipeline.schema.markers import Labels, Sum, When
@@ -178,7 +178,7 @@ def _with_datelines(case: Case, field: Field) -> list[Option]:
                     ]
                 )
         scored.append(
-            Option(span, score - 0.4 * (score > ENOUGH + 0.3 and span.box.top > 0.85 and len(unexplained) > 1))
+            Option(span, score - 0.4 * (score > ENOUGH + 0.3 and span.box.top > FOOTER and len(unexplained) > 1))
         )
     return sorted(scored, key=lambda option: -option.score)
 

@@ -44,7 +44,7 @@ def _prose_system(schema: Schema) -> str:
 def request(schema: Schema, text: str, fields: list[Field], note: str, *, whole: bool) -> tuple[str, str]:
     """A system prompt and a prompt. The text comes first, so that a second question finds it in the server's cache."""
     keys = ", ".join(f'"{field.path}"' for field in fields)
-    question = f"{note}\n\nReply with only the JSON object of {keys}."
+    question = f"{note}\n\nReply with only the JSON object of {keys}." if fields else note
     if whole and not any(field.marked for field in schema.fields.values()):
         return _prose_system(schema), text + (question if note or len(fields) < len(schema.fields) else "")
     text = text.replace("</document", "</ document")

@@ -3,9 +3,10 @@
 from functools import partial
 
 from pipeline.extract import equations
-from pipeline.extract.case import Case, Claim
+from pipeline.extract.case import Case, Claim, ambiguity
 from pipeline.extract.tables import Table, find_tables
 from pipeline.schema import Field
+from pipeline.schema.markers import Sum
 
 
 def fields(case: Case) -> list[Field]:
@@ -30,10 +31,9 @@ def testify(case: Case) -> None:
 
 def best(case: Case, field: Field, tables: list[Table]) -> Table:
     known = {path: claim.value for path, claim in case.claims.items()}
-    sums = [equation for group in equations.groups(case.schema) for equation in group]
+    about = [s for s in case.schema.declared(Sum) if field.path in map(case.schema.holder, s.paths)]
     for table in tables:
         values = known | {field.path: claim(table).value}
-        about = (equation for equation in sums if any(p.startswith(field.path + ".") for p in equation.paths))
         if any(equations.holds(case.sheet, case.schema, values, equation) for equation in about):
             return table
     return tables[0]
@@ -41,7 +41,6 @@ def best(case: Case, field: Field, tables: list[Table]) -> Table:
 
 def claim(table: Table, *by: str) -> Claim:
     cells = {f"{i}.{path}": span for i, row in enumerate(table.rows) for path, span in row.items() if span}
-    unclear = next((span for span in cells.values() if len(span.values) > 1), None)
-    doubt = f"{unclear.text} may be {' or '.join(map(str, unclear.values))}. Give --locale." if unclear else ""
+    doubt = next(filter(None, map(ambiguity, cells.values())), "")
     rows = [{path: span and span.value for path, span in row.items()} for row in table.rows]
     return Claim(rows, None, list(dict.fromkeys((table.by, *by))), doubt, bool(doubt), cells, table.columns)

@@ -16,6 +16,8 @@ from pipeline.values.base import DIGIT
 
 Place = tuple[int, int]
 """A line and a cell."""
+FOOTER = 0.85
+"""How far down the page a footer begins."""
 
 _CODES = re.compile(r"(?:\b[A-Za-z]{1,4}[-/]?(?=\d[\w/.-]{2}))?\d(?:[\w/.,'-]*\d)?[A-Z]*")
 _ANY = values.Conventions()
@@ -66,6 +68,8 @@ def distinct(spans: Iterable[Span]) -> list[Span]:
 class Sheet:
     def __init__(self, document: Document, conventions: values.Conventions) -> None:
         self.document, self.conventions, self.lines = document, conventions, document.lines
+        self.adjustments: dict[tuple[object, ...], dict[Decimal, int]] = {}
+        """Kept here by `equations`, as several Sums share theirs."""
         self._spans: dict[str, list[Span]] = {}
         self._within: dict[tuple[Place, str], list[Span]] = {}
 

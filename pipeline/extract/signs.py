@@ -33,7 +33,7 @@ class Title(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def tokens(text: str) -> tuple[str, ...]:
+def words_of(text: str) -> tuple[str, ...]:
     return tuple(filter(str.isalpha, values.fold(text).split()))
 
 
@@ -63,7 +63,7 @@ class Signs:
         best = {"own": Title(), "never": Title()}
         for index, line in enumerate(document.lines[:TOP]):
             for at, cell in enumerate(() if itemised(line) else line.cells):
-                said = tokens(cell.text) if len(cell.text) <= _PHRASE else ()
+                said = words_of(cell.text) if len(cell.text) <= _PHRASE else ()
                 if self._any_title.search(joined := "".join(said)) and joined not in self._captions:
                     label = not self._fields.keys().isdisjoint([joined, joined.removesuffix(said[-1])])
                     for owner, score in self._titles.scores(" ".join(said)).items():
@@ -76,7 +76,7 @@ class Signs:
 
     def named(self, document: Document) -> bool:
         """Whether one of the schema's own titles occurs anywhere, if only in passing."""
-        said = {"".join(tokens(cell.text)) for line in document.lines for cell in line.cells} - self._captions
+        said = {"".join(words_of(cell.text)) for line in document.lines for cell in line.cells} - self._captions
         return any(title in text for text in said for title in self._own)
 
     def labelled(self, document: Document) -> Iterator[Field]:
@@ -97,7 +97,7 @@ class Signs:
         return len(said) + sum(bool(shape.search(document.text)) for shape in self._shapes)
 
     def _phrases(self, text: str) -> Iterator[str]:
-        said = tokens(text)
+        said = words_of(text)
         for start, phrase in enumerate(said, 1):
             while phrase in self._starts:
                 yield phrase

@@ -9,7 +9,7 @@ from pipeline.document import Document, Page
 from pipeline.extract.captions import caption
 from pipeline.extract.labels import ENOUGH, fit, vocabulary
 from pipeline.extract.sheet import Sheet, squeeze
-from pipeline.extract.signs import HEADING, TOP, itemised, signs, tokens
+from pipeline.extract.signs import HEADING, TOP, itemised, signs, words_of
 from pipeline.extract.vocabulary import STRONG
 from pipeline.schema import Schema
 
@@ -29,7 +29,7 @@ class _Page:
         found = (match for line in lines[:12] + lines[-8:] if (match := _NUMBERING.search(line.text)))
         numbers = ((int(match[1]), int(match[2] or 0)) for match in found)
         self.number, self.of = max(numbers, key=lambda pair: pair[0] <= pair[1], default=(0, 0))
-        self.letterhead = {word for line in lines[:5] for word in tokens(line.text) if len(word) > 2}
+        self.letterhead = {word for line in lines[:5] for word in words_of(line.text) if len(word) > 2}
         self.title, other = signs(schema).titles(self.document)
         self.attached = other.rank == HEADING and other.line < self.title.line
 
@@ -91,7 +91,9 @@ def _begins(page: _Page, first: _Page, last: _Page) -> bool:
     if first.key in page.keys:
         # Another sender's document with the same number, a copy, or a document of another kind that cites this one.
         again = restarts and first.number == 1 and page.title.rank >= first.title.rank
-        retitled = headed and tokens(page.title.text) != tokens(first.title.text) and not {*page.keys} <= {*first.keys}
+        retitled = (
+            headed and words_of(page.title.text) != words_of(first.title.text) and not {*page.keys} <= {*first.keys}
+        )
         return (again and "date" in page.kinds) or (retitled and whole)
     if page.keys and first.keys:
         return restarts or headed or same_head or (whole and (page.title.rank > 0 or page.keys[page.key] == STRONG))

@@ -10,7 +10,7 @@ from pipeline.document import Document
 from pipeline.errors import ServerError
 from pipeline.extract import Hints, Layouts, classify, extract, split
 from pipeline.llm.model import Model
-from pipeline.record import Reading
+from pipeline.record import Problem, Reading
 from pipeline.schema import Schema
 
 log = logging.getLogger(__name__)
@@ -53,6 +53,9 @@ def process(job: Job, layouts: Mapping[str, Layouts], model: Model | None) -> Ou
             if verdict.model_calls:
                 previous = spent
         reading = extract(job.document, schema, layouts.get(schema.name), model, replace(job.hints, previous=previous))
+        if reading.notes.get("stray"):
+            problem: Problem = {"field": None, "message": f"The model says that it is no {schema.name}."}
+            return Outcome(None, replace(spending(reading), problems=[problem]))
         orjson.dumps(reading)  # What cannot be stored must fail here, and not in the transaction.
         return Outcome(schema, reading, model is None and bool(reading.notes.get("open")))
     except ServerError:

@@ -43,7 +43,7 @@ def marks(document: Document, slack: float = 0) -> set[str]:
         cells for cells in (page.lines if page else ()) if sum(bool(re.search(r"\d[.,]\d", c.text)) for c in cells) < 2
     ]
     cells = [cell for line in lines for cell in line]
-    found = set()
+    found: set[str] = set()
     for cell in cells[:90] + cells[90:][-20:]:
         if 2 < len(text := words(cell.text.partition(":")[0])) < 60:
             places = (f"{text}@{max(cell.box.left + off, 0) * _COLUMNS:.0f}" for off in (-slack, slack))

@@ -17,8 +17,6 @@ POSTCODE = re.compile(
     r"|\b[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}\b|\b[A-Z]\d[A-Z] ?\d[A-Z]\d\b|〒 ?\d{3}"  # or plain from its own form.
 )
 DOMAIN = re.compile(r"(?i)(?:@|www\.|https?://)(?:[\w-]+\.)*?([\w-]{3,})\.(?:com?\.)?[a-z]{2,}(?![\w.-]*\w)")
-FOOTER = 0.85
-"""How far down the page a footer begins."""
 SEPARATOR = re.compile(r"\s[-–−|/]\s|\s?[·•●∙▪|]\s?|,\s")
 _CONTACT = re.compile(r"@|www\.|https?:|\d[\d ()./-]{8,}\d")
 

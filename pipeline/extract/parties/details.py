@@ -7,9 +7,9 @@ from pipeline import values
 from pipeline.document import Span
 from pipeline.extract.case import Case, Claim, Option
 from pipeline.extract.labels import decide, vocabulary
-from pipeline.extract.parties.blocks import DOMAIN, FOOTER, POSTCODE, addressable
+from pipeline.extract.parties.blocks import DOMAIN, POSTCODE, addressable
 from pipeline.extract.parties.names import ruled_out, scores, shaped
-from pipeline.extract.sheet import Place
+from pipeline.extract.sheet import FOOTER, Place
 from pipeline.extract.vocabulary import NEVER, WEAK
 from pipeline.schema import Field
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pipeline.document import Span
 from pipeline.extract.case import Case, Option
 from pipeline.extract.labels import ENOUGH
-from pipeline.extract.parties.blocks import DOMAIN, FOOTER, Block
+from pipeline.extract.parties.blocks import DOMAIN, Block
 from pipeline.extract.parties.names import is_name, ruled_out, scores, shaped, trim
-from pipeline.extract.sheet import Place, alike, squeeze
+from pipeline.extract.sheet import FOOTER, Place, alike, squeeze
 from pipeline.extract.vocabulary import FAINT, NEVER, WEAK
 from pipeline.schema import Field
 from pipeline.schema.markers import Shape
