@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 _HOMES = {
     "run.api": "export_changes export_records extract_folder list_records retry_records",
-    "run.corrections": "ConflictError Correction correct_record",
+    "run.corrections": "Correction correct_record",
     "run.forget": "forget_records",
     "record": "Evidence Problem Reading Record",
     "export.summary": "Summary",
     "document": "Document",
     "settings": "Settings",
-    "errors": "RowmillError SchemaError ServerError StoreError UsageError",
+    "errors": "ConflictError RowmillError SchemaError ServerError StoreError UsageError",
     "schema.markers": "As Currency Iban Identifier Key Labels Printed Product Rate Role Shape Sum TaxId Titles Totals"
     " When",
     "extract.einvoice": "Xml",
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from pipeline.extract.einvoice import Xml as Xml
     from pipeline.record import *  # noqa: F403
     from pipeline.run.api import *  # noqa: F403
-    from pipeline.run.corrections import ConflictError as ConflictError
     from pipeline.run.corrections import Correction as Correction
     from pipeline.run.corrections import correct_record as correct_record
     from pipeline.run.forget import forget_records as forget_records

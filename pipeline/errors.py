@@ -13,6 +13,10 @@ class SchemaError(UsageError):
     """Change the schema module."""
 
 
+class ConflictError(UsageError):
+    """The record changed after it was shown. Show it again."""
+
+
 class UnreadableError(RowmillError):
     """This file is empty, broken, locked, unknown or past a limit. Go on with the next."""
 

@@ -49,6 +49,11 @@ class Record:
     enriched: dict[str, Any] = field(default_factory=dict)
     duplicate_of: str | None = None
 
+    def reasons(self) -> list[str]:
+        """Each problem in words, with its field unless it names that itself."""
+        problems = [(problem["field"], problem["message"]) for problem in self.reading.problems]
+        return [f"{name}: {message}" if name and name not in message else message for name, message in problems]
+
     def listed(self) -> dict[str, Any]:
         """A line of `rowmill list --json`."""
         return {k: v for k, v in (vars(self) | vars(self.reading)).items() if k not in ("reading", "notes")}

@@ -70,13 +70,12 @@ def export(
     """Write the accepted records, the queue and the report again."""
     from pipeline.run.api import export_changes, export_records
 
+    options = {"format": format, "delimiter": delimiter, "decimal_comma": decimal_comma}
     if since is None:
-        for path in export_records(out, schema=schema, format=format, delimiter=delimiter, decimal_comma=decimal_comma):
+        for path in export_records(out, schema=schema, **options):
             say(path)
         return
-    paths, cursor = export_changes(
-        out, since, schema=schema, format=format, delimiter=delimiter, decimal_comma=decimal_comma
-    )
+    paths, cursor = export_changes(out, since, schema=schema, **options)
     for path in paths:
         warn(path)
     say(cursor)
@@ -87,9 +86,8 @@ def show(record: Record) -> None:
     place = pages or (f", page {record.pages[0]}" if record.pages and record.pages[0] > 1 else "")
     first = f" (of {record.duplicate_of})" if record.duplicate_of else ""
     say(f"{record.id}  {record.status:9}  {record.source}{place}{first}")
-    for problem in record.reading.problems:
-        name, message = problem["field"], problem["message"]
-        say(f"    {name}: {message}" if name and name not in message else f"    {message}")
+    for reason in record.reasons():
+        say(f"    {reason}")
 
 
 def next_steps(counts: Mapping[str, int], out: Path) -> None:

@@ -22,17 +22,9 @@ def write_queue(out: Path, records: Iterable[Record], settings: Settings) -> Pat
         writer.writerow(["record_id", "source", "pages", "schema", "status", "problems"])
         for record in records:
             if record.status in QUEUED:
-                pages, problems = " ".join(map(str, record.pages)), " | ".join(reasons(record))
+                pages, problems = " ".join(map(str, record.pages)), " | ".join(record.reasons())
                 writer.writerow(map(_text, [record.id, record.source, pages, record.schema, record.status, problems]))
     return path
-
-
-def reasons(record: Record) -> list[str]:
-    """Each problem in words, with its field unless it names that itself."""
-    return [
-        f"{p['field']}: {p['message']}" if p["field"] and p["field"] not in p["message"] else p["message"]
-        for p in record.reading.problems
-    ]
 
 
 def _text(text: str | None) -> str | None:

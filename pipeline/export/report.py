@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from pipeline.export.atomic import replacing
-from pipeline.export.queue import QUEUED, reasons
+from pipeline.export.queue import QUEUED
 from pipeline.export.summary import Summary
 from pipeline.record import Record
 
@@ -42,7 +42,12 @@ def write_report(out: Path, runs: Sequence[Summary], queue: Iterable[Record]) ->
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"number": "{:,}".format, "duration": _duration, "moment": _moment, "reasons": reasons}
+    environment.filters |= {
+        "number": "{:,}".format,
+        "duration": _duration,
+        "moment": _moment,
+        "reasons": Record.reasons,
+    }
     recent = list(runs[-MAX_RUNS:])
     page = environment.get_template("report.html.jinja").render(
         states=STATES,

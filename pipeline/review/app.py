@@ -14,13 +14,13 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from pipeline.errors import RowmillError, UsageError
+from pipeline.errors import ConflictError, RowmillError, UsageError
 from pipeline.review import drafts, showing
 from pipeline.review.chores import Chores
 from pipeline.review.guard import Guard
 from pipeline.review.listing import Filter, listing
 from pipeline.review.office import MissingError, Office, Subject, entry_of
-from pipeline.run.corrections import ConflictError, correct_record
+from pipeline.run.corrections import correct_record
 
 STATIC = Path(__file__).with_name("static")
 PATIENCE, FEW = 0.2, 10
@@ -69,7 +69,7 @@ def create_app(office: Office, chores: Chores, token: str) -> Starlette:
         """Cheap enough to ask every few seconds. `mark` moves when a run or another tab changes the store."""
         marks = "SELECT (SELECT max(n) FROM records), (SELECT max(n) FROM edits), (SELECT max(seq) FROM changes)"
         with office.open() as (store, _):
-            revision = store.value("SELECT revision FROM records WHERE id = ?", about.id)
+            revision = store.revision(about.id) or None
             return chores.state() | {"revision": revision, "mark": str(store.db.execute(marks).fetchone())}
 
     def picture(asked: Viewing) -> Response:

@@ -75,7 +75,7 @@ class Chores:
             try:
                 changed = self._lessons.call(follow_up, office.out, correction, office.specs)
                 with office.open() as (store, _):
-                    states = [store.value("SELECT status FROM records WHERE id = ?", id) for id in changed]
+                    states = list(map(store.status, changed))
                 news = {"changed": len(changed), "fixed": states.count("accepted")}
             except Exception as error:
                 news = {"error": f"The next run will read the layout's other records. {_explain(error)}"}

@@ -11,7 +11,6 @@ from pydantic import BaseModel, Field
 
 from pipeline.errors import UsageError
 from pipeline.record import Status, value_at
-from pipeline.review.office import schema_names
 from pipeline.run.library import stored_schema
 from pipeline.schema import Schema
 from pipeline.store import Store
@@ -41,7 +40,7 @@ def listing(store: Store, given: Sequence[Schema], wanted: Filter) -> dict[str, 
     return {
         "total": sum(map(len, members.values())),
         "counts": dict(store.db.execute("SELECT status, count(*) FROM records GROUP BY 1")),
-        "schemas": schema_names(store),
+        "schemas": store.schema_names(),
         "groups": [_group(store, given, *key, members[key], wanted) for key in shown],
         "more": len(order) - len(shown),
     }

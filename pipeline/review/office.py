@@ -14,10 +14,10 @@ from pipeline.extract import Hints
 from pipeline.extract.judge import flatten
 from pipeline.extract.sheet import Sheet
 from pipeline.record import Reading
-from pipeline.run.library import Library, stored_schema
+from pipeline.run.desk import document_of, starting_point
+from pipeline.run.library import stored_schema
 from pipeline.run.mill import hints_for
 from pipeline.run.options import load_schemas, opened
-from pipeline.run.stages import Job, process
 from pipeline.schema import Schema
 from pipeline.settings import Settings
 from pipeline.store import Entry, Store
@@ -58,26 +58,16 @@ class Office:
 
     def schema_of(self, store: Store, entry: Entry, chosen: str | None) -> Schema:
         """A skipped record has none of its own, so a person may choose."""
-        names = schema_names(store)
+        names = store.schema_names()
         name = entry.schema or chosen or next(iter(store.get("schemas", [])), names[0])
         if name not in names:
             raise MissingError(f"{self.out} has no schema {name}. Choose one of {', '.join(names)}.")
         return stored_schema(store, name, self.given)
 
     def subject(self, store: Store, settings: Settings, entry: Entry, chosen: str | None) -> Subject:
-        if (document := store.document(entry.id)) is None:
-            raise UsageError(f"{entry.source} could not be read, so it has no fields. Mend the file, and retry.")
-        schema, reading = self.schema_of(store, entry, chosen), entry.reading
-        if entry.verdict == "skipped" or entry.version != schema.version:  # Saving reads it again first, like this.
-            library = Library(store, [schema.name] if settings.layouts else [])
-            library.refresh()
-            job = Job(document, [schema], hints_for(entry, schema, settings, reading), schema)
-            reading = process(job, library.layouts, None).reading
+        document, schema = document_of(store, entry), self.schema_of(store, entry, chosen)
+        reading = starting_point(store, settings, entry, document, schema)
         return Subject(document, schema, reading, hints_for(entry, schema, settings, reading))
-
-
-def schema_names(store: Store) -> list[str]:
-    return store.column("SELECT name FROM schemas ORDER BY name")
 
 
 def entry_of(store: Store, id: str) -> Entry:

@@ -11,7 +11,7 @@ from pipeline.extract import candidates
 from pipeline.extract.judge import flatten, plain
 from pipeline.read import render
 from pipeline.review.drafts import mends, preview
-from pipeline.review.office import MissingError, Office, Subject, entry_of, schema_names
+from pipeline.review.office import MissingError, Office, Subject, entry_of
 from pipeline.schema import Field
 from pipeline.store import Entry, Store, files
 
@@ -26,7 +26,7 @@ def record_view(office: Office, id: str, chosen: str | None = None) -> dict[str,
             "notices": [] if entry.status not in ("failed", "skipped") else entry.reading.problems,
             "history": store.history(id),
             "undoable": bool(store.value("SELECT 1 FROM edits WHERE record = ? AND before NOT NULL", id)),
-            "schemas": [] if entry.schema or entry.verdict == "failed" else schema_names(store),
+            "schemas": [] if entry.schema or entry.verdict == "failed" else store.schema_names(),
         }
         if entry.verdict == "failed":
             empty: dict[str, Any] = {"problems": [], "warnings": [], "errors": [], "sums": [], "typed": {}}

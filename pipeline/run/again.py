@@ -92,7 +92,7 @@ class Again:
             entry = Entry(whole.hash, whole.part, [page.number for page in part.pages], whole.path, whole.source)
             read.append((entry, part, *(yield from self.mill.read(self.mill.job(entry, part, None)))))
         with self.store.transaction():
-            if self.store.value("SELECT revision FROM records WHERE id = ?", whole.id) == whole.revision:
+            if self.store.revision(whole.id) == whole.revision:
                 data = files.original(self.store, whole)
                 duplicates.remove(self.store, whole)
                 for entry, part, outcome, epoch in read:

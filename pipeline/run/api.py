@@ -1,6 +1,7 @@
 """The commands, as Python functions. `options` are settings, named as in rowmill.toml."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +34,7 @@ def extract_folder(
 
     `schema` is a name, a FILE.py, a Pydantic class, or several. `confirm` may allow a tool that has side effects.
     """
-    from pipeline.run.session import run
+    from pipeline.run.session import Run, run
 
     name, own = (model, None) if isinstance(model, str) else (None, model)
     settings = load_settings({**options, "out": out, "model": name})
@@ -42,10 +43,8 @@ def extract_folder(
         raise UsageError("No schema was given. Name one with --schema.")
     root = check_folder(Path(folder).expanduser(), settings.out)
     with Store(settings.out, create=True) as store:
-        return run(
-            store, settings, schemas, lambda this: this.folder(root),
-            model=own, remember=True, progress=progress, confirm=confirm,
-        )  # fmt: skip
+        work = partial(Run.folder, root=root)
+        return run(store, settings, schemas, work, model=own, remember=True, progress=progress, confirm=confirm)
 
 
 def retry_records(
@@ -60,7 +59,7 @@ def retry_records(
     **options: Any,
 ) -> Summary:
     """Read the queue again, or the records named, or everything. Earlier answers are not used; people's values are."""
-    from pipeline.run.session import run
+    from pipeline.run.session import Run, run
 
     if ids and everything:
         raise UsageError("Give either record ids or --all.")
@@ -74,10 +73,8 @@ def retry_records(
         schemas = load_schemas(schema) or [stored_schema(store, name) for name in dict.fromkeys(names)]
         if not schemas:
             raise UsageError(f"{store.out} holds no records. Run `rowmill extract` first.")
-        return run(
-            store, settings, schemas, lambda this: this.chosen(ids, everything=everything),
-            model=own, progress=progress, confirm=confirm,
-        )  # fmt: skip
+        work = partial(Run.chosen, ids=ids, everything=everything)
+        return run(store, settings, schemas, work, model=own, progress=progress, confirm=confirm)
 
 
 def list_records(out: Out = None, status: Status | None = None) -> Iterator[Record]:

@@ -40,7 +40,7 @@ def write_tables(store: Store, settings: Settings, given: Sequence[Schema] = (),
     written: list[Path] = []
     faults: list[RowmillError] = []
     with export_lock(store):
-        for name in store.column("SELECT name FROM schemas ORDER BY name"):
+        for name in store.schema_names():
             try:
                 written += _write_table(store, settings, name, given, force)
             except (StoreError, UsageError) as error:
@@ -71,7 +71,7 @@ def write_changes(store: Store, settings: Settings, since: int, given: Sequence[
         cursor = store.value("SELECT max(seq) FROM changes") or 0
         if not 0 <= since <= cursor:
             raise UsageError(f"{since} is not a cursor of {store.out}, whose last is {cursor}. Start again from 0.")
-        for name in store.column("SELECT name FROM schemas ORDER BY name"):
+        for name in store.schema_names():
             records = store.records(["accepted"], name, since=since)
             written += write_records(folder, stored_schema(store, name, given), records, settings, _added(store, name))
         gone = """SELECT id, schema FROM changes c WHERE seq > ? AND NOT EXISTS

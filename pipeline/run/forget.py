@@ -1,4 +1,4 @@
-"""Remove records, or layouts, with all that OUT holds of them."""
+"""Remove records, with all that OUT holds of them."""
 
 import logging
 import shutil
@@ -9,9 +9,9 @@ from pathlib import Path
 from pipeline.errors import UsageError
 from pipeline.run import duplicates, exports
 from pipeline.run.duplicates import comparable
-from pipeline.run.library import Library, drop_layout, mark_stale, stored_schema
+from pipeline.run.journal import LOGS
+from pipeline.run.library import Library, drop_layout, stored_schema
 from pipeline.run.options import Specs, load_schemas, opened
-from pipeline.run.session import LOGS
 from pipeline.schema import Schema
 from pipeline.store import Entry, Store, files
 from pipeline.store.database import to_json
@@ -49,25 +49,6 @@ def forget_records(out: str | Path | None, ids: Sequence[str], *, schema: Specs 
     return [path for path in paths if Path(path).exists()]
 
 
-def find_layout(store: Store, start: str) -> tuple[str, str]:
-    """The schema and id of the layout whose id is, or starts with, what a person typed. `SCHEMA/ID` is exact."""
-    query = "SELECT schema, id FROM layouts WHERE instr(id, ?) = 1 OR schema || '/' || id = ?"
-    found: list[tuple[str, str]] = store.db.execute(query, (start, start)).fetchall()
-    found = [row for row in found if row[1] == start] or found
-    if not found:
-        raise UsageError(f"There is no layout {start} in {store.out}. `rowmill layouts` shows the ids.")
-    if len(found) > 1:
-        raise UsageError(f"{len(found)} layouts start with {start}. Give one in full, as {'/'.join(found[0])}.")
-    return found[0]
-
-
-def forget_layout(store: Store, schema: str, layout: str) -> None:
-    """The next run reads its records again."""
-    with store.transaction():
-        drop_layout(store, schema, layout)
-        mark_stale(store, schema, layout)
-
-
 def _erase(store: Store, entry: Entry, given: Sequence[Schema]) -> None:
     duplicates.remove(store, entry)
     files.forget_file(store, entry.hash)
@@ -81,15 +62,12 @@ def _erase(store: Store, entry: Entry, given: Sequence[Schema]) -> None:
 
 def _erase_from_layout(store: Store, entry: Entry, name: str, layout: str, given: Sequence[Schema]) -> None:
     """A layout keeps phrases and senders' names. One that holds a value of this record alone is learned anew."""
-    siblings = "layout = ? AND +schema = ?", layout, name
-    store.db.execute(
-        f"UPDATE edits SET before = json_remove(before, '$.layout') WHERE record IN "
-        f"(SELECT id FROM records WHERE {siblings[0]})",
-        siblings[1:],
-    )
+    siblings = "layout = ? AND +schema = ?"
+    edits = f"record IN (SELECT id FROM records WHERE {siblings})"
+    store.db.execute(f"UPDATE edits SET before = json_remove(before, '$.layout') WHERE {edits}", (layout, name))
     held = comparable(store.value("SELECT data FROM layouts WHERE schema = ? AND id = ?", name, layout), "text")
-    shared = f"SELECT 1 FROM records WHERE {siblings[0]} AND instr(fields, ?)"
-    others = store.ids(*siblings)
+    shared = f"SELECT 1 FROM records WHERE {siblings} AND instr(fields, ?)"
+    others = store.ids(siblings, layout, name)
     if others and not any(
         len(text := comparable(value, "text")) > 3
         and text in held
@@ -98,7 +76,7 @@ def _erase_from_layout(store: Store, entry: Entry, name: str, layout: str, given
     ):
         return
     drop_layout(store, name, layout)
-    teachers = [*others[:_TEACHERS], *store.ids(f"{siblings[0]} AND fixed != '{{}}'", layout, name)]
+    teachers = [*others[:_TEACHERS], *store.ids(f"{siblings} AND fixed != '{{}}'", layout, name)]
     library, learned = Library(store, [name]), None
     with suppress(UsageError):  # Without the schema's code, the next documents teach it.
         for other in filter(None, map(store.entry, dict.fromkeys(teachers))):
@@ -106,7 +84,7 @@ def _erase_from_layout(store: Store, entry: Entry, name: str, layout: str, given
                 other.reading.layout = learned
                 library.learn(other, document, stored_schema(store, name, given))
                 learned = other.reading.layout
-    store.db.execute(f"UPDATE records SET layout = ? WHERE {siblings[0]}", (learned, layout, name))
+    store.db.execute(f"UPDATE records SET layout = ? WHERE {siblings}", (learned, layout, name))
 
 
 def _erase_from_logs(out: Path, entries: list[Entry]) -> None:

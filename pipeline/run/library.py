@@ -105,3 +105,22 @@ def announce(store: Store) -> None:
 def drop_layout(store: Store, schema: str, layout: str) -> None:
     store.db.execute("DELETE FROM layouts WHERE schema = ? AND id = ?", (schema, layout))
     announce(store)
+
+
+def find_layout(store: Store, start: str) -> tuple[str, str]:
+    """The schema and id of the layout whose id is, or starts with, what a person typed. `SCHEMA/ID` is exact."""
+    query = "SELECT schema, id FROM layouts WHERE instr(id, ?) = 1 OR schema || '/' || id = ?"
+    found: list[tuple[str, str]] = store.db.execute(query, (start, start)).fetchall()
+    found = [row for row in found if row[1] == start] or found
+    if not found:
+        raise UsageError(f"There is no layout {start} in {store.out}. `rowmill layouts` shows the ids.")
+    if len(found) > 1:
+        raise UsageError(f"{len(found)} layouts start with {start}. Give one in full, as {'/'.join(found[0])}.")
+    return found[0]
+
+
+def forget_layout(store: Store, schema: str, layout: str) -> None:
+    """The next run reads its records again."""
+    with store.transaction():
+        drop_layout(store, schema, layout)
+        mark_stale(store, schema, layout)

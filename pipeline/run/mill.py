@@ -129,7 +129,7 @@ class Mill:
     ) -> None:
         """Store a reading with what it teaches, unless a person changed or forgot the record meanwhile."""
         with self.tally.timing("store"), self.store.transaction():
-            if (self.store.value("SELECT revision FROM records WHERE id = ?", entry.id) or 0) != entry.revision:
+            if self.store.revision(entry.id) != entry.revision:
                 return
             self.library.refresh()
             outdated = epoch != self.library.epoch or (entry.stale and outcome.reading is entry.reading)

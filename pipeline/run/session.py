@@ -1,18 +1,13 @@
-"""One run from start to end: the lock, the log, the stages in their order, the exports and the summary."""
+"""One run from start to end: the stages in their order, the exports and the summary."""
 
-import getpass
 import logging
-import os
 import secrets
-import socket
 import subprocess
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
-from pipeline.errors import RowmillError, StoreError
+from pipeline.errors import RowmillError
 from pipeline.export import Summary
 from pipeline.llm import connect
 from pipeline.llm.model import Model
@@ -22,6 +17,7 @@ from pipeline.run.again import Again
 from pipeline.run.ahead import Extractors, Processes, Reader
 from pipeline.run.enriching import Enriching
 from pipeline.run.intake import Intake, reading_limits
+from pipeline.run.journal import locked, logged
 from pipeline.run.library import keep_schemas
 from pipeline.run.mill import Mill
 from pipeline.run.tally import Tally, summary_json
@@ -30,9 +26,6 @@ from pipeline.settings import Settings
 from pipeline.store import File, Store, files
 
 log = logging.getLogger(__name__)
-
-LOGS = "runs"
-"""The folder in OUT for each run's log and summary."""
 
 
 class Run:
@@ -50,7 +43,7 @@ class Run:
                 if not files.known_file(self.store, file, self.intake.limits):
                     new.append(file)
         if seen:
-            log.info("%s: %d files, %d of them new or changed.", files.printable(str(root)), seen, len(new))
+            log.info("%s: %d of %d files are new or changed.", files.printable(str(root)), len(new), seen)
         else:
             log.warning("%s is empty: it holds no documents.", files.printable(str(root)))
         self.files(new)
@@ -88,7 +81,7 @@ def run(
 ) -> Summary:
     """Do `work`, then all that follows from it. A fault is raised only after what there is has been exported."""
     tally = Tally(progress=progress)
-    with _locked(store, tally.summary.started), _logged(store, tally.summary.started) as log_path:
+    with locked(store, tally.summary.started), logged(store, tally.summary.started) as log_path:
         with ExitStack() as stack:
             model = model or stack.enter_context(connect(settings, used=store.get("model")))
             name = settings.fallback_model
@@ -164,53 +157,3 @@ def _close(
             log.warning("The --on-finish command ended with the exit code %d.", code)
     if faults:
         raise faults[0]
-
-
-def user() -> str:
-    with suppress(KeyError, OSError):
-        return getpass.getuser()
-    return "unknown"
-
-
-@contextmanager
-def _locked(store: Store, started: str) -> Iterator[None]:
-    """The system frees the lock when its process ends, however it ends."""
-    lock = FileLock(store.out / ".run.lock")
-    try:
-        lock.acquire(timeout=0)
-    except Timeout:
-        holder = store.get("holder", "a run that is just starting")
-        raise StoreError(
-            f"{store.out} is in use by {holder}. Wait for it, or name another folder with --out."
-        ) from None
-    try:
-        with store.transaction():
-            store.put("holder", f"process {os.getpid()} of {user()} on {socket.gethostname()}, since {started}")
-        yield
-    finally:
-        lock.release()
-
-
-class _LogFile(logging.FileHandler):
-    def handleError(self, record: logging.LogRecord) -> None:
-        """On a full disk the store's own error says so, once."""
-
-
-@contextmanager
-def _logged(store: Store, started: str) -> Iterator[Path]:
-    number = (store.value("SELECT max(n) FROM runs") or 0) + 1
-    path = store.out / LOGS / f"{started[:19].replace(':', '')}-{number}.log"
-    path.parent.mkdir(exist_ok=True)
-    handler = _LogFile(path, encoding="utf-8", errors="backslashreplace")
-    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
-    logger = logging.getLogger("pipeline")
-    level = logger.level
-    logger.addHandler(handler)
-    logger.setLevel(logging.DEBUG)
-    try:
-        yield path
-    finally:
-        logger.setLevel(level)
-        logger.removeHandler(handler)
-        with suppress(OSError):
-            handler.close()

@@ -61,15 +61,14 @@ class Tally:
         else:
             log.info("%s  %-9s  %s", entry.id, entry.status, entry.source)
 
-    def close(self, store: Store) -> Summary:
+    def close(self, store: Store) -> None:
         summary = self.summary
-        done = Counter(filter(None, (store.value("SELECT status FROM records WHERE id = ?", id) for id in self.done)))
+        done = Counter(filter(None, map(store.status, self.done)))
         summary.done = dict(done + Counter(duplicate=self.copies))
         summary.no_model = sum(self.done.values()) + self.copies
         summary.counts, summary.problems = store.counts(), commonest_problems(store)
         summary.stages = {stage: round(seconds, 3) for stage, seconds in summary.stages.items()}
         summary.seconds = round(time.monotonic() - self._start, 3)
-        return summary
 
 
 def commonest_problems(store: Store, limit: int = 10) -> list[tuple[str, int]]:

@@ -47,6 +47,17 @@ class Store(Database):
             raise UsageError(f"There is no record {start} in {self.out}. `rowmill list` shows the ids.")
         return entry
 
+    def revision(self, id: str) -> int:
+        """0 for a record that is not stored. Where it differs from an Entry's, someone else has saved since."""
+        return self.value("SELECT revision FROM records WHERE id = ?", id) or 0
+
+    def status(self, id: str) -> Status | None:
+        return self.value("SELECT status FROM records WHERE id = ?", id)  # type: ignore[no-any-return]
+
+    def schema_names(self) -> list[str]:
+        """All that were ever used here."""
+        return self.column("SELECT name FROM schemas ORDER BY name")
+
     def ids(self, where: str, *arguments: Any) -> list[str]:
         """Oldest first."""
         return self.column(f"SELECT id FROM records WHERE {where} ORDER BY +n", *arguments)
