@@ -104,4 +104,6 @@ class Scripted:
         if isinstance(turn, str):
             listener("content", turn)
             return Message("assistant", turn)
-        return Message("assistant", calls=tuple(turn) if isinstance(turn, list) else (turn,))
+        return Message(
+            "assistant", calls=tuple(turn) if isinstance(turn, list) else (turn,), prompt_tokens=30, output_tokens=4
+        )

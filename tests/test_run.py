@@ -16,6 +16,7 @@ from pipeline import ServerError, StoreError, UsageError, export_records, extrac
 from pipeline.run import scan
 from tests import mill
 from tests.mill import BILL, MANUAL, NOTE, Dead, Script, bill
+from tests.services import Scripted, call
 
 place = mill.place
 
@@ -402,3 +403,22 @@ def test_a_note_about_a_locked_attachment_waits_for_a_person(place, then):
     else:
         place.run(password="tulip")
         assert place.states() == [("a.eml/bill.pdf", "accepted")]
+
+
+def test_the_turns_of_a_look_up_add_to_the_cost_but_the_record_still_needed_no_model(place):
+    tool = """
+from pipeline import Lookup, tool
+
+@tool
+def account(seller: str) -> str:
+    "The seller's account."
+    return "4711"
+"""
+    lookup = '    guess: ClassVar = Lookup("guess", account, ask="Find the account.")\n'
+    (place.root / "schemas/bill.py").write_text(tool + mill.BILL + lookup)
+    place.put("a.txt", bill(1))
+    run = place.run(enrich="guess", model=Scripted(call("account"), call("account", seller="Acme")))
+    assert (run.model, run.model_calls, run.prompt_tokens, run.output_tokens, run.no_model) == ("scripted", 2, 60, 8, 1)
+    place.correct("a.txt", accept=True)
+    reading = place["a.txt"].reading
+    assert (reading.model, reading.model_calls, reading.prompt_tokens, reading.output_tokens) == (None, 2, 60, 8)

@@ -90,10 +90,12 @@ def _attended() -> dict[str, Any]:
 def _close(summary: "Summary", out: Path, options: dict[str, Any]) -> None:
     from pipeline.settings import load_settings
 
+    calls = f"{summary.model_calls:,} call{'s' * (summary.model_calls != 1)} to {summary.model or 'the model'}"
+    cost = f"{summary.seconds:.1f} s with {calls if summary.model_calls else 'no model'}"
     if summary.done:
-        calls = f"{summary.model_calls:,} call{'s' * (summary.model_calls != 1)} to {summary.model or 'the model'}"
-        cost = calls if summary.model_calls else "no model"
-        say(f"Read in {summary.seconds:.1f} s with {cost}: {counted(summary.done)}.")
+        say(f"Read in {cost}: {counted(summary.done)}.")
+    elif summary.model_calls:
+        say(f"Ran for {cost}.")
     elif not (summary.stopped or summary.lookups_done or summary.lookups_failed):
         say("There was nothing new to read.")
     if summary.lookups_done or summary.lookups_failed:

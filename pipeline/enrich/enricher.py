@@ -32,6 +32,9 @@ class Enrichment:
     trace: list[dict[str, Any]] = field(default_factory=list)
     done: int = 0
     """How many look-ups gave a result. Each of the others has a problem."""
+    model_calls: int = 0
+    prompt_tokens: int = 0
+    output_tokens: int = 0
 
 
 class Enricher:
@@ -75,6 +78,9 @@ class Enricher:
         enrichment = Enrichment(dict.fromkeys(self.columns))
         for lookup in self._lookups:
             outcome = self._look_up(lookup, fields, document)
+            enrichment.model_calls += outcome.turns
+            enrichment.prompt_tokens += outcome.prompt_tokens
+            enrichment.output_tokens += outcome.output_tokens
             enrichment.trace += [{"lookup": lookup.name, **step.traced()} for step in outcome.steps]
             enrichment.trace.append(
                 {"lookup": lookup.name, "stop": outcome.stop, "reason": outcome.reason, "turns": outcome.turns}

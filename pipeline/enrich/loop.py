@@ -35,6 +35,8 @@ class Outcome:
     """Why it stopped short. Empty if it did not."""
     steps: list[Step] = field(default_factory=list)
     turns: int = 0
+    prompt_tokens: int = 0
+    output_tokens: int = 0
 
 
 class _StopError(Exception):
@@ -81,6 +83,8 @@ class Loop:
         if not self.goal and any(self._counts[key] > 1 and not step.fault for key, step in self._made.items()):
             schemas = []  # A small model goes on calling for as long as it sees tools.
         turn = self.model.chat(tuple(self._messages), schemas, think=self.think, listener=self._hear)
+        self._outcome.prompt_tokens += turn.prompt_tokens
+        self._outcome.output_tokens += turn.output_tokens
         if len(turn.calls) > self.limits.calls:
             reason = f"The model made {len(turn.calls)} calls in one turn, and {self.limits.calls} are allowed."
             raise _StopError("call_limit", reason)

@@ -13,7 +13,7 @@ class Summary:
     done: dict[str, int] = field(default_factory=dict)
     """Records by status, of those that this run read."""
     no_model: int = 0
-    """How many of `done` needed no model call."""
+    """How many of `done` were read with no model call. Look-ups do not count here, but in the totals below."""
     model: str | None = None
     model_calls: int = 0
     prompt_tokens: int = 0

@@ -103,7 +103,9 @@ class Connection:
         limit = min(THINKING_TOKENS if think else CHAT_TOKENS, self.context // 2)
         whole = self._open().ask(Request(safe, limit, tools=tools, think=think), listener)
         calls = tuple(replace(call, id=call.id or uuid.uuid4().hex[:9]) for call in whole.calls)
-        return Message("assistant", whole.content, whole.thinking, calls)
+        return Message(
+            "assistant", whole.content, whole.thinking, calls, None, whole.prompt_tokens, whole.output_tokens
+        )
 
     def close(self) -> None:
         with self._opening:

@@ -32,6 +32,9 @@ class Message:
     calls: tuple[ToolCall, ...] = ()
     answers: ToolCall | None = None
     """In a tool message, the call that it is the result of."""
+    prompt_tokens: int = 0
+    output_tokens: int = 0
+    """What an assistant's turn cost."""
 
 
 Listener = Callable[[Literal["thinking", "content"], str], None]

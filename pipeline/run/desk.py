@@ -12,6 +12,7 @@ import orjson
 from pipeline import extract
 from pipeline.document import Document
 from pipeline.errors import UsageError
+from pipeline.export import Summary
 from pipeline.record import Reading, value_at
 from pipeline.run import duplicates
 from pipeline.run.enriching import Enriching
@@ -105,7 +106,7 @@ class Desk:
         self._reread(self.schema)
         with suppress(UsageError):
             enriching = Enriching(self.store, self.settings, [self.schema], None)
-            enriching.enrich(filter({id, *self.changed}.__contains__, enriching.pending()))
+            enriching.enrich(filter({id, *self.changed}.__contains__, enriching.pending()), Summary())
 
     def others(self, id: str) -> list[str]:
         """The records that changed beside this one."""

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Sequence
 
 import orjson
 
-from pipeline.enrich import Cache, Enricher, enrichment_names
+from pipeline.enrich import Cache, Enricher, Enrichment, enrichment_names
 from pipeline.errors import UsageError
+from pipeline.export import Summary
 from pipeline.llm.model import Model
 from pipeline.schema import Schema
 from pipeline.settings import Settings
@@ -15,6 +16,9 @@ from pipeline.store import Store
 from pipeline.store.database import to_json
 
 log = logging.getLogger(__name__)
+
+_SPEND = """UPDATE records SET lookup_calls = lookup_calls + ?, lookup_prompt_tokens = lookup_prompt_tokens + ?,
+    lookup_output_tokens = lookup_output_tokens + ? WHERE id = ?"""
 
 
 class StoredCache:
@@ -85,8 +89,7 @@ class Enriching:
         model: Model | None,
         confirm: Callable[[str], bool] | None = None,
     ) -> None:
-        self._store, self._cache = store, StoredCache(store)
-        self.done = self.failed = 0
+        self._store, self._cache, self._model = store, StoredCache(store), model
         self._enrichers = enrichers(settings, schemas, model, self._cache, confirm)
 
     def pending(self) -> list[str]:
@@ -94,7 +97,8 @@ class Enriching:
         where = "status = 'accepted' AND schema = ? AND enriched_by IS NOT ?"
         return [id for name, each in self._enrichers.items() for id in self._store.ids(where, name, each.version)]
 
-    def enrich(self, ids: Iterable[str]) -> None:
+    def enrich(self, ids: Iterable[str], summary: Summary) -> None:
+        """What the look-ups did and cost is added to `summary`."""
         store = self._store
         for name, each in self._enrichers.items():
             store.put(f"columns:{name}", {column: kind.__name__ for column, kind in each.columns.items()})
@@ -107,11 +111,22 @@ class Enriching:
             result = enricher.enrich(orjson.loads(fields), store.document(id) if enricher.needs_document else None)
             with store.transaction():
                 self._cache.flush()
+                if result.model_calls:
+                    store.db.execute(_SPEND, (result.model_calls, result.prompt_tokens, result.output_tokens, id))
                 if store.db.execute(
                     "UPDATE records SET enriched = ?, enriched_by = ? WHERE id = ? AND fields = ?",
                     (to_json(result.columns), None if result.retry else enricher.version, id, fields),
                 ).rowcount:
                     store.db.execute("UPDATE details SET trace = ? WHERE n = ?", (to_json(result.trace), n))
-            self.done, self.failed = self.done + result.done, self.failed + len(result.problems)
+            self._count(result, summary)
             for problem in result.problems:
                 log.info("%s  %s", id, problem)
+
+    def _count(self, result: Enrichment, summary: Summary) -> None:
+        summary.lookups_done += result.done
+        summary.lookups_failed += len(result.problems)
+        if result.model_calls and self._model:
+            summary.model = self._model.name
+            summary.model_calls += result.model_calls
+            summary.prompt_tokens += result.prompt_tokens
+            summary.output_tokens += result.output_tokens

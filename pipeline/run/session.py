@@ -104,11 +104,11 @@ def run(
                 this.again.stale()
                 if pending := enriching.pending():
                     with tally.timing("enrich"):
-                        enriching.enrich(filter(mill.in_time, tally.each(pending, len(pending), "Looking up")))
+                        due = filter(mill.in_time, tally.each(pending, len(pending), "Looking up"))
+                        enriching.enrich(due, tally.summary)
             except (Exception, KeyboardInterrupt) as error:
                 fault = error
                 log.debug("The run stopped.", exc_info=not isinstance(error, RowmillError | KeyboardInterrupt))
-        tally.summary.lookups_done, tally.summary.lookups_failed = enriching.done, enriching.failed
         _close(store, settings, schemas, tally, log_path, fault)
     return tally.summary
 

@@ -21,8 +21,8 @@ _LOADED = [*_COLUMNS, "evidence", "notes"]
 _INSERT = f"INSERT INTO records ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))})"
 _UPDATE = f"UPDATE records SET ({', '.join(_COLUMNS)}) = ({', '.join('?' * len(_COLUMNS))}) WHERE n = ?"
 _LISTED = (
-    "id, source, pages, schema, status, duplicate_of, clash, enriched, fields, problems, warnings, "
-    "layout, model, model_calls, prompt_tokens, output_tokens"
+    "id, source, pages, schema, status, duplicate_of, clash, enriched, fields, problems, warnings, layout, model, "
+    "model_calls + lookup_calls, prompt_tokens + lookup_prompt_tokens, output_tokens + lookup_output_tokens"
 )
 
 
