@@ -17,6 +17,8 @@ def next_attempt(
     """None where only a person can do more. `vision` is called last, as it may start a server."""
     if not reading.notes.get("answers") and reading.model_calls == 0 and document.exact:
         return None  # The page is exact and nothing was open: it is ambiguous, or does not add up.
+    if all(problem["field"] in reading.notes.get("illegible", ()) for problem in reading.problems):
+        return None  # Any model would be led by the same misread text.
     origins = {page.origin for page in document.pages}
     missing = any(problem["field"] not in reading.evidence for problem in reading.problems)
     # A born-digital page may show a value only in a picture, such as a name in a logo.

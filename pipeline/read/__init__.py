@@ -31,5 +31,7 @@ def check_ocr() -> str:
         from pipeline.read import ocr
 
         return ocr.check()
+    except ImportError as error:
+        raise RowmillError(f"OCR needs a library that does not load ({error}). Install Rowmill again.") from error
     except RowmillError as error:
         raise RowmillError(f"A test picture {error}") from error

@@ -7,11 +7,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 from operator import attrgetter
 from statistics import median
+from typing import NamedTuple
 
 from pipeline.document import Box, Cell
-
-Word = tuple[str, float, float, float, float]
-"""Text, left, top, right and bottom on the upright page, in any one unit."""
 
 _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff\ud800-\udfff]"
@@ -28,6 +26,21 @@ def clean(text: str) -> str:
     return unicodedata.normalize("NFC", _ODD_SPACE.sub(" ", text))
 
 
+class Word(NamedTuple):
+    """Its sides are on the upright page, in any one unit."""
+
+    text: str
+    left: float
+    top: float
+    right: float
+    bottom: float
+    unsure: tuple[int, ...] = ()
+
+    def glued(self, end: "Word") -> "Word":
+        unsure = (*self.unsure, *(len(self.text) + offset for offset in end.unsure))
+        return end._replace(text=self.text + end.text, left=self.left, unsure=unsure)
+
+
 @dataclass(slots=True)
 class _Phrase:
     words: list[Word]
@@ -38,34 +51,38 @@ class _Phrase:
 
     def take(self, word: Word, *, glue: bool = False) -> bool:
         """Add the word if it carries this phrase on. With `glue`, one that touches it ends its last word."""
-        text, left, top, right, bottom = word
-        last, start = self.words[-1][:2]
+        text, left, top, right, bottom, _ = word
+        last = self.words[-1]
         height = min(bottom - top, self.bottom - self.top)
         gap = left - self.right
         if gap < -0.3 * height or min(bottom, self.bottom) - max(top, self.top) < 0.7 * height:
             return False
         # In a fixed-width font a space is as wide as a letter.
-        letter = (right - left + self.right - start) / (len(text) + len(last))
+        letter = (right - left + self.right - last.left) / (len(text) + len(last.text))
         if gap > max(0.55 * height, min(1.2 * letter, 0.8 * height)):
             return False
         if glue and abs(gap) < 0.06 * height:
-            self.words[-1] = (last + text, start, top, right, bottom)
+            self.words[-1] = last.glued(word)
         else:
             self.words.append(word)
         self.top, self.right, self.bottom = min(top, self.top), right, max(bottom, self.bottom)
         return True
 
     def cell(self, width: float, height: float) -> Cell:
-        words = _unspaced(self.words) if len(self.words) > 3 and len(self.words[0][0]) == 1 else self.words
-        edges = tuple([round(x / width, 4) for word in words for x in (word[1], word[3])])
+        words = _unspaced(self.words) if len(self.words) > 3 and len(self.words[0].text) == 1 else self.words
+        edges = tuple([round(x / width, 4) for word in words for x in (word.left, word.right)])
         top, bottom = round(self.top / height, 4), round(self.bottom / height, 4)
         box = Box(max(edges[0], 0), max(top, 0), min(edges[-1], 1), min(bottom, 1))
-        return Cell(" ".join([word[0] for word in words]), box, edges)
+        unsure, start = [], 0
+        for word in words:
+            unsure += [start + offset for offset in word.unsure]
+            start += len(word.text) + 1
+        return Cell(" ".join([word.text for word in words]), box, edges, tuple(unsure))
 
 
 def arrange(words: Iterable[Word], width: float, height: float) -> list[list[Cell]]:
     lines = []
-    shown = (word for word in words if 0 <= word[1] + word[3] <= 2 * width and 0 <= word[2] + word[4] <= 2 * height)
+    shown = (w for w in words if 0 <= w.left + w.right <= 2 * width and 0 <= w.top + w.bottom <= 2 * height)
     for row in _rows(_phrases(shown)):
         phrases = _joined(row) if len(row) > 1 else row
         lines.append([phrase.cell(width, height) for phrase in phrases])
@@ -79,15 +96,15 @@ def mended(pieces: Iterable[Word]) -> list[Word]:
 
 def _unspaced(words: list[Word]) -> list[Word]:
     """A heading set as `T A X  I N V O I C E`, as the words that it spells."""
-    if not all(len(word[0].rstrip(":.")) <= 1 and not word[0].isdigit() for word in words):
+    if not all(len(word.text.rstrip(":.")) <= 1 and not word.text.isdigit() for word in words):
         return words
-    gaps = [after[1] - before[3] for before, after in pairwise(words)]
+    gaps = [after.left - before.right for before, after in pairwise(words)]
     usual, joined = median(gaps), words[:1]
     for gap, word in zip(gaps, words[1:], strict=True):
         if gap > 1.5 * usual:
             joined.append(word)
         else:
-            joined[-1] = (joined[-1][0] + word[0], joined[-1][1], *word[2:])
+            joined[-1] = joined[-1].glued(word)
     return joined
 
 
@@ -95,7 +112,7 @@ def _phrases(words: Iterable[Word], *, glue: bool = False) -> list[_Phrase]:
     phrases: list[_Phrase] = []
     for word in words:
         if not (phrases and phrases[-1].take(word, glue=glue)):
-            phrases.append(_Phrase([word], *word[1:]))
+            phrases.append(_Phrase([word], word.left, word.top, word.right, word.bottom))
     return phrases
 
 
@@ -131,5 +148,5 @@ def _joined(row: list[_Phrase]) -> list[_Phrase]:
 
 
 def _repeats(word: Word, phrase: _Phrase) -> bool:
-    near = 0.2 * (word[4] - word[2])
-    return any(word[0] == other[0] and abs(word[1] - other[1]) < near for other in phrase.words)
+    near = 0.2 * (word.bottom - word.top)
+    return any(word.text == other.text and abs(word.left - other.left) < near for other in phrase.words)

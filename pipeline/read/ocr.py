@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -12,17 +11,17 @@ from pipeline.document import Page
 from pipeline.errors import RowmillError
 from pipeline.read.image import turned
 from pipeline.read.lines import Word, arrange, clean
-
-if TYPE_CHECKING:
-    from pipeline.read.ocr_models import Array, Models, Reading
+from pipeline.read.ocr_models import Array, Models, Reading, load_models
+from pipeline.read.proofread import proofread, with_points
 
 _LEAST_CONFIDENCE = 0.5
+_SURE = 0.9
 _SURELY_UPRIGHT = 0.95
 _LEAST_SKEW = 0.2
 
 
 def page(picture: Image.Image, number: int) -> Page:
-    models, pixels = _models(), np.asarray(picture)
+    models, pixels = load_models(), np.asarray(picture)
     lines = models.find(pixels)
     if not len(lines):
         return Page(number, [], "ocr")
@@ -32,9 +31,9 @@ def page(picture: Image.Image, number: int) -> Page:
         angle, lines = angle + 180, np.roll(lines, 2, axis=1)
     angle = round((angle + 180) % 360 - 180, 2)
 
-    readings = models.read(pixels, lines)
     width, height = turned(Image.new("1", picture.size), angle).size
     upright = _turn(lines - np.divide(picture.size, 2), angle) + np.divide((width, height), 2)
+    readings = with_points(proofread(models, pixels, lines), upright)
     words = [
         word
         for corners, reading in zip(upright, readings, strict=True)
@@ -49,25 +48,14 @@ def check() -> str:
     ImageDraw.Draw(picture).text((20, 24), "Test 1234", "black", font_size=40)
     if not any("1234" in cell.text for line in page(picture, 1).lines for cell in line):
         raise RowmillError("was misread by OCR. Install rapidocr and onnxruntime again.")
-    return " and ".join(_models().names)
+    return " and ".join(load_models().names)
 
 
-def _models() -> "Models":
-    try:
-        from pipeline.read.ocr_models import models
-
-        return models()
-    except Exception as error:  # A missing wheel, system library or model file: no fault of the document.
-        raise RowmillError(
-            f"needs OCR, which does not start ({error}). Install rapidocr, onnxruntime and opencv-python-headless."
-        ) from error
-
-
-def _sides(lines: "Array") -> tuple["Array", "Array"]:
+def _sides(lines: Array) -> tuple[Array, Array]:
     return lines[:, 1] - lines[:, 0], lines[:, 3] - lines[:, 0]
 
 
-def _skew(lines: "Array") -> float:
+def _skew(lines: Array) -> float:
     """Degrees counter-clockwise that make most of the text level, though perhaps upside down."""
     across, down = _sides(lines)
     lengths = np.linalg.norm([across, down], axis=2)
@@ -82,13 +70,13 @@ def _skew(lines: "Array") -> float:
     return square if abs(angle - square) < _LEAST_SKEW else angle
 
 
-def _turn(points: "Array", angle: float) -> "Array":
+def _turn(points: Array, angle: float) -> Array:
     cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
     result: Array = points @ np.array([[cos, -sin], [sin, cos]])
     return result
 
 
-def _facing(lines: "Array", angle: float) -> "Array":
+def _facing(lines: Array, angle: float) -> Array:
     """Each line's corners from the one that is its top left once the page is turned."""
     upright = _turn(lines, angle)
     first = (np.roll(upright, -1, axis=1) - upright)[:, :, 0] / np.maximum(
@@ -99,19 +87,19 @@ def _facing(lines: "Array", angle: float) -> "Array":
     )
 
 
-def _upside_down(models: "Models", pixels: "Array", lines: "Array") -> bool:
+def _upside_down(models: Models, pixels: Array, lines: Array) -> bool:
     across, down = np.linalg.norm(_sides(lines), axis=2)
     # Lines of about a dozen letters tell as much as long ones, and cost less.
     sample = lines[np.argsort(abs(across / np.maximum(down, 1) - 7))[:6]]
 
-    def confidence(lines: "Array") -> float:
+    def confidence(lines: Array) -> float:
         return float(np.mean([reading.confidence for reading in models.read(pixels, lines)]))
 
     as_is = confidence(sample)
     return as_is < _SURELY_UPRIGHT and confidence(np.roll(sample, 2, axis=1)) > as_is
 
 
-def _words(corners: "Array", reading: "Reading") -> Iterator[Word]:
+def _words(corners: Array, reading: Reading) -> Iterator[Word]:
     (left, start_y), (right, end_y) = ((corners[0] + corners[3]) / 2).tolist(), ((corners[1] + corners[2]) / 2).tolist()
     # The outline that was found has a margin around the letters.
     height, middle = 0.8 * float(np.linalg.norm(corners[3] - corners[0])), (start_y + end_y) / 2
@@ -129,4 +117,5 @@ def _words(corners: "Array", reading: "Reading") -> Iterator[Word]:
         after = places[spans[index + 1][0]] - places[end - 1] if index + 1 < len(spans) else math.inf
         first, last = places[start] - reach(before), places[end - 1] + reach(after)
         if text := clean(reading.text[start:end]):
-            yield text, max(first, left), middle - height / 2, min(last, right), middle + height / 2
+            unsure = tuple(offset for offset, odds in enumerate(reading.odds[start:end]) if odds < _SURE)
+            yield Word(text, max(first, left), middle - height / 2, min(last, right), middle + height / 2, unsure)

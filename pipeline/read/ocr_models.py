@@ -6,6 +6,7 @@ They are opened by path, because rapidocr's own loader downloads a model that it
 import os
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,6 +15,8 @@ import numpy as np
 import rapidocr
 from numpy.typing import NDArray
 from rapidocr.ch_ppocr_det.utils import DBPostProcess
+
+from pipeline.errors import RowmillError
 
 Array = NDArray[Any]
 
@@ -26,7 +29,23 @@ class Reading(NamedTuple):
     text: str
     places: list[float]
     """The middle of each character, as a fraction of the line's length."""
-    confidence: float
+    odds: list[float]
+    """The probability of each character."""
+
+    @property
+    def confidence(self) -> float:
+        return sum(self.odds) / max(len(self.odds), 1)
+
+
+class View(NamedTuple):
+    """A way to show a line to the network. A clear character reads the same in all of them."""
+
+    stretch: float = 1
+    blur: float = 0
+    """In pixels. It closes the gaps in dotted and faded print."""
+
+
+_AS_IT_IS = View()
 
 
 class Models:
@@ -38,6 +57,9 @@ class Models:
         self._finder, self._reader = _session(paths[0], _THREADS), _session(paths[1], 1)
         self._threads = ThreadPoolExecutor(_THREADS)
         self._alphabet = ["", *self._reader.get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
+        self._alike: dict[str, list[int]] = {}
+        for index, char in enumerate(self._alphabet):
+            self._alike.setdefault(folded(char), []).append(index)
         self._outlines = DBPostProcess(
             thresh=0.3, box_thresh=0.5, max_candidates=3000, unclip_ratio=1.6, use_dilation=True
         )
@@ -51,29 +73,45 @@ class Models:
         corners, _ = self._outlines(_run(self._finder, small), (height, width))
         return np.asarray(corners, np.float32).reshape(-1, 4, 2)
 
-    def read(self, pixels: Array, lines: Array) -> list[Reading]:
-        return list(self._threads.map(lambda corners: self._read(pixels, corners), lines))
+    def read(self, pixels: Array, lines: Array, view: View = _AS_IT_IS) -> list[Reading]:
+        return list(self._threads.map(lambda corners: self._read(pixels, corners, view), lines))
 
-    def _read(self, pixels: Array, corners: Array) -> Reading:
+    def _read(self, pixels: Array, corners: Array, view: View) -> Reading:
         length, height = (max(2, round(float(np.linalg.norm(corners[i] - corners[0])))) for i in (1, 3))
         target = np.array([[0, 0], [length, 0], [length, height], [0, height]], np.float32)
         matrix = cv2.getPerspectiveTransform(np.ascontiguousarray(corners), target)
         strip = cv2.warpPerspective(
             pixels, matrix, (length, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
         )
-        width = min(max(16, round(length * _LINE_HEIGHT / height / 8) * 8), 4800)
-        odds = _run(self._reader, cv2.resize(strip, (width, _LINE_HEIGHT)))[0]
+        width = min(max(16, round(view.stretch * length * _LINE_HEIGHT / height / 8) * 8), 4800)
+        strip = cv2.resize(strip, (width, _LINE_HEIGHT))
+        if view.blur:
+            strip = cv2.normalize(cv2.GaussianBlur(strip, (0, 0), view.blur), strip, 0, 255, cv2.NORM_MINMAX)
+        odds = _run(self._reader, strip)[0]
         best = odds.argmax(axis=1)
         # A character may be given at several steps in a row; a blank parts two that are really alike.
-        steps = np.flatnonzero((best != 0) & (best != np.append(0, best[:-1])))
-        text = "".join(self._alphabet[best[step]][:1] for step in steps)
-        confidence = float(odds[steps, best[steps]].mean()) if text else 0.0
-        return Reading(text, ((steps + 0.5) / len(best)).tolist(), confidence)
+        changes = np.flatnonzero(np.diff(best, prepend=-1, append=-1)).tolist()
+        runs = [(self._alphabet[best[start]], start, end) for start, end in pairwise(changes) if best[start]]
+        return Reading(
+            "".join(char[0] for char, _, _ in runs),
+            [(start + 0.5) / len(best) for _, start, _ in runs],
+            [float(odds[start:end, self._alike[folded(char)]].sum(axis=1).max()) for char, start, end in runs],
+        )
+
+
+def folded(text: str) -> str:
+    """Of the same length, without the differences that change no value: case, and a point against a comma."""
+    return "".join(char.lower()[0] for char in text).replace(",", ".")
 
 
 @cache
-def models() -> Models:
-    return Models()
+def load_models() -> Models:
+    try:
+        return Models()
+    except Exception as error:  # A missing model file or runtime: no fault of the document.
+        raise RowmillError(
+            f"needs OCR, which does not start ({error}). Install rapidocr and onnxruntime again."
+        ) from error
 
 
 def _session(path: Path, threads: int) -> Any:

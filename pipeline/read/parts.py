@@ -63,6 +63,8 @@ class _Walk:
             content: Document | Container = formats.module(kind).read(Source(data, self.limits, self.ocr))
         except RowmillError:
             raise
+        except ImportError as error:
+            raise RowmillError(f"needs a library that does not load ({error}). Install Rowmill again.") from error
         except Exception as error:  # Each library fails on a broken file in its own ways.
             cause = " ".join(str(error).split())[:160].rstrip(".") or type(error).__name__
             raise UnreadableError(f"is broken, or is no {label} ({cause}). Get a new copy of it.") from error

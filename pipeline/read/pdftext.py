@@ -41,15 +41,15 @@ def layer(page: pypdfium2.PdfPage, ticks: list[Tick]) -> Layer:
     diagonal = words.pop(_DIAGONAL, [])
     main = max(words, key=lambda turn: len(words[turn]), default=page.get_rotation() // 90)
     size = upright(*crop, crop, main)[2:]
-    words[main] += [("[x]" if ticked else "[_]", *upright(*rectangle, crop, main)) for ticked, rectangle in ticks]
+    words[main] += [Word("[x]" if ticked else "[_]", *upright(*rectangle, crop, main)) for ticked, rectangle in ticks]
     lines = arrange(words.pop(main), *size)
     for turn, others in words.items():
         for line in arrange(others, *upright(*crop, crop, turn)[2:]):
             lines += [[Cell(cell.text, _turned(cell.box, (main - turn) % 4))] for cell in line]
     if diagonal:
-        sides = Box.around(Box(*upright(*word[1:], crop, main)) for word in diagonal)
+        sides = Box.around(Box(*upright(*word[1:5], crop, main)) for word in diagonal)
         box = Box(*(min(max(side / whole, 0), 1) for side, whole in zip(sides, size * 2, strict=True)))
-        lines.append([Cell(" ".join(word[0] for word in diagonal), box)])
+        lines.append([Cell(" ".join(word.text for word in diagonal), box)])
     return Layer(text, lines, float((page.get_rotation() - 90 * main) % 360))
 
 
@@ -95,7 +95,7 @@ def _words(text_page: pypdfium2.PdfTextPage, text: str, crop: Rectangle) -> dict
                 return
             right = last[2]
         if bottom > top and (word := clean(text[start:end]).replace(" ", "")):
-            yield word, left, top, right, bottom
+            yield Word(word, left, top, right, bottom)
 
     found: dict[int, list[Word]] = defaultdict(list)
     for match in _WORD.finditer(text):
@@ -106,8 +106,7 @@ def _words(text_page: pypdfium2.PdfTextPage, text: str, crop: Rectangle) -> dict
             quarters = math.atan2(matrix.b, matrix.a) * 2 / math.pi
         if abs(quarters - round(quarters)) > 0.15:
             if word := clean(match[0]):
-                left, bottom, right, top = text_page.get_charbox(start)
-                found[_DIAGONAL].append((word, left, bottom, right, top))
+                found[_DIAGONAL].append(Word(word, *text_page.get_charbox(start)))
             continue
         words = list(pieces(start, end, turn := round(quarters) % 4))
         found[turn] += mended(words) if len(words) > 1 else words

@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from typing import Any
 
 from pipeline.document import Box, Cell, Document, Page
 
@@ -29,9 +30,11 @@ def unpack(data: bytes) -> Document:
 
 
 def _flat(cell: Cell) -> list[object]:
-    return [cell.text, *[round(x * _SCALE) for x in (*cell.box, *cell.edges)]]
+    text = [cell.text, *cell.unsure] if cell.unsure else cell.text
+    return [text, *[round(x * _SCALE) for x in (*cell.box, *cell.edges)]]
 
 
-def _cell(text: str, *numbers: int) -> Cell:
+def _cell(head: str | list[Any], *numbers: int) -> Cell:
+    text, *unsure = [head] if isinstance(head, str) else head
     places = [number / _SCALE for number in numbers]
-    return Cell(text, Box(*places[:4]), tuple(places[4:]))
+    return Cell(text, Box(*places[:4]), tuple(places[4:]), tuple(unsure))

@@ -1,0 +1,72 @@
+"""A second look at the figures on a page, where one wrong character makes another value."""
+
+import re
+from statistics import fmean
+
+from rapidfuzz.distance import Levenshtein
+
+from pipeline.read.ocr_models import Array, Models, Reading, View, folded
+
+_CLEAR = 0.98
+_VIEWS = (View(stretch=1.4), View(stretch=1.15, blur=1.3))
+_FIGURE = re.compile(r"(?<!\S)\S*\d\S*")
+_NO_FIGURE = re.compile(r"[^\d.,/]")
+_AMOUNT = re.compile(r"\d([.,])\d\d$")
+_BROKEN_AMOUNT = re.compile(r"\D{0,4}\d+([ -])\d\d")
+
+
+def proofread(models: Models, pixels: Array, lines: Array) -> list[Reading]:
+    """Read every line, and those with an unclear figure in other views too."""
+    readings = models.read(pixels, lines)
+    unclear = [index for index, reading in enumerate(readings) if max(_doubts(reading), default=0) > 1 - _CLEAR]
+    for index, *others in zip(unclear, *(models.read(pixels, lines[unclear], view) for view in _VIEWS), strict=True):
+        readings[index] = agreed([readings[index], *others])
+    return readings
+
+
+def agreed(readings: list[Reading]) -> Reading:
+    """The first reading with the figures that all of them support best, and their mean odds."""
+    rivals: dict[str, Reading] = {}
+    for reading in (reading for reading in readings if reading.text.strip()):
+        votes = zip(*(_votes(reading, other) for other in readings), strict=True)
+        rivals.setdefault(_NO_FIGURE.sub("", reading.text), reading._replace(odds=list(map(fmean, votes))))
+    return min(
+        rivals.values(),
+        key=lambda reading: sum(1 - odds for char, odds in zip(reading.text, reading.odds, strict=True) if char != " "),
+    )
+
+
+def _doubts(reading: Reading) -> list[float]:
+    """For each character of a word that holds a digit."""
+    return [1 - odds for figure in _FIGURE.finditer(reading.text) for odds in reading.odds[slice(*figure.span())]]
+
+
+def _votes(reading: Reading, other: Reading) -> list[float]:
+    """The other's odds for each character. None where it reads another one, or sees one more beside it."""
+    votes = [0.0] * len(reading.text)
+    steps = Levenshtein.opcodes(folded(reading.text), folded(other.text))
+    for step in steps:
+        if step.tag == "equal":
+            votes[step.src_start : step.src_end] = other.odds[step.dest_start : step.dest_end]
+    for step in steps:
+        if step.tag == "insert" and other.text[step.dest_start : step.dest_end].strip():
+            votes[max(step.src_start - 1, 0)] = 0
+    return votes
+
+
+def with_points(readings: list[Reading], lines: Array) -> list[Reading]:
+    """In a column of amounts, `28 90` and `28-90` have a faint decimal point. It is put back, as an unsure character.
+
+    `lines` are the corners of each reading on the upright page.
+    """
+    ends = lines[:, 2]
+    marks = [(end, found[1]) for end, r in zip(ends, readings, strict=True) if (found := _AMOUNT.search(r.text))]
+    mended = []
+    for (text, places, odds), (x, y), height in zip(readings, ends, ends[:, 1] - lines[:, 1, 1], strict=True):
+        if broken := _BROKEN_AMOUNT.fullmatch(text):
+            near = (mark for end, mark in marks if abs(end[0] - x) < height and abs(end[1] - y) < 5 * height)
+            if mark := next(near, None):
+                at = broken.start(1)
+                text, odds = text[:at] + mark + text[at + 1 :], [*odds[:at], 0.5, *odds[at + 1 :]]
+        mended.append(Reading(text, places, odds))
+    return mended
