@@ -128,6 +128,23 @@ def test_eval_compares_each_field_by_its_kind(place):
     assert "66.7%" in rowmill("eval inbox truth.jsonl --schema bill").stdout
 
 
+def test_eval_neither_looks_up_nor_reports_as_the_nights_run_would(place):
+    place.put("a.txt", bill(1))
+    Path("rowmill.toml").write_text('enrich = "currency"\nto = "USD"\non_finish = "echo sent > mail"')
+    Path("truth.jsonl").write_text('{"file": "a.txt", "fields": {"total": "126"}}')
+    rowmill("eval inbox truth.jsonl --schema bill --out out")
+    assert place["a.txt"].enriched == {} and not Path("mail").exists()
+    rowmill(RUN)
+    assert place["a.txt"].enriched and Path("mail").exists()
+
+
+def test_history_shows_only_the_values_that_changed(place):
+    place.put("a.txt", bill(1, total="999.00"))
+    place.run()
+    id = place.correct("a.txt", {"total": "126.00"}, accept=True).record.id
+    assert rowmill(f"history --out out {id}").stdout.splitlines()[1:] == ["    total: '999.00' -> '126.00'"]
+
+
 def test_schedule_passes_the_runs_options_on(place):
     line = rowmill("schedule inbox --at 3:15 --schema bill --no-layouts --max-time 4h").stdout
     assert line.startswith("15 3 * * *") and "--schema bill --no-layouts --max-time 4h" in line

@@ -2,12 +2,11 @@
 
 import signal
 import sys
-from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
-from pipeline.cli import checks, editing, layouts, looking, nights, review, running, tools
+from pipeline.cli import checks, editing, flags, layouts, looking, nights, review, running, tools
 from pipeline.cli.output import Commands, log_to_terminal
 
 app = typer.Typer(
@@ -35,7 +34,7 @@ def _rowmill(
     log_to_terminal()
 
 
-_COMMANDS: dict[str, Callable[..., None]] = {
+_COMMANDS: dict[str, flags.Command] = {
     "extract": running.extract,
     "retry": running.retry,
     "status": looking.status,

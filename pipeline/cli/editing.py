@@ -54,7 +54,8 @@ def history(id: Id, out: flags.Out = None) -> None:
     for edit in edits:
         say(f"{edit['at']}  {edit['who']}  {edit['action']}")
         for path, (old, new) in edit["changes"].items():
-            say(f"    {path}: {old!r} -> {new!r}")
+            if old != new:  # Accepting confirms every value.
+                say(f"    {path}: {old!r} -> {new!r}")
     if not edits:
         say("Nobody has changed this record.")
 

@@ -7,6 +7,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+Command = Callable[..., None]
+
 
 def _option(name: str, metavar: str | None, help: str) -> Any:
     return Option(name, metavar=metavar, help=help, show_default=False)
@@ -17,6 +19,9 @@ Out = Annotated[Path | None, _option("--out", "OUT", "The folder for the store a
 Schema = Annotated[
     list[str] | None,
     _option("--schema", "SCHEMA", "NAME or FILE.py[:Class]; several with commas. Default: OUT's last, or invoice."),
+]
+SchemaAlone = Annotated[
+    list[str] | None, _option("--schema", "SCHEMA", "NAME or FILE.py[:Class]; several with commas. Default: invoice.")
 ]
 SchemaAgain = Annotated[
     list[str] | None,
@@ -66,7 +71,7 @@ Strict = Annotated[
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
-def _of_a_run(
+def _reading(
     model: Model = None,
     host: Host = None,
     fallback_model: Fallback = None,
@@ -76,6 +81,11 @@ def _of_a_run(
     locale: Locale = None,
     own: Own = None,
     layouts: Layouts = None,
+    max_time: MaxTime = None,
+) -> None: ...
+
+
+def _finishing(
     enrich: Enrich = None,
     to: To = None,
     think: Think = None,
@@ -83,15 +93,22 @@ def _of_a_run(
     format: Format = None,
     delimiter: Delimiter = None,
     decimal_comma: DecimalComma = None,
-    max_time: MaxTime = None,
     on_finish: OnFinish = None,
     strict: Strict = None,
 ) -> None: ...
 
 
-def of_a_run(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command all the options of a run, in its `**options`."""
-    own = [p for p in signature(command).parameters.values() if p.kind is not p.VAR_KEYWORD]
-    command.__signature__ = Signature([*own, *signature(_of_a_run).parameters.values()])  # type: ignore[attr-defined]
-    command.__annotations__ |= _of_a_run.__annotations__
-    return command
+def _giving(*groups: Command) -> Callable[[Command], Command]:
+    """A decorator that gives a command the options of these groups, in its `**options`."""
+
+    def give(command: Command) -> Command:
+        parameters = [p for each in (command, *groups) for p in signature(each).parameters.values()]
+        command.__signature__ = Signature([p for p in parameters if p.kind is not p.VAR_KEYWORD])  # type: ignore[attr-defined]
+        for group in groups:
+            command.__annotations__ |= group.__annotations__
+        return command
+
+    return give
+
+
+of_reading, of_a_run = _giving(_reading), _giving(_reading, _finishing)

@@ -45,11 +45,11 @@ def retry(
     _close(summary, out_folder(out), options)
 
 
-@flags.of_a_run
+@flags.of_reading
 def evaluate(
     folder: flags.Folder,
     truth: Annotated[Path, typer.Argument(metavar="TRUTH.jsonl", help='Lines of {"file": ..., "fields": {...}}.')],
-    schema: flags.Schema = None,
+    schema: flags.SchemaAlone = None,
     out: Annotated[Path | None, typer.Option("--out", metavar="OUT", help="Keep the results here.")] = None,
     misses: Annotated[bool, typer.Option("--misses", help="List each wrong or missing value.")] = False,
     as_json: flags.Json = False,
@@ -63,7 +63,8 @@ def evaluate(
 
     rows, schemas = load_truth(truth), schema or load_settings().schemas
     with TemporaryDirectory() as scratch:
-        extract_folder(folder, schemas, out or scratch, **_attended(), **options)
+        # A trial must not send the night's mail, or repeat a tool's side effects in a store that knows none of them.
+        extract_folder(folder, schemas, out or scratch, progress=True, enrich="", on_finish="", **options)
         result = score(rows, list_records(out or scratch), load_schemas(schemas))
     if as_json:
         shares = {name: result.of(name) for name in result.labelled}

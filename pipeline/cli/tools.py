@@ -17,7 +17,7 @@ app = typer.Typer(help="List the look-up tools, or watch a model call them.")
 
 
 @app.callback(invoke_without_command=True)
-def tools(context: typer.Context, schema: flags.Schema = None) -> None:
+def tools(context: typer.Context, schema: flags.SchemaAlone = None) -> None:
     if context.invoked_subcommand:
         if schema:
             raise UsageError("Put --schema after `ask`.")
@@ -34,7 +34,7 @@ def tools(context: typer.Context, schema: flags.Schema = None) -> None:
 @app.command()
 def ask(
     question: Annotated[str, typer.Argument(help="A town that it names may be sent to Open-Meteo.")],
-    schema: flags.Schema = None,
+    schema: flags.SchemaAlone = None,
     tool: Annotated[list[str] | None, typer.Option(help="Offer only this tool. May be repeated.")] = None,
     model: flags.Model = None,
     host: flags.Host = None,
