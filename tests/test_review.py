@@ -136,6 +136,17 @@ def test_a_preview_says_how_a_cell_was_read_though_rows_above_it_go(page):
     assert read == {"items.1.price": "1234.50", "items.7.name": "Glue", "items.7.price": "2.50"}
 
 
+def test_a_problem_names_its_row_as_the_page_numbers_it(page):
+    verdict = page.preview("good.txt", {"items.0": "", "items.7.name": "Glue"})
+    assert [problem["field"] for problem in verdict["problems"]] == ["items.7.price"]
+
+
+def test_the_retry_button_does_not_run_the_nights_command(page):
+    (page.place.root / "rowmill.toml").write_text('on_finish = "echo sent > mail"')
+    assert page.http.post(page.address("good.txt") + "/retry", json={}).status_code == 200
+    assert not (page.place.root / "mail").exists()
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no signal masks")
 def test_a_worker_that_is_still_starting_outlives_ctrl_c():
     before = set(multiprocessing.active_children())

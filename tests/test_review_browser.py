@@ -139,6 +139,24 @@ def test_by_keyboard_from_the_queue_to_parquet(review, place):
     assert place.column("number", "order")[0] == "A-77"
 
 
+def test_keys_typed_during_a_save_are_kept_and_their_record_stays_open(review, place):
+    with review({"a.txt": order(1, total="999.00"), "b.txt": order(2, total="5.00")}) as page:
+        held = []
+        page.route("**/save", lambda route: held.append(route), times=1)
+        field(page, "Total").fill("126.00")
+        field(page, "Number").fill("A-7")
+        with page.expect_request("**/save"):
+            page.keyboard.press("Control+Enter")
+        page.keyboard.type("8")
+        held[0].continue_()
+        expect(page.get_by_role("alert")).to_contain_text("not saved yet")
+        page.keyboard.type("9")
+        assert place["a.txt"].reading.fields["number"] == "A-7"
+        page.keyboard.press("Control+Enter")
+        expect(page.get_by_role("alert")).to_be_hidden()
+    assert (place.column("number", "order"), place.column("total", "order")) == (["A-789"], ["126.00"])
+
+
 def test_a_second_tab_is_told_of_the_first_ones_save_and_keeps_its_typing(review, place):
     with review({"a.txt": order(1, total="999.00")}) as first:
         second = first.context.new_page()

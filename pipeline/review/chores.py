@@ -108,7 +108,8 @@ class Chores:
     def retry(self, id: str) -> None:
         office = self._office
         with self._worker(patient=False) as worker:
-            worker.submit(retry_records, office.out, [id], schema=office.specs, **office.options).result()
+            # A click is no night's run, to be reported by mail.
+            worker.submit(retry_records, office.out, [id], schema=office.specs, on_finish="", **office.options).result()
 
     def state(self) -> dict[str, Any]:
         with self._lock:

@@ -1,6 +1,6 @@
 """What saving a person's typing would give. Nothing here is stored."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import Any
 
@@ -49,14 +49,22 @@ def preview(subject: Subject, typed: Mapping[str, str]) -> dict[str, Any]:
             message = str(error).removeprefix(f"{paths[bad]}=")
             errors.append({"field": bad, "message": message if usable.pop(bad).strip() else "It may not be empty."})
     values = subject.values(reading)
-    gone = [path for path in paths if not usable[path].strip() and _is_row(subject.schema, path)]
+    stored = subject.values(subject.reading)
+    gone = {path for path in paths if _is_row(subject.schema, path) and not usable[path].strip()}
+    rows = _saved_rows(subject.schema, stored, paths, gone)
+    on_page = {saved: row for row, saved in rows.items()}
+
+    def renumbered(problems: list[Problem]) -> list[Problem]:
+        return [p | {"field": p["field"] and _moved(subject.schema, p["field"], on_page)} for p in problems]
+
     return {
         "errors": errors,
-        "problems": reading.problems,
-        "warnings": reading.warnings,
+        "problems": renumbered(reading.problems),
+        "warnings": renumbered(reading.warnings),
         "sums": _sums(subject, values),
         "typed": {
-            path: _place(subject, reading, to) | {"value": _understood(subject.schema, values, to, gone)}
+            path: _place(subject, reading, to)
+            | {"value": _value(subject.schema, values, _moved(subject.schema, path, rows))}
             for path, to in paths.items()
             if path not in gone
         },
@@ -86,13 +94,24 @@ def _is_row(schema: Schema, path: str) -> bool:
     return bool(table) and not cell
 
 
-def _understood(schema: Schema, values: Mapping[str, Any], path: str, gone: list[str]) -> Any:
-    """What was made of the typing at a path. Its row has moved up by those that are `gone` above it."""
+def _saved_rows(schema: Schema, stored: Mapping[str, Any], typed: Iterable[str], gone: set[str]) -> dict[str, str]:
+    """Each row that stays, by its path on the page, with the path that it has once it is saved."""
+    cells, moves = [_cell(schema, path) for path in typed], dict[str, str]()
+    for table in {table for table, _, _ in cells if table}:
+        numbers = {*range(len(stored.get(table) or ())), *(row for name, row, _ in cells if name == table)}
+        staying = [path for row in sorted(numbers) if (path := f"{table}.{row}") not in gone]
+        moves |= {path: f"{table}.{saved}" for saved, path in enumerate(staying)}
+    return moves
+
+
+def _moved(schema: Schema, path: str, moves: Mapping[str, str]) -> str:
     table, row, cell = _cell(schema, path)
-    if not table:
-        return values.get(path)
-    above = sum(name == table and other < row for name, other, _ in (_cell(schema, each) for each in gone))
-    item = value_at(values.get(table), str(row - above))
+    return f"{moves[f'{table}.{row}']}.{cell}".rstrip(".") if f"{table}.{row}" in moves else path
+
+
+def _value(schema: Schema, values: Mapping[str, Any], path: str) -> Any:
+    table, row, cell = _cell(schema, path)
+    item = value_at(values.get(table), str(row)) if table else values.get(path)
     return item.get(cell) if isinstance(item, dict) else item
 
 

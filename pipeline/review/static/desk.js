@@ -65,18 +65,33 @@ export class Desk {
         }
       }
       const later = this.queue.rows.slice(this.queue.rows.findIndex((row) => row.id === draft.view.id) + 1);
+      const sent = { ...draft.typed };
       const record = await this.#send(draft, action);
       if (!record) return;
-      draft.typed = {};
       this.#saves.push(record);
       this.#justSaved = true;
-      await this.queue.load();
+      await this.queue.load().catch(complain);
+      const saved = draft.since(sent, record);
+      draft.typed = {};
+      this.#drafts.delete(record.id);
       const { rows } = this.queue;
       const next = later.find(({ id }) => rows.some((row) => row.id === id)) ?? rows[0];
-      if (this.view?.id !== record.id) return;
-      if (waits(record) || !waits(draft.view)) this.#show(new Draft(record));
+      if (this.view?.id !== record.id) return saved.dirty && this.#drafts.set(record.id, saved);
+      if (saved.dirty) this.#stay(saved);
+      else if (waits(record) || !waits(draft.view)) this.#show(saved);
       else await this.#advance(next);
     });
+  }
+
+  /** Someone went on typing during the save, so their record stays open, with the caret where it was. */
+  #stay(draft) {
+    const { name, selectionStart, selectionEnd } = document.activeElement;
+    this.#show(draft, { focus: false });
+    const { element } = this.editor.form.controls.get(name) ?? {};
+    element?.focus();
+    element?.setSelectionRange?.(selectionStart, selectionEnd);
+    write($("#changed"), "What you typed during the save is not saved yet. Accept again to keep it.");
+    $("#changed").hidden = false;
   }
 
   /** Unsaved typing first, then the save that was just made, then the open record's last edit. */

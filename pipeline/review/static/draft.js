@@ -46,6 +46,16 @@ export class Draft {
     return draft;
   }
 
+  /** What was typed after `sent` went off, over the record as it was saved. Rows that it moved have lost their place. */
+  since(sent, view) {
+    const draft = new Draft(view);
+    for (const path of Object.keys({ ...sent, ...this.typed }).filter((each) => sent[each] !== this.typed[each])) {
+      const { path: top, columns } = this.top(path);
+      if (!columns || draft.rows(top) === this.rows(top)) draft.set(path, this.text(path), this.pointed[path]);
+    }
+    return draft;
+  }
+
   top(path) {
     return this.view.fields.find((field) => within(path, field.path));
   }
