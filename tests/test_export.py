@@ -214,6 +214,15 @@ def test_the_workbook_keeps_long_numbers_zeros_and_text(tmp_path):
     assert b"<f>" not in zipfile.ZipFile(tmp_path / "bill.xlsx").read("xl/worksheets/sheet1.xml")
 
 
+def test_the_workbook_has_a_date_or_a_time_only_where_excel_keeps_it(tmp_path):
+    model = create_model("Bill", day=dt.date, at=dt.datetime, hour=dt.time, paid=bool, note=str)
+    kept = {"day": dt.date(1900, 3, 1), "at": dt.datetime(2026, 3, 1, 14, 7, 9), "hour": dt.time(6), "paid": False}
+    texts = {"day": "1900-02-28", "at": "2026-03-01T14:07:09+01:00", "hour": "06:00:00Z", "note": " a&b\x01_x0041_ "}
+    export(tmp_path, [model(**kept, note=""), model(**texts, paid=True)], model)
+    first, second = sheet(tmp_path)
+    assert kept.items() <= first.items() and texts.items() <= second.items()
+
+
 def test_a_full_sheet_goes_on_in_the_next_and_a_cut_cell_says_so(tmp_path, monkeypatch):
     monkeypatch.setattr(workbook, "MAX_ROWS", 3)
     export(tmp_path, [Bill(), Bill(), Bill(number="x" * 40_000)])
