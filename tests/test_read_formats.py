@@ -1,7 +1,9 @@
 import io
+import sys
 import zipfile
 from datetime import date
 from email.message import EmailMessage
+from pathlib import Path
 
 import docx
 import pytest
@@ -11,6 +13,7 @@ from PIL import Image
 from pipeline.read import from_text, read, render
 from pipeline.settings import Settings
 
+SAVED = Path(__file__).parent / "formats"  # Tiny files of our own, in formats that no dependency writes.
 TABLE = [["Item", "Qty", "Amount"], ["Long rye loaf", "", "4,20"], ["Bun", "12", "6,00"]]
 
 
@@ -166,3 +169,51 @@ def test_bad_input_gives_one_line_that_names_the_file(suffix, data):
     assert part.document is None
     assert part.error.startswith(f"a.{suffix} is ")
     assert "\n" not in part.error
+
+
+@pytest.mark.parametrize("name", ["sheets.xls", "sheets.ods"])
+def test_each_visible_sheet_of_an_xls_or_ods_file_is_a_page(name):
+    found = document((SAVED / name).read_bytes(), name)
+    assert [(line.page, line.text) for line in found.lines] == [
+        (1, "Crème  4.2"),
+        (1, "Bun  12  2026-04-03"),
+        (2, "Last"),
+    ]
+
+
+def test_an_outlook_mail_gives_its_html_body_and_files_and_names_what_is_no_file():
+    cover, file, item = read((SAVED / "mail.msg").read_bytes(), "m.msg", Settings())
+    assert cover.document.text.splitlines() == [
+        'From: "Harbour Bakery" <bills@bakery.example>',
+        "To: office@shop.example",
+        "Subject: Your bill",
+        "Total 5 €",
+    ]
+    assert (file.name, file.document.text) == ("é.txt", "one")
+    assert item.error.startswith("m.msg/Earlier mail is an Outlook item")
+
+
+def test_a_locked_archive_asks_for_its_password_and_opens_with_it():
+    def opened(name, *passwords):
+        return read((SAVED / name).read_bytes(), name, Settings(password=list(passwords)))[0]
+
+    assert opened("locked.zip").error.startswith("locked.zip/a.txt is locked. Give its password")
+    assert "no password given opens it" in opened("locked.zip", *map(str, range(600))).error
+    assert opened("locked.zip", "wrong", "sesame").document.text == "Total 27.90"
+    assert "Unpack the archive yourself" in opened("aes.zip", "sesame").error
+
+
+@pytest.mark.parametrize("written", ["Müller".encode("cp437"), "Müller".encode(), "Mu\u0308ller".encode()])
+def test_names_in_archives_from_windows_linux_and_macos_are_alike(written):
+    blank = "x" * len(written)
+    data = zipped({f"{blank}.txt": "Total 5"}).replace(blank.encode(), written)
+    assert read(data, "a.zip", Settings())[0].name == "Müller.txt"
+
+
+def test_terminal_colours_are_not_text():
+    assert from_text("\x1b[1;32mTotal\x1b[0m  5").text == "Total  5"
+
+
+def test_a_library_that_does_not_load_is_not_blamed_on_the_file(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pipeline.read.rtf", None)
+    assert "a.rtf needs a library that does not load" in read(b"{\\rtf1 x}", "a.rtf", Settings())[0].error

@@ -1,4 +1,5 @@
 import io
+from pathlib import Path
 
 import pypdfium2
 import pytest
@@ -178,6 +179,17 @@ def test_exif_orientation_is_applied():
     found = document(saved(scan().rotate(90, expand=True), "JPEG", exif=exif), "A.JPG")
     assert found.text.splitlines() == SCANNED
     assert abs(found.pages[0].angle) < 2
+
+
+@pytest.mark.parametrize("kind", ["WEBP", "AVIF", "GIF", "BMP"])
+def test_other_picture_formats_are_known_by_their_content(kind):
+    assert document(saved(scan(), kind), "scan").text.splitlines() == SCANNED
+
+
+def test_a_heic_photo_is_read_and_drawn():
+    found = document(data := (Path(__file__).parent / "formats/photo.heic").read_bytes(), "IMG_1.HEIC")
+    assert found.text == "Total 27.90"
+    assert_box_is_on_ink(data, "IMG_1.HEIC", found)
 
 
 def test_each_tiff_frame_is_a_page():

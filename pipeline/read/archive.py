@@ -10,13 +10,13 @@ from pipeline.errors import UnreadableError
 from pipeline.read.source import Container, Member, Source
 
 _CLUTTER = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")
-_ENCRYPTED, _AES = 0x1, 99
+_ENCRYPTED, _UTF_8, _AES = 0x1, 0x800, 99
 
 
 def read(source: Source) -> Container:
     archive = zipfile.ZipFile(io.BytesIO(source.data))
     members = [
-        Member(entry.filename, entry.file_size, partial(_load, archive, entry, source))
+        Member(_name(entry), entry.file_size, partial(_load, archive, entry, source))
         for entry in archive.infolist()
         if not entry.is_dir()
         and not any(step.startswith(_CLUTTER) and step.strip(".") for step in entry.filename.split("/"))
@@ -45,6 +45,14 @@ def refuse_locked_office(source: Source) -> None:
 
 def _locked_office() -> UnreadableError:
     return UnreadableError("is locked, and --password opens only PDF and ZIP files. Save a copy with no password.")
+
+
+def _name(entry: zipfile.ZipInfo) -> str:
+    """macOS and Linux write names in UTF-8 without saying so."""
+    if not entry.flag_bits & _UTF_8:
+        with suppress(UnicodeError):
+            return entry.filename.encode("cp437").decode()
+    return entry.filename
 
 
 def _load(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, source: Source) -> bytes:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from pipeline.document import Box, Cell
 
 _INVISIBLE = re.compile(
+    r"\x1b\[[\d;]*m|"  # A terminal's colours.
     "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff\ud800-\udfff]"
 )
 _LIGATURE = re.compile("[\ufb00-\ufb06]")

@@ -3,10 +3,12 @@
 from mimetypes import guess_type
 
 from oxmsg import Message
+from oxmsg.domain.constants import PID_DISPLAY_NAME
 
+from pipeline.errors import UnreadableError
 from pipeline.read import html
 from pipeline.read.mail import Attachment, container
-from pipeline.read.source import Container, Source
+from pipeline.read.source import Container, Member, Source
 
 
 def read(source: Source) -> Container:
@@ -18,9 +20,17 @@ def read(source: Source) -> Container:
         "Subject": message.subject,
     }
     markup = message.html_body or ""
-    attachments = []
+    attachments, links = [], []
     for attachment in message.attachments:
+        if attachment.file_bytes is None:
+            links.append(Member(attachment.properties.str_prop_value(PID_DISPLAY_NAME) or "", 0, _refuse))
+            continue
         name = attachment.file_name
         kind = guess_type(name or "")[0] or attachment.mime_type or ""
-        attachments.append(Attachment(name, kind, attachment.file_bytes or b"", inline=True))
-    return container(headers, html.to_text(markup) if markup else message.body or "", attachments)
+        attachments.append(Attachment(name, kind, attachment.file_bytes, inline=True))
+    body, members = container(headers, html.to_text(markup) if markup else message.body or "", attachments)
+    return Container(body, members + links)
+
+
+def _refuse() -> bytes:
+    raise UnreadableError("is an Outlook item or a link, not a file. Open it in Outlook and save it on its own.")

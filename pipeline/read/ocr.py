@@ -12,10 +12,9 @@ from pipeline.errors import RowmillError
 from pipeline.read.image import turned
 from pipeline.read.lines import Word, arrange, clean
 from pipeline.read.ocr_models import Array, Models, Reading, load_models
-from pipeline.read.proofread import proofread, with_points
+from pipeline.read.proofread import proofread, sure_from, with_points
 
 _LEAST_CONFIDENCE = 0.5
-_SURE = 0.9
 _SURELY_UPRIGHT = 0.95
 _LEAST_SKEW = 0.2
 
@@ -34,12 +33,9 @@ def page(picture: Image.Image, number: int) -> Page:
     width, height = turned(Image.new("1", picture.size), angle).size
     upright = _turn(lines - np.divide(picture.size, 2), angle) + np.divide((width, height), 2)
     readings = with_points(proofread(models, pixels, lines), upright)
-    words = [
-        word
-        for corners, reading in zip(upright, readings, strict=True)
-        if reading.confidence >= _LEAST_CONFIDENCE
-        for word in _words(corners, reading)
-    ]
+    kept = [index for index, reading in enumerate(readings) if reading.confidence >= _LEAST_CONFIDENCE]
+    sure = sure_from([readings[index] for index in kept])
+    words = [word for index in kept for word in _words(upright[index], readings[index], sure)]
     return Page(number, arrange(words, width, height), "ocr", angle if words else 0.0)
 
 
@@ -79,11 +75,10 @@ def _turn(points: Array, angle: float) -> Array:
 def _facing(lines: Array, angle: float) -> Array:
     """Each line's corners from the one that is its top left once the page is turned."""
     upright = _turn(lines, angle)
-    first = (np.roll(upright, -1, axis=1) - upright)[:, :, 0] / np.maximum(
-        np.linalg.norm(np.roll(upright, -1, axis=1) - upright, axis=2), 1
-    )
+    sides = np.roll(upright, -1, axis=1) - upright
+    rightward = sides[:, :, 0] / np.maximum(np.linalg.norm(sides, axis=2), 1)
     return np.stack(
-        [np.roll(corners, -start, axis=0) for corners, start in zip(lines, first.argmax(axis=1), strict=True)]
+        [np.roll(corners, -start, axis=0) for corners, start in zip(lines, rightward.argmax(axis=1), strict=True)]
     )
 
 
@@ -99,7 +94,7 @@ def _upside_down(models: Models, pixels: Array, lines: Array) -> bool:
     return as_is < _SURELY_UPRIGHT and confidence(np.roll(sample, 2, axis=1)) > as_is
 
 
-def _words(corners: Array, reading: Reading) -> Iterator[Word]:
+def _words(corners: Array, reading: Reading, sure: float) -> Iterator[Word]:
     (left, start_y), (right, end_y) = ((corners[0] + corners[3]) / 2).tolist(), ((corners[1] + corners[2]) / 2).tolist()
     # The outline that was found has a margin around the letters.
     height, middle = 0.8 * float(np.linalg.norm(corners[3] - corners[0])), (start_y + end_y) / 2
@@ -117,5 +112,5 @@ def _words(corners: Array, reading: Reading) -> Iterator[Word]:
         after = places[spans[index + 1][0]] - places[end - 1] if index + 1 < len(spans) else math.inf
         first, last = places[start] - reach(before), places[end - 1] + reach(after)
         if text := clean(reading.text[start:end]):
-            unsure = tuple(offset for offset, odds in enumerate(reading.odds[start:end]) if odds < _SURE)
+            unsure = tuple(offset for offset, odds in enumerate(reading.odds[start:end]) if odds < sure)
             yield Word(text, max(first, left), middle - height / 2, min(last, right), middle + height / 2, unsure)

@@ -8,7 +8,8 @@ from pathlib import PurePosixPath
 from pipeline.document import Document, Page
 from pipeline.errors import RowmillError, UnreadableError
 from pipeline.read import formats
-from pipeline.read.source import Container, Limits, Member, Part, Source
+from pipeline.read.lines import clean
+from pipeline.read.source import EMPTY, Container, Limits, Member, Part, Source
 
 
 def read_parts(data: bytes, name: str, limits: Limits, ocr: bool) -> list[Part]:
@@ -57,7 +58,7 @@ class _Walk:
         try:
             data = member.load()
             if not data or data.isspace():
-                raise UnreadableError("is empty. Get a new copy of it, or remove it.")
+                raise UnreadableError(EMPTY)
             kind = formats.identify(data, member.name)
             label = kind.label
             content: Document | Container = formats.module(kind).read(Source(data, self.limits, self.ocr))
@@ -82,7 +83,7 @@ def _named(members: list[Member]) -> Iterator[Member]:
     """Each with a name of its own, on one line: a part's name is half of its record's identity."""
     taken = set()
     for member in members:
-        steps = " ".join(member.name.split()).replace("\\", "/").split("/")
+        steps = " ".join(clean(member.name).split()).replace("\\", "/").split("/")
         path = PurePosixPath("/".join(step for step in steps if step.strip(".")) or "attachment")
         name, copy = str(path), 1
         while name in taken:

@@ -40,14 +40,14 @@ def layer(page: pypdfium2.PdfPage, ticks: list[Tick]) -> Layer:
     text_page.close()
     diagonal = words.pop(_DIAGONAL, [])
     main = max(words, key=lambda turn: len(words[turn]), default=page.get_rotation() // 90)
-    size = upright(*crop, crop, main)[2:]
-    words[main] += [Word("[x]" if ticked else "[_]", *upright(*rectangle, crop, main)) for ticked, rectangle in ticks]
+    size = _upright(*crop, crop, main)[2:]
+    words[main] += [Word("[x]" if ticked else "[_]", *_upright(*rectangle, crop, main)) for ticked, rectangle in ticks]
     lines = arrange(words.pop(main), *size)
     for turn, others in words.items():
-        for line in arrange(others, *upright(*crop, crop, turn)[2:]):
+        for line in arrange(others, *_upright(*crop, crop, turn)[2:]):
             lines += [[Cell(cell.text, _turned(cell.box, (main - turn) % 4))] for cell in line]
     if diagonal:
-        sides = Box.around(Box(*upright(*word[1:5], crop, main)) for word in diagonal)
+        sides = Box.around(Box(*_upright(*word[1:5], crop, main)) for word in diagonal)
         box = Box(*(min(max(side / whole, 0), 1) for side, whole in zip(sides, size * 2, strict=True)))
         lines.append([Cell(" ".join(word.text for word in diagonal), box)])
     return Layer(text, lines, float((page.get_rotation() - 90 * main) % 360))
@@ -81,10 +81,10 @@ def _words(text_page: pypdfium2.PdfTextPage, text: str, crop: Rectangle) -> dict
     def pieces(start: int, end: int, turn: int) -> Iterator[Word]:
         # Two calls a word, not one a letter: this is most of the time that a page takes.
         loose_box(handle, start, rect)
-        left, top, right, bottom = upright(rect.left, rect.bottom, rect.right, rect.top, crop, turn)
+        left, top, right, bottom = _upright(rect.left, rect.bottom, rect.right, rect.top, crop, turn)
         if end - start > 1:
             loose_box(handle, end - 1, rect)
-            last = upright(rect.left, rect.bottom, rect.right, rect.top, crop, turn)
+            last = _upright(rect.left, rect.bottom, rect.right, rect.top, crop, turn)
             height = bottom - top
             if last[0] < left and _RIGHT_TO_LEFT.search(text, start, end):
                 left, last = last[0], (left, top, right, bottom)
@@ -113,7 +113,7 @@ def _words(text_page: pypdfium2.PdfTextPage, text: str, crop: Rectangle) -> dict
     return found
 
 
-def upright(
+def _upright(
     left: float, bottom: float, right: float, top: float, crop: Rectangle, turn: int
 ) -> tuple[float, float, float, float]:
     """A PDF rectangle as left, top, right and bottom, once the page is turned clockwise `turn` times."""

@@ -7,9 +7,10 @@ from rapidfuzz.distance import Levenshtein
 
 from pipeline.read.ocr_models import Array, Models, Reading, View, folded
 
-_CLEAR = 0.98
+_CLEAR, _SURE = 0.98, 0.9
 _VIEWS = (View(stretch=1.4), View(stretch=1.15, blur=1.3))
 _FIGURE = re.compile(r"(?<!\S)\S*\d\S*")
+_REPEATED = re.compile(r"(?=\w{5}|\d{3})\w*?(\w)\1")
 _NO_FIGURE = re.compile(r"[^\d.,/]")
 _AMOUNT = re.compile(r"\d([.,])\d\d$")
 _BROKEN_AMOUNT = re.compile(r"\D{0,4}\d+([ -])\d\d")
@@ -18,7 +19,7 @@ _BROKEN_AMOUNT = re.compile(r"\D{0,4}\d+([ -])\d\d")
 def proofread(models: Models, pixels: Array, lines: Array) -> list[Reading]:
     """Read every line, and those with an unclear figure in other views too."""
     readings = models.read(pixels, lines)
-    unclear = [index for index, reading in enumerate(readings) if max(_doubts(reading), default=0) > 1 - _CLEAR]
+    unclear = [index for index, reading in enumerate(readings) if _unclear(reading)]
     for index, *others in zip(unclear, *(models.read(pixels, lines[unclear], view) for view in _VIEWS), strict=True):
         readings[index] = agreed([readings[index], *others])
     return readings
@@ -32,13 +33,26 @@ def agreed(readings: list[Reading]) -> Reading:
         rivals.setdefault(_NO_FIGURE.sub("", reading.text), reading._replace(odds=list(map(fmean, votes))))
     return min(
         rivals.values(),
-        key=lambda reading: sum(1 - odds for char, odds in zip(reading.text, reading.odds, strict=True) if char != " "),
+        key=lambda reading: sum(1 - odds for odds in _printed(reading)),
     )
 
 
-def _doubts(reading: Reading) -> list[float]:
-    """For each character of a word that holds a digit."""
-    return [1 - odds for figure in _FIGURE.finditer(reading.text) for odds in reading.odds[slice(*figure.span())]]
+def sure_from(readings: list[Reading]) -> float:
+    """The odds from which a character counts as sure. The worse the page, the less they mean, until none are enough."""
+    marks = [odds for reading in readings for odds in _printed(reading)]
+    return _SURE + 0.6 * sum(odds < _SURE for odds in marks) / max(len(marks), 1)
+
+
+def _printed(reading: Reading) -> list[float]:
+    return [odds for char, odds in zip(reading.text, reading.odds, strict=True) if char != " "]
+
+
+def _unclear(reading: Reading) -> bool:
+    """The network loses one of `0000` in narrow print and stays sure, so repeated digits are always read again."""
+    return any(
+        _REPEATED.search(figure[0]) or min(reading.odds[slice(*figure.span())]) < _CLEAR
+        for figure in _FIGURE.finditer(reading.text)
+    )
 
 
 def _votes(reading: Reading, other: Reading) -> list[float]:

@@ -12,6 +12,7 @@ from pipeline.document import Document
 from pipeline.read import xml
 from pipeline.read.archive import office, refuse_locked_office
 from pipeline.read.grid import table
+from pipeline.read.markup import attribute
 from pipeline.read.source import Source
 from pipeline.read.text import from_text
 
@@ -52,7 +53,7 @@ def _margins(archive: zipfile.ZipFile) -> dict[str, tuple[str, str]]:
     targets = {link.get("Id"): link.get("Target", "") for link in xml.parse(archive.read("xl/_rels/workbook.xml.rels"))}
     margins = {}
     for sheet in xml.parse(archive.read("xl/workbook.xml")).iter("{*}sheet"):
-        target = targets.get(next((value for key, value in sheet.items() if key.endswith("}id")), ""), "")
+        target = targets.get(attribute(sheet, "id"), "")
         path = target[1:] if target.startswith("/") else f"xl/{target}"
         if path in archive.namelist() and (found := _HEADER_FOOTER.search(archive.read(path))):
             both = xml.parse(found[0])

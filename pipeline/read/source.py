@@ -10,6 +10,8 @@ from pipeline.errors import UnreadableError
 if TYPE_CHECKING:
     from pipeline.settings import Settings
 
+EMPTY = "is empty. Get a new copy of it, or remove it."
+
 
 @dataclass(frozen=True)
 class Limits:

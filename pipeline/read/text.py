@@ -6,9 +6,10 @@ import unicodedata
 from pipeline.document import Box, Cell, Document, Page
 from pipeline.errors import UnreadableError
 from pipeline.read.lines import clean
-from pipeline.read.source import Source
+from pipeline.read.source import EMPTY, Source
 
 _CELL = re.compile(r"\S+(?: \S+)*")
+_MAYBE_WIDE = re.compile("[^\0-\u10ff]")
 # A short text sits at the top left of a page of this size, as it would on paper.
 _COLUMNS, _ROWS = 80, 60
 
@@ -16,7 +17,7 @@ _COLUMNS, _ROWS = 80, 60
 def read(source: Source) -> Document:
     document = from_text(decode(source.data))
     if not document.lines:
-        raise UnreadableError("is empty. Get a new copy of it, or remove it.")
+        raise UnreadableError(EMPTY)
     return document
 
 
@@ -41,7 +42,7 @@ def width(text: str) -> int:
     """In columns of a fixed-width font."""
     if text.isascii():
         return len(text)
-    return len(text) + sum(unicodedata.east_asian_width(char) in "WF" for char in text)
+    return len(text) + sum(unicodedata.east_asian_width(char) in "WF" for char in _MAYBE_WIDE.findall(text))
 
 
 def _lines(page: str) -> list[list[Cell]]:
@@ -56,6 +57,8 @@ def _lines(page: str) -> list[list[Cell]]:
 
 
 def _cells(row: str) -> list[tuple[str, int, int]]:
+    if "\t" not in row and width(row) == len(row):
+        return [(match[0], *match.span()) for match in _CELL.finditer(row)]
     cells, column, end = [], 0, 0
     for match in _CELL.finditer(row):
         gap = row[end : match.start()]

@@ -1,5 +1,6 @@
 """Reading in another process, so that a hang or a crash costs one file and OCR overlaps with the model's work."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -15,9 +16,6 @@ from pipeline.read.source import Limits, Part
 
 if TYPE_CHECKING:
     from pipeline.settings import Settings
-
-# A worker that does OCR peaks at 500 MB, and a run stays under 1 GB. OCR reaches the other cores with threads.
-WORKERS = 1
 
 
 class Readers:
@@ -46,7 +44,8 @@ class Readers:
         with self._lock:
             # A worker that is killed while it takes a file breaks the whole pool.
             if not (self._pool and self._pool.active):
-                self._pool = process_pool(WORKERS)
+                # One worker, as OCR peaks at 500 MB and reaches the other cores with threads.
+                self._pool = process_pool(1)
             task = self._pool.schedule(read_parts, (data, name, self._limits, ocr), timeout=self._seconds)
         result: Future[list[Part]] = Future()
         self._waiting.add(result)
@@ -107,6 +106,7 @@ class QuietContext(SpawnContext):
 def _start_worker() -> None:
     # Libraries warn about odd files on standard error; the Part says all that a user needs.
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+    gc.set_threshold(100_000)  # A long document is many small objects that all live on, so collecting is in vain.
     end_with_parent()
 
 
