@@ -7,16 +7,6 @@ from functools import cache, lru_cache
 
 from pipeline.values.base import Conventions, Found, blank
 
-_IBAN_LENGTHS = {
-    country: length
-    for length, countries in {
-        15: "NO", 16: "BE", 18: "DK FI FK FO GL NL SD", 19: "MK SI", 20: "AT BA EE KZ LT LU MN XK", 21: "CH HR LI LV",
-        22: "BG BH CR DE GB GE IE ME RS VA", 23: "AE GI IL IQ OM SO TL", 24: "AD CZ ES MD PK RO SA SE SK TN VG",
-        25: "LY PT ST", 26: "IS TR", 27: "BI DJ FR GR IT MC MR SM", 28: "AL AZ BY CY DO GT HN HU LB NI PL SV",
-        29: "BR EG PS QA UA", 30: "JO KW MU YE", 31: "MT SC", 32: "LC", 33: "RU",
-    }.items()
-    for country in countries.split()
-}  # fmt: skip
 _IBAN_START = re.compile(r"(?:(?<![A-Za-z\d])|(?<=IBAN))([A-Z]{2}|[a-z]{2}) ?\d\d(?=[ .-]?[A-Za-z\d]{2})")
 
 _VAT = {
@@ -58,7 +48,7 @@ _NOT_ALNUM = re.compile(r"[^A-Z\d&]")
 def find_ibans(text: str, conventions: Conventions) -> list[Found]:
     found: list[Found] = []
     for start in _IBAN_START.finditer(text) if len(text) >= 15 else ():
-        length = _IBAN_LENGTHS.get(start[1].upper())
+        length = _iban_length(start[1].upper())
         if length and (match := _characters(length).match(text, start.start())):
             value = compact(match[0])
             if _mod_97(value) or _looks_like_an_iban(match):
@@ -72,6 +62,14 @@ def _looks_like_an_iban(match: re.Match[str]) -> bool:
     whole = not match.string[match.end() : match.end() + 1].isalnum()
     digits = sum(map(str.isdigit, match[0])) / len("".join(groups))
     return whole and match[0].isupper() and digits > 0.6 and (len(groups) == 1 or len(groups[0]) in (2, 4))
+
+
+@cache
+def _iban_length(country: str) -> int | None:
+    from stdnum import numdb
+
+    form = "".join(facts.get("bban", "") for _, facts in numdb.get("iban").info(country))  # Such as 8!n10!n.
+    return 4 + sum(map(int, re.findall(r"\d+", form))) if form else None
 
 
 @cache
@@ -130,7 +128,7 @@ def check_digits(kind: str, value: str) -> bool | None:
     """Whether an IBAN's or tax number's check digits hold. None where it has none, or its kind cannot be told."""
     code = compact(value)
     if kind == "iban":
-        return len(code) == _IBAN_LENGTHS.get(code[:2], len(code)) >= 15 and code[:2].isalpha() and _mod_97(code)
+        return len(code) == (_iban_length(code[:2]) or len(code)) >= 15 and code[:2].isalpha() and _mod_97(code)
     if kind != "tax_id":
         return None
     if _has_vat_form(code) and code[:2] != "EU":

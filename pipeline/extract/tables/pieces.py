@@ -12,8 +12,8 @@ from pipeline.document import Document
 from pipeline.schema import Field
 from pipeline.schema.markers import Labels, Totals
 from pipeline.values import Conventions, find, fold
+from pipeline.values.base import DIGIT
 
-DIGIT = re.compile(r"\d")
 FRACTION = re.compile(r"\d[.,]\d")
 _GARBLED = re.compile(r"\d|^\w*[.,][OoIlS]")
 _LETTER = re.compile(r"[^\W\d_]")

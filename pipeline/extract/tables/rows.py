@@ -7,11 +7,13 @@ from itertools import chain, pairwise
 from math import prod
 
 from pipeline.document import Box, Span
-from pipeline.extract.tables.grid import Column, Grid, Sheet
-from pipeline.extract.tables.pieces import DIGIT, FRACTION, Piece
+from pipeline.extract.tables.grid import Column, Grid
+from pipeline.extract.tables.pieces import FRACTION, Piece
+from pipeline.extract.tables.sheet import Sheet
 from pipeline.schema import Field
 from pipeline.schema.markers import Product
 from pipeline.values import parse
+from pipeline.values.base import DIGIT
 
 NUMERIC = ("number", "integer")
 Roles = dict[str, Column]
