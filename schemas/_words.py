@@ -60,7 +60,8 @@ ISSUE_DATE = Labels(
     "rechnungskorrektur nr vom, date de facture, date de la facture, date facture, date de facturation,"
     "date d'émission, émise le, émis le, facture du, facture n du, fecha de factura, fecha factura, fecha de emisión,"
     "fecha de expedición, data fattura, data documento, data di emissione, data emissione, fattura n del,"
-    "factuurdatum, data de emissão, data da emissão, emissão, data da fatura, datum vystavení, data wystawienia,"
+    "factuurdatum, data de emissão, data da emissão, emissão, data da fatura, datum vystavení, datum vydání,"
+    "data wystawienia,"
     "invoice date delivery date, invoice tax date, rechnungs und lieferdatum, rechnungsdatum lieferdatum,"
     "laskun päivä, fakturadato, fakturadatum, 発行日, 請求日, 开票日期",
     weak="date, dated, date time, date paid, paid on, payment date, datum, den, vom, le, fecha, data, dato,"
@@ -104,7 +105,7 @@ SELLER = Labels(
     "remit to, payable to, payment to, verkäufer, lieferant, rechnungssteller, rechnungsersteller,"
     "rechnungsaussteller, fournisseur,"
     "émetteur, prestataire, proveedor, emisor, fornitore, cedente, cedente prestatore, leverancier, fornecedor,"
-    "emitente, prestador, dodavatel, sprzedawca, 発行元, 請求元",
+    "emitente, prestador, dodavatel, prodejce, sprzedawca, 発行元, 請求元",
     weak="from, absender, bénéficiaire, beneficiary",
     never=_NO_NAMES,
 )
@@ -114,7 +115,7 @@ BUYER = Labels(
     "rechnungsanschrift, facturé à, facturer à, facture à, adresse de facturation, adresse du client,"
     "information client, informations client, customer details, customer information, acheteur,"
     "destinataire, facturar a, facturado a, destinatario, intestatario, cessionario, cessionario committente,"
-    "factuuradres, factuur aan, tomador, faturar a, odběratel, nabywca, 請求先",
+    "factuuradres, factuur aan, tomador, faturar a, odběratel, kupující, nabywca, 請求先",
     weak="customer, customer name, client, to, kunde, empfänger, auftraggeber, an, cliente, spett.le, klant, aan,"
     "herrn, herr, frau, monsieur, madame,"
     "ship to, deliver to, delivery address, shipping address, consignee, lieferadresse, lieferanschrift,"

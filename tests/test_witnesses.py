@@ -391,3 +391,31 @@ def test_in_a_row_of_boxes_a_value_belongs_to_the_caption_on_its_left():
     heads = [(0, "Alder Works Ltd")], [(0, "Freight"), (30, "Insurance"), (60, "Invoice total")]
     page = printed((5, *heads[0]), (20, *heads[1]), (21.2, (26, "0.00"), (56.5, "0.00"), (90, "67.60")))
     assert extract(page, load_schema("invoice"), None, None).fields["total"] == "67.60"
+
+
+@pytest.mark.parametrize(
+    "terms",
+    [
+        "Zahlbar bis 28.03.2026 mit 2% Skonto\nZahlbar bis 17.04.2026 netto, 3% Skonto sofort",
+        "Fällig: 17.04.2026\nIhre Zahlungen sind bis zum 04.03.2026 erfasst, und wir danken Ihnen sehr dafür",
+    ],
+    ids=["discount", "in-passing"],
+)
+def test_another_date_in_the_terms_is_not_the_due_date(terms):
+    reading = read(HEAD + "Gesamtbetrag  5,00 €\n" + terms)
+    assert (reading.fields["due_date"], reading.problems) == ("2026-04-17", [])
+
+
+def test_a_period_is_no_rival_to_an_uncaptioned_date():
+    reading = read("Alder GmbH\n\n24.07.2026\n\n01.06.2026 - 30.06.2026\n\nGesamtbetrag  5,00 €")
+    assert (reading.fields["issue_date"], "issue_date" in messages(reading)) == ("2026-07-24", False)
+
+
+def test_a_caption_half_a_line_above_its_value_is_its_caption():
+    page = printed((30, (50, "Invoice date"), (80, "19/03/2026")), (34, (50, "Due date")), (34.6, (80, "18/04/2026")))
+    assert extract(page, load_schema("invoice"), None, None).fields["due_date"] == "2026-04-18"
+
+
+def test_a_tax_number_at_the_foot_of_a_long_letterhead_is_the_sellers():
+    text = "Alder Cloud Ltd\nOak House\nQuay Place\nDublin 2\nIreland\nVAT number: IE6433435F\n\n"
+    assert read(text + HEAD[16:] + ROWS + "Total  200.00").fields["seller_tax_id"] == "IE6433435F"

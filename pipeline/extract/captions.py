@@ -11,7 +11,7 @@ from pipeline.values.base import DIGIT
 
 _FILLED = re.compile(r":\s*\S*\d|\d{3}")  # A caption with a value of its own heads nothing below it.
 _FAR = 300  # So deep into a cell it is running text, and looking back to its start would take quadratic time.
-_LAST_WORD = re.compile(r" [^\W\d]+\.(?: |$)")
+_TAIL = re.compile(r" [^\W\d]+\.(?: |$)| [^:;,.%\d]{0,30}\d+(?:[.,]\d+)? ?% ?[^\W\d]+")
 _DECIMAL = re.compile(r"\d[.,]\d\d(?!\d)(?!\s*%)")
 
 
@@ -27,7 +27,7 @@ class Caption(NamedTuple):
     more: bool = False
     """Others follow below it."""
     after: str = ""
-    """The one word with which a sentence goes on and ends, where some languages put the verb."""
+    """What follows a date in its sentence: a last word, where some languages put the verb, or a rate's terms."""
 
 
 def caption(sheet: Sheet, span: Span, kind: str) -> Caption:
@@ -35,8 +35,9 @@ def caption(sheet: Sheet, span: Span, kind: str) -> Caption:
         return Caption(words(sheet.cell(span.place).text[span.start - 60 : span.start]))
     before, nth, own = _before(sheet, span, kind)
     if own and not nth:
-        last = _LAST_WORD.match(sheet.cell(span.place).text, span.end) if kind == "date" else None
-        return Caption(before, after=words(last[0]) if last else "")
+        tail = _TAIL.match(sheet.cell(span.place).text, span.end) if kind == "date" else None
+        return Caption(before, after=words(tail[0]) if tail else "")
+    before = before or _askew(sheet, span)
     place, depth = _above(sheet, span)
     above = _with_first_line(sheet, place) if place else ""
     if not before and (listed := _listed(sheet, span.line)):
@@ -68,6 +69,16 @@ def _before(sheet: Sheet, span: Span, kind: str) -> tuple[str, int, bool]:
             if len(found) > 1 or index == 0 or not found.isascii():  # A lone letter is a tax code or a sign.
                 return found, nth, index == span.cell
     return "", nth, False
+
+
+def _askew(sheet: Sheet, span: Span) -> str:
+    """A caption in another type size may stand so far off its value's line that it counts as the line before."""
+    line, box = span.line - 1, span.box
+    if span.cell or line < 0 or sheet.lines[line].page != span.page:
+        return ""
+    last = sheet.lines[line].cells[-1]
+    level = last.box.bottom - box.top > 0.2 * (box.bottom - box.top) and last.box.right < box.left
+    return words(last.text) if level and not DIGIT.search(last.text) else ""
 
 
 def _above(sheet: Sheet, span: Span) -> tuple[Place | None, int]:

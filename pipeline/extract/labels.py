@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable
 from functools import cache
+from itertools import pairwise
 
 from pipeline import values
 from pipeline.document import Span
@@ -44,9 +45,10 @@ def fit(vocabulary: Vocabulary, owner: Hashable, seen: Caption, kind: str) -> fl
         before, above = (0 if seen.nth else before), (0 if seen.depth else above)
     elif seen.depth and seen.before and not seen.nth:  # A row with one number has its own caption.
         above = 0
-    if (before == NEVER and not (seen.nth and above > 0)) or (above == NEVER and before <= 0):
+    after = vocabulary.scores(seen.after, 0).get(owner, 0)
+    if (before == NEVER and not (seen.nth and above > 0)) or (above == NEVER and before <= 0) or after == NEVER:
         return NEVER
-    after = vocabulary.scores(seen.after, 0).get(owner, 0) if not vocabulary.scores(seen.before) else 0
+    after = 0 if vocabulary.scores(seen.before) else after
     share = 0.4 if before == NEVER else 0.6 if seen.more else 1
     return max(before - 0.7 * bool(seen.nth), (above - 0.3) * share, after - 0.3, 0)
 
@@ -130,6 +132,8 @@ def decide(options: list[Option], by: str = "labels", margin: float = MARGIN) ->
 def testify(case: Case) -> None:
     summed = {path for equation in case.schema.declared(Sum) for path in equation.paths}
     for field in case.unfixed(set(PARSED) - {"currency"}):
+        if field.kind == "date":
+            case.rank(field, (_in_passing(case.sheet, option) for option in case.options[field.path]))
         if field.role == "date":
             case.options[field.path] = _with_datelines(case, field)
         elsewhere = field.path in summed or field.role == "sender_detail"
@@ -143,6 +147,19 @@ def testify(case: Case) -> None:
             case.propose(field.path, Claim(getattr(value, "value", value), span, ["labels"]))
 
 
+def _in_passing(sheet: Sheet, option: Option) -> Option:
+    """A label within a long sentence yields to one that stands by itself."""
+    return (
+        option._replace(score=min(option.score, WEAK)) if sheet.cell(option.span.place).text.count(" ") > 9 else option
+    )
+
+
+def _bounds_a_period(sheet: Sheet, span: Span) -> bool:
+    text = sheet.cell(span.place).text
+    dates = sheet.within(span.place, "date")
+    return any(span in pair and text[pair[0].end : pair[1].start].strip() in ("-", "–") for pair in pairwise(dates))
+
+
 def _with_datelines(case: Case, field: Field) -> list[Option]:
     """A document's own date often has no caption: it stands alone, after a town, or with the time of day."""
     sheet, options = case.sheet, case.options[field.path]
@@ -153,6 +170,7 @@ def _with_datelines(case: Case, field: Field) -> list[Option]:
         if case.schema.fields[path].kind == field.kind
         and (option.score < 0 if path == field.path else option.score > 0)
     }
+    spoken_for |= {span for span, _ in options if _bounds_a_period(sheet, span)}
     unexplained = {option.span.values for option in options if option.span not in spoken_for}
     scored = []
     for span, score in options:

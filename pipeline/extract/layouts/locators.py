@@ -78,7 +78,7 @@ class Surveyor:
 
     def _known(self, kind: str, text: str, line: int) -> Span | None:
         """One sender's name, where this document prints it too."""
-        return next((span for span in self.sheet.locate(kind, text) if abs(span.line - line) < 5), None)
+        return next((span for span in self.sheet.locate(kind, text) if abs(span.line - line) < 3), None)
 
     def _beside(self, kind: str, text: str, more: int) -> Span | None:
         if not (places := self._cells.get(text)):

@@ -1,5 +1,7 @@
 """The witness for printed text: who sent the document, to whom, and whose numbers and address it prints."""
 
+from itertools import takewhile
+
 from pipeline.document import Span
 from pipeline.extract.case import Case, Option
 from pipeline.extract.labels import ENOUGH, decide
@@ -31,7 +33,7 @@ def testify(case: Case) -> None:
     captioned = zones[sender] | zones[recipient]
     for party in (sender, recipient):
         if party and (claim := case.sure(party.path)) and claim.value:
-            zones[party] |= _zone(case.sheet, found, claim.value) - captioned
+            zones[party] |= _zone(case.sheet, found, claim.value, captioned)
     for field in fields:
         if field.role == "sender_detail" and (claim := details.number(case, field, zones[sender], zones[recipient])):
             case.propose(field.path, claim)
@@ -57,9 +59,10 @@ def _companies_first(field: Field, options: list[Option]) -> list[Option]:
     return [Option(company(span), score) for span, score in options]
 
 
-def _zone(sheet: Sheet, found: list[Block], name: str) -> set[Place]:
-    """The cells that belong with a name."""
+def _zone(sheet: Sheet, found: list[Block], name: str, captioned: set[Place]) -> set[Place]:
+    """The cells that belong with a name, down to the next party's."""
     places = {place for block in found if any(alike(name, span.text) for span in block.names) for place in block.places}
+    others = captioned | {span.place for block in found for span in block.names} - places
     for span in sheet.locate("text", name)[:6]:
-        places |= {span.place, *stack(sheet, span.place, 1, 3)}
-    return places
+        places |= {span.place, *takewhile(lambda place: place not in others, stack(sheet, span.place, 1, 6))}
+    return places - captioned
