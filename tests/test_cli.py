@@ -214,6 +214,15 @@ def test_a_real_model_reads_a_document_and_is_remembered(real, place):
     assert place["a.txt"].reading.model_calls > first.reading.model_calls
 
 
+def test_a_model_that_was_named_but_not_needed_is_remembered(place):
+    place.put("a.txt", bill(1))
+    with StandIn(lambda request: {"colour": "green"}) as server:
+        rowmill(f"{RUN} --host {server.host} --model {server.model}")
+        place.put("b.txt", "It was painted green.")
+        rowmill(f"extract inbox --schema note --out out --host {server.host}")
+    assert place["b.txt"].reading.model == server.model
+
+
 def test_doctor_shows_settings_and_checks_and_fails_without_a_server(place, monkeypatch, dead_host):
     monkeypatch.setattr("pipeline.read.check_ocr", lambda: "its models read a picture")
     monkeypatch.setenv("ROWMILL_API_KEY", "tulip-key")

@@ -106,6 +106,8 @@ def run(
                     with tally.timing("enrich"):
                         due = filter(mill.in_time, tally.each(pending, len(pending), "Looking up"))
                         enriching.enrich(due, tally.summary)
+                if remember and settings.model:  # Also one that was never needed, lest `retry` fetch the default.
+                    store.put("model", settings.model)
             except (Exception, KeyboardInterrupt) as error:
                 fault = error
                 log.debug("The run stopped.", exc_info=not isinstance(error, RowmillError | KeyboardInterrupt))
