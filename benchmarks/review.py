@@ -65,7 +65,7 @@ def report(name, times):
     print(f"{name:34} median {statistics.median(times):5.0f} ms   worst {max(times):5.0f} ms   n={len(times)}")
 
 
-def measure(page, address):
+def measure(page, address, records):
     def press(keys):
         time.sleep(0.5)  # A person looks at each document for longer.
         page.keyboard.press(keys)
@@ -81,7 +81,7 @@ def measure(page, address):
     for name, wanted in {
         "the queue": {},
         "every record": {"state": "all"},
-        "a search of all": {"state": "all", "text": "054321"},
+        "a search of all": {"state": "all", "text": f"{records:06}"},
     }.items():
         times = []
         for _ in range(7):
@@ -120,7 +120,10 @@ def main():
             multiply(out, given.records, given.queued, given.layouts)
         with serving(out) as address, chromium() as browser:
             page = browser.new_page(viewport=LAPTOP)
-            photograph(page, address, given.screenshot) if given.screenshot else measure(page, address)
+            if given.screenshot:
+                photograph(page, address, given.screenshot)
+            else:
+                measure(page, address, given.records)
 
 
 if __name__ == "__main__":
