@@ -47,18 +47,17 @@ def _faults(case: Case, field: Field, claim: Claim, known: dict[str, Any]) -> It
     span, kind = claim.span, hunches.kind(field)
     if span is None or claim.value is None or kind not in PARSED or kind == "currency":
         return
-    results = set(_results(case, field.path, known))
-    if claim.value in results or values.check_digits(kind, str(claim.value)):
+    sums = _sums(case, field.path)
+    if claim.value in _results(case, sums, field.path, known) or values.check_digits(kind, str(claim.value)):
         return
     if not _clear(case, kind, span):
         yield _unclear(span)
-    summed = any(field.path in equation.paths for equation in case.schema.declared(Sum))
-    if (summed or field.role == "amount") and _lacks_cents(case, span):
+    if (sums or field.role == "amount") and _lacks_cents(case, span):
         yield f"{span.text} has no decimals, unlike the other amounts, so OCR may have lost its point."
-    # Captions are misread too, and then the wrong amount wins.
-    if rival := next((found for result in sorted(results) for found in case.sheet.locate(kind, result)), None):
-        checked = any(field.path in equation.paths and equation.must for equation in case.schema.declared(Sum))
-        if not checked:
+    # Captions are misread too, and then the wrong amount wins. Only a difference tells, as a sum may lack terms.
+    differences = [equation for equation in sums if not equation.must and equation.paths == [equation.terms[0]]]
+    for result in _results(case, differences, field.path, known):
+        for rival in case.sheet.locate(kind, result):
             yield f"It may be {span.text}, but the amounts around it lead to {rival.text}."
 
 
@@ -69,8 +68,9 @@ def _cell_faults(case: Case, field: Field, claim: Claim, known: dict[str, Any]) 
         if not leaf or leaf.kind not in PARSED or _clear(case, leaf.kind, span):
             continue
         column = f"{field.path}.{name}"
-        whole = sum(equations.amounts(case.schema, known, column)) if name and leaf.kind == "number" else None
-        if not (whole in _results(case, column, known) or (name and _multiplies(field, claim.value[int(row)], name))):
+        results = _results(case, _sums(case, column), column, known)
+        added = any(result == sum(equations.amounts(case.schema, known, column)) for result in results)
+        if not (added or (name and _multiplies(field, claim.value[int(row)], name))):
             yield _unclear(span)
 
 
@@ -105,9 +105,13 @@ def _multiplies(field: Field, row: dict[str, Any], name: str) -> bool:
     )
 
 
-def _results(case: Case, path: str, known: dict[str, Any]) -> Iterator[Decimal]:
+def _sums(case: Case, path: str) -> list[Sum]:
+    return [equation for equation in case.schema.declared(Sum) if path in equation.paths]
+
+
+def _results(case: Case, sums: list[Sum], path: str, known: dict[str, Any]) -> Iterator[Decimal]:
     """What a field or a column comes to by each Sum, to the cent. A mere echo of one other amount proves nothing."""
-    for equation in (equation for equation in case.schema.declared(Sum) if path in equation.paths):
+    for equation in sums:
         own = len(equations.amounts(case.schema, known, path))
         pools = [
             [[option.span.value] for option in equations.captioned(case.sheet, term)[:4] if option.score >= ENOUGH]
