@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from functools import cache
 from itertools import product
 from typing import Any
 
@@ -62,16 +63,18 @@ def _faults(case: Case, field: Field, claim: Claim, known: dict[str, Any]) -> It
 
 
 def _cell_faults(case: Case, field: Field, claim: Claim, known: dict[str, Any]) -> Iterator[str]:
+    @cache
+    def adds_up(column: str) -> bool:
+        results = _results(case, _sums(case, column), column, known)
+        return any(result == sum(equations.amounts(case.schema, known, column)) for result in results)
+
     for at, span in claim.cells.items():
         row, _, name = at.partition(".")
         leaf = case.schema.field(f"{field.path}.{at}")
-        if not leaf or leaf.kind not in PARSED or _clear(case, leaf.kind, span):
-            continue
-        column = f"{field.path}.{name}"
-        results = _results(case, _sums(case, column), column, known)
-        added = any(result == sum(equations.amounts(case.schema, known, column)) for result in results)
-        if not (added or (name and _multiplies(field, claim.value[int(row)], name))):
-            yield _unclear(span)
+        if leaf and leaf.kind in PARSED and _unsure(case, span):
+            proved = name and (adds_up(f"{field.path}.{name}") or _multiplies(field, claim.value[int(row)], name))
+            if not (proved or _clear(case, leaf.kind, span)):
+                yield _unclear(span)
 
 
 def _unclear(span: Span) -> str:

@@ -7,7 +7,8 @@ from rapidfuzz.distance import Levenshtein
 
 from pipeline.read.ocr_models import Array, Models, Reading, View, folded
 
-_CLEAR, _SURE = 0.98, 0.9
+_CLEAR = 0.98  # Below this a figure is read again,
+_SURE = 0.9  # and below this it stays unsure.
 _VIEWS = (View(stretch=1.4), View(stretch=1.15, blur=1.3))
 _FIGURE = re.compile(r"(?<!\S)\S*\d\S*")
 _REPEATED = re.compile(r"(?=\w{5}|\d{3})\w*?(\w)\1")
@@ -17,12 +18,15 @@ _BROKEN_AMOUNT = re.compile(r"\D{0,4}\d+([ -])\d\d")
 
 
 def proofread(models: Models, pixels: Array, lines: Array) -> list[Reading]:
-    """Read every line, and those with an unclear figure in other views too."""
-    readings = models.read(pixels, lines)
-    unclear = [index for index, reading in enumerate(readings) if _unclear(reading)]
-    for index, *others in zip(unclear, *(models.read(pixels, lines[unclear], view) for view in _VIEWS), strict=True):
-        readings[index] = agreed([readings[index], *others])
-    return readings
+    """Read every line, and go on to other views of it while one of its figures is unclear."""
+    seen = [[reading] for reading in models.read(pixels, lines)]
+    # The network loses one of `0000` in narrow print and stays sure, so repeated digits always get a second view.
+    again = [index for index, (first,) in enumerate(seen) if _unclear(first) or _repeats(first)]
+    for view in _VIEWS:
+        for index, reading in zip(again, models.read(pixels, lines[again], view), strict=True):
+            seen[index].append(reading)
+        again = [index for index in again if _unclear(agreed(seen[index]))]
+    return [agreed(readings) if len(readings) > 1 else readings[0] for readings in seen]
 
 
 def agreed(readings: list[Reading]) -> Reading:
@@ -31,10 +35,7 @@ def agreed(readings: list[Reading]) -> Reading:
     for reading in (reading for reading in readings if reading.text.strip()):
         votes = zip(*(_votes(reading, other) for other in readings), strict=True)
         rivals.setdefault(_NO_FIGURE.sub("", reading.text), reading._replace(odds=list(map(fmean, votes))))
-    return min(
-        rivals.values(),
-        key=lambda reading: sum(1 - odds for odds in _printed(reading)),
-    )
+    return min(rivals.values(), key=lambda reading: sum(1 - odds for odds in _printed(reading)))
 
 
 def sure_from(readings: list[Reading]) -> float:
@@ -48,15 +49,15 @@ def _printed(reading: Reading) -> list[float]:
 
 
 def _unclear(reading: Reading) -> bool:
-    """The network loses one of `0000` in narrow print and stays sure, so repeated digits are always read again."""
-    return any(
-        _REPEATED.search(figure[0]) or min(reading.odds[slice(*figure.span())]) < _CLEAR
-        for figure in _FIGURE.finditer(reading.text)
-    )
+    return any(min(reading.odds[slice(*figure.span())]) < _CLEAR for figure in _FIGURE.finditer(reading.text))
+
+
+def _repeats(reading: Reading) -> bool:
+    return any(map(_REPEATED.search, _FIGURE.findall(reading.text)))
 
 
 def _votes(reading: Reading, other: Reading) -> list[float]:
-    """The other's odds for each character. None where it reads another one, or sees one more beside it."""
+    """The other's odds for each character. Zero where it reads another one, or sees one more beside it."""
     votes = [0.0] * len(reading.text)
     steps = Levenshtein.opcodes(folded(reading.text), folded(other.text))
     for step in steps:

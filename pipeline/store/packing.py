@@ -35,6 +35,6 @@ def _flat(cell: Cell) -> list[object]:
 
 
 def _cell(head: str | list[Any], *numbers: int) -> Cell:
-    text, *unsure = [head] if isinstance(head, str) else head
+    text, unsure = (head, []) if isinstance(head, str) else (head[0], head[1:])
     places = [number / _SCALE for number in numbers]
     return Cell(text, Box(*places[:4]), tuple(places[4:]), tuple(unsure))
