@@ -49,8 +49,10 @@ def assert_each_once(place):
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_server_that_fails_in_mid_run_costs_no_document(place, paints, fault):
     def answer(request):
+        if "painted blue" in prompt_of(request):
+            return painted(request)
         server.answer = server.canary = lambda request: FAULTS[fault]
-        return painted(request)
+        return FAULTS[fault]
 
     with StandIn(answer) as server, suppress(ServerError):
         paints(server)

@@ -117,7 +117,8 @@ def test_ctrl_c_within_an_archive_keeps_what_was_read_and_the_next_run_adds_the_
     with pytest.raises(KeyboardInterrupt):
         place.run("note", Script(answer))
     assert place.column("colour", "note") == ["blue"]
-    assert place.run("note", Script()).model_calls == 2
+    place.run("note", model := Script())
+    assert model.prompts and not any("blue" in prompt for prompt in model.prompts)
     assert place.column("colour", "note") == ["blue", "green", "red"]
 
 

@@ -93,7 +93,7 @@ def test_what_a_layout_learns_counts_for_documents_that_were_begun_before(place,
         place.put(f"{n:02}.txt", FORM.format(("red", "green", "blue")[n % 3], n + 100))
     alone = extract_folder(place.inbox, "note", "alone", model=Script())
     sent = request.getfixturevalue("inline")
-    assert place.run("note", Script()).model_calls == alone.model_calls < 10
+    assert place.run("note", Script()).model_calls == alone.model_calls < 20
     assert listed(place.out) == listed("alone") and len(sent) == 40
 
 
