@@ -59,7 +59,7 @@ AMOUNT = Labels(
 )
 TOTALS = Totals(
     "payment, paid, deposit, total, totals, subtotal, sub total, grand total, net total, net amount,"
-    "invoice total, goods total, order total,"
+    "invoice total, goods total, order total, tax total, tax amount, vat total, vat amount, gst total, gst amount,"
     "amount due, balance, untaxed amount, taxable value, taxable amount, summe, zwischensumme, gesamt, gesamtbetrag,"
     "gesamtsumme, nettobetrag, nettosumme, netto, warenwert, rechnungsbetrag, rechnungssumme, positionssumme,"
     "bruttosumme, bruttobetrag, zahlbetrag, "

@@ -20,7 +20,8 @@ _REFERRED = (
 
 NUMBER = Labels(
     "invoice number, invoice no, invoice nr, invoice num, invoice id, inv no, inv nr, bill no, bill number,"
-    "credit note no, credit note number, rechnungsnummer, rechnungsnr, rechnung nummer, rechnung nr, re nr, rg nr,"
+    "invoice reference, invoice ref, credit no, credit number, credit memo no, credit memo number, credit note no,"
+    "credit note number, rechnungsnummer, rechnungsnr, rechnung nummer, rechnung nr, re nr, rg nr,"
     "gutschrift nr, gutschriftsnummer, rechnungskorrektur nr, facture n, facture no, facture numéro, n facture,"
     "n de facture, no de facture, no facture, numéro de facture, numéro de la facture, avoir n, factura n, factura no,"
     "número de factura, n de factura, no de factura, n factura, no factura, número factura, fattura n, fattura nr,"
@@ -38,12 +39,14 @@ ORDER_NUMBER = Labels(
     "commande n, n bc, número de pedido, n pedido, pedido n, numero ordine, ordine n, ordernummer, bestelnummer,"
     "número do pedido, číslo objednávky, 注文番号",
     weak="order, po, bestellung, commande, pedido, ordine, bestelling, encomenda",
+    never="box",
 )
 _DUE = (
     "due date, date due, due on, due by, payment due, pay by, payable by, pay before, payable before, on or before,"
     "pay until, remit until, fällig, fälligkeit, fälligkeitsdatum, fälligkeitstag, zahlbar bis, bis zum,"
     "bis spätestens, zahlungsziel,"
-    "ohne abzug bis, netto bis, échéance, à régler avant, à payer avant, règlement avant, date limite, payable avant,"
+    "ohne abzug, ohne abzug bis, netto bis, scadenze, fecha de vto para el pago,"
+    " échéance, à régler avant, à payer avant, règlement avant, date limite, payable avant,"
     "vencimiento, fecha límite, scadenza, pagare entro, vervaldatum, betalen voor, uiterste betaaldatum, vencimento,"
     "splatnost, splatnosti, termin płatności, förfallodatum, forfaldsdato, forfallsdato, eräpäivä, 支払期限, 支払期日"
 )
@@ -55,7 +58,8 @@ _NOT_ISSUED = (
 )
 ISSUE_DATE = Labels(
     "invoice date, date of invoice, date of issue, issue date, date issued, issued, invoiced on, billing date,"
-    "bill date, document date, credit note date, receipt date, tax point, rechnungsdatum, belegdatum,"
+    "bill date, document date, credit note date, credit memo date, credit date, receipt date, tax point,"
+    "rechnungsdatum, belegdatum,"
     "ausstellungsdatum, ausgestellt am, gutschriftsdatum, rechnung vom, rechnung nr vom, gutschrift nr vom,"
     "rechnungskorrektur nr vom, date de facture, date de la facture, date facture, date de facturation,"
     "date d'émission, émise le, émis le, facture du, facture n du, fecha de factura, fecha factura, fecha de emisión,"
@@ -73,7 +77,8 @@ DUE_DATE = Labels(_DUE, weak="due, avant le", never="skonto, discount, escompte,
 _LEGAL_FORMS = (
     r"(?i:g?gmbh(?: (?:&|und|\+) co\.? ?kg)?|(?:pty\.?|pte\.?|pvt\.?|private|co\.,?) (?:ltd\.?|limited)|ltd\.?|limited"
     r"|llc|llp|plc|inc\.?|incorporated|corp\.?|corporation|sdn\.? ?bhd\.?|bhd\.?|berhad|s/b|s\.?a\.?r\.?l\.?|sasu?|eurl"
-    r"|s\.?r\.?l\.?|s\.p\.a\.?|s\.l\.u?\.?|s\.a\.(?:s\.?| de c\.v\.)?|[bn]\.v\.?|v\.o\.f\.?|bvba|sprl|ltda?\.?|eireli"
+    r"|s\.?r\.?l\.?|s\.p\.a\.?|s\.l\.u?\.?|s\.?a\.? de c\.?v\.?|s\.a\.(?:s\.?)?|s\.à ?r\.l\.?"
+    r"|[bn]\.v\.?|v\.o\.f\.?|bvba|sprl|ltda?\.?|eireli"
     r"|s\.r\.o\.?|a\.s\.|sp\. z o\.o\.?|w\.l\.l\.?|e\.[kv]\.|ohg|gbr|mbh|ug \(haftungsbeschränkt\))"
     r"|AG|KG|SE|SA|SL|BV|NV|AB|AS|A/S|ApS|Oy|SpA|Lda\.?|a\.G\.|UG"
 )
@@ -102,7 +107,8 @@ _NO_NAMES = (
 )
 SELLER = Labels(
     "seller, supplier, vendor, sold by, bill from, billed from, invoice from, issued by, provided by, service provider,"
-    "remit to, payable to, payment to, verkäufer, lieferant, rechnungssteller, rechnungsersteller,"
+    "remit to, payable to, payment to, verkäufer, verkauft von, vendu par, vendido por, venduto da, verkocht door,"
+    "lieferant, rechnungssteller, rechnungsersteller,"
     "rechnungsaussteller, fournisseur,"
     "émetteur, prestataire, proveedor, emisor, fornitore, cedente, cedente prestatore, leverancier, fornecedor,"
     "emitente, prestador, dodavatel, prodejce, sprzedawca, 発行元, 請求元",
@@ -132,7 +138,7 @@ TAX_ID = Labels(
     "ust identnr, uid,"
     "uid nr, umsatzsteuer id, umsatzsteuer identifikationsnummer, mwst nr, n tva, n de tva, numéro de tva,"
     "tva intracommunautaire, tva intra, nif, cif, rfc, partita iva, p iva, btw nummer, btw nr, btw id, cnpj, nipc, dič,"
-    "nip, 登録番号",
+    "nip, cuit, rut, nit, ruc, trn, contribuinte, 登録番号",
     weak="vat, tva, btw, iva, mwst",
     never=_CUSTOMER,
 )
@@ -146,6 +152,7 @@ CURRENCY = Labels("currency, amounts in, währung, devise, moneda, divisa, valut
 _TAX = "vat, tax, taxes, gst, hst, sst, mwst, ust, steuer, tva, iva, btw, dph, moms"
 _WITH = "incl, including, inclusive, inclusive of, inc, with, after, inkl, inklusive, mit, con, com, inclusief, vč"
 _WITHOUT = (
+    "not including, not incl,"
     "excl, excl of, excluding, exclusive of, excluded, ex, before, without, w/o, exkl, ohne, hors, sin, senza, sem,"
     "exclusief, bez"
 )
@@ -163,7 +170,8 @@ _SHIPPING = (
     "service chg, fee, fees, tip,"
     "gratuity, versand, versandkosten, porto, fracht, frachtbetrag, transportkosten, verpackung, zuschlag,"
     "zuschläge, pfand, port, frais, livraison,"
-    "envío, portes, recargo, spedizione, trasporto, bollo, verzendkosten, frete"
+    "envío, portes, recargo, cuota r e, spese, verzending, disbursements,"
+    "spedizione, trasporto, bollo, verzendkosten, frete"
 )
 _ROUNDING = (
     "rounding, round off, round adj, rnd, adjustment, adj, rundung, arrondi, redondeo, arrotondamento, afronding,"
@@ -196,7 +204,8 @@ _SUBTOTAL = "subtotal, sub total, zwischensumme, sous total, subtotale, subtotaa
 NET = Labels(
     f"{_UNTAXED}, net total, total net, net amount, untaxed amount, taxable value, taxable amount, nettobetrag,"
     "nettosumme, summe netto, gesamt netto, total netto, gesamtbetrag netto, steuerbasisbetrag, total ht, montant ht,"
-    "net ht, base imponible, importe neto, imponibile, totale netto, valor líquido, base tributável, základ",
+    "net ht, base imponible, importe neto, monto neto, imponibile,"
+    " totale netto, valor líquido, base tributável, základ",
     weak=f"{_SUBTOTAL}, net, netto, ht, goods total, warenwert, positionssumme, neto",
     never=f"{_COUNTS}, {_TAXED}, {_DUE_AMOUNT}, ttc",
 )
@@ -215,7 +224,8 @@ TAX = Labels(
 )
 TOTAL = Labels(
     f"{_TAXED}, grand total, invoice total, total invoice, invoice amount, total for this invoice, new charges,"
-    "current charges, charges this period, total gross,"
+    "total this invoice, total this bill, total for this bill, total current charges, current charges,"
+    "charges this period, total gross,"
     "gross total, total payable, total rounded, rounded total, nett total, gesamtbetrag, rechnungsbetrag, bruttobetrag,"
     "bruttosumme, endbetrag, endsumme, gesamtsumme, rechnungssumme, rechnungstotal, summe brutto, gutschriftsbetrag,"
     "total ttc, montant ttc, montant total, total factura, importe total, totale fattura, totale documento,"
@@ -223,7 +233,7 @@ TOTAL = Labels(
     "total geral, 合計, 請求金額",
     weak=f"{_TOTAL}, gross, brutto, ttc, valor total, amount paid",
     never=f"{_COUNTS}, {_UNTAXED}, {_SUBTOTAL}, {_DISCOUNT}, {_SHIPPING}, {_CASH}, {_CHANGE}, {_DUE_AMOUNT}, previous,"
-    "ht, netto, zuschläge, total tax, tax total, total vat, total gst",
+    "page, carried forward, übertrag, seite, ht, netto, zuschläge, total tax, tax total, total vat, total gst",
 )
 AMOUNT_DUE = Labels(_DUE_AMOUNT, weak="balance, due, saldo")
 

@@ -2,13 +2,13 @@
 
 from datetime import date
 from decimal import Decimal
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal
 
 import _words as words
 from _einvoice import INVOICE as XML
 from _line import Line
 from _titles import CREDIT_TITLES, INVOICE_SIGNS
-from pydantic import BaseModel, Field, computed_field, model_validator
+from pydantic import BaseModel, Field, computed_field
 
 from pipeline import Currency, Iban, Identifier, Key, Printed, Rate, Role, Sum, TaxId, When
 
@@ -54,13 +54,6 @@ class Invoice(BaseModel):
         Sum("lines.amount", "tax_total", equals="total", adjust=EXTRAS, name="lines"),
         Sum("total", equals="amount_due", adjust=[words.PAID], must=False),
     ]
-
-    @model_validator(mode="after")
-    def _tax_follows_total(self) -> Self:
-        """An included tax is often printed in brackets, which then are no minus. With a net total, the sums decide."""
-        if self.net_total is None and self.tax_total and self.total:
-            self.tax_total = self.tax_total.copy_sign(self.total)
-        return self
 
     @computed_field  # type: ignore[prop-decorator]
     @property

@@ -88,18 +88,18 @@ def test_without_probabilities_two_different_requests_must_agree():
 def test_prose_that_the_model_takes_for_another_kind_of_document_is_held_until_a_person_says():
     class Unsure(Stubborn):
         def generate(self, system, prompt, format, **options):
-            self.confidence = 0.6 if "kind" in format["properties"] else 1.0
+            self.confidence = 0.6 if "fits" in format["properties"] else 1.0
             return super().generate(system, prompt, format, **options)
 
-    reading = read(LEASE, Lease, model := Unsure(rent="1.491,50", kind="something else"))
-    assert messages(reading) == "rent: The model says that the document is no lease."
+    reading = read(LEASE, Lease, model := Unsure(rent="1.491,50", fits="no"))
+    assert "rent: The model takes this for another kind" in messages(reading)
     assert model.requests[1][0].startswith(model.requests[0][0])
     assert read(LEASE, Lease, previous=reading).problems == reading.problems
     assert read(LEASE, Lease, previous=reading, fixed={"rent": "1491.50"}).problems == []
 
 
 def test_a_fitting_caption_shows_the_kind_of_document():
-    reading = read("Rent: 1.491,50", Lease, Stubborn(rent="1.491,50", kind="something else"))
+    reading = read("Rent: 1.491,50", Lease, Stubborn(rent="1.491,50", fits="no"))
     assert (reading.problems, reading.model_calls) == ([], 1)
 
 

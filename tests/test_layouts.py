@@ -252,3 +252,58 @@ def test_a_period_of_one_day_teaches_both_its_ends():
 def test_dates_are_known_by_their_order_where_their_captions_are_garbled():
     read = taught_stays("\nFrm  19/03/2026  t0  21/03/2026", "\n\nxx\nFom 20/03/2026\n\nuntl 22/03/2026")
     assert read("\na\nb\nc\nd\ne\nf\nErom 23/03/2026  un 27/03/2026") == ["2026-03-23", "2026-03-27"]
+
+
+class Order(BaseModel):
+    raised: dt.date
+    settle_by: dt.date | None = None
+    your_ref: str | None = None
+    discount: Decimal | None = None
+
+
+ORDER = load_schema(Order)
+
+
+def order(n, without=(), extra=()):
+    """A PDF, and its values."""
+    values = {
+        "raised": f"{13 + n}/03/2026",
+        "settle_by": f"{13 + n}/04/2026",
+        "your_ref": f"P{n}7",
+        "discount": f"{n + 1}.50",
+    }
+    values = {name: value for name, value in values.items() if name not in without}
+    rows = [("Number", f"A{n}1"), *((name.replace("_", " "), value) for name, value in values.items()), *extra]
+    lines = [((8, "Alder Works"),), ((8, "Timber yard"),), ((8, "Order form"),), *(((50, a), (80, b)) for a, b in rows)]
+    lines += [((50, "Tax"), (80, f"{n + 20}.10")), ((8, "Goods stay ours"),), ((8, "Thank you"),)]
+    return printed(*((5 + 2 * i, *cells) for i, cells in enumerate(lines))), values
+
+
+def taught_orders(*orders):
+    layouts = Layouts()
+    for document, values in orders:
+        layouts.learn(document, ORDER, extract(document, ORDER, layouts, Stubborn(**values)))
+    return layouts
+
+
+@pytest.mark.parametrize("left_out", ["settle_by", "your_ref", "discount"])
+def test_a_field_that_is_left_out_does_not_take_its_neighbour(left_out):
+    document, values = order(5, [left_out], [("Prices change", "28/12/2026")] * (left_out == "settle_by"))
+    reading = extract(document, ORDER, taught_orders(order(1), order(2)), Stubborn(**values))
+    assert reading.fields[left_out] is None
+    assert reading.evidence["raised"]["by"] == ["layout"]
+
+
+def test_a_code_that_was_never_printed_is_read_once_it_is():
+    layouts, (document, values) = taught_orders(*(order(n, ["your_ref"]) for n in (1, 2))), order(5)
+    assert extract(order(4, ["your_ref"])[0], ORDER, layouts, None).problems == []
+    assert extract(document, ORDER, layouts, Stubborn(**values)).fields["your_ref"] == "P57"
+
+
+def test_clearing_a_false_value_leaves_the_siblings_true_ones():
+    layouts, (document, values) = taught_orders(order(1), order(2)), order(5, ["discount"])
+    wrong = extract(document, ORDER, layouts, Stubborn(**values, discount="25.10"))
+    layouts.learn(document, ORDER, correct(document, ORDER, wrong, {"discount": ""}, Hints())[0])
+    assert [
+        extract(order(6, without)[0], ORDER, layouts, None).fields["discount"] for without in ([], ["discount"])
+    ] == ["7.50", None]

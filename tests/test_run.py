@@ -270,7 +270,7 @@ def test_the_fallback_model_settles_what_the_first_could_not(place, monkeypatch)
 def test_a_short_letter_is_no_row_of_a_plain_schema(place):
     place.put("job.txt", "It was painted green.")
     place.put("letter.txt", "Dear all, the office is closed on Friday.")
-    place.run("note", Script(lambda field, prompt: "something else" if "Dear" in prompt else "green"))
+    place.run("note", Script(lambda field, prompt: "no" if "Dear" in prompt else "green"))
     assert [record.status for record in place.records()] == ["accepted", "skipped"]
     assert "it is no note" in (place.out / "queue.csv").read_text(encoding="utf-8")
 

@@ -397,9 +397,10 @@ def test_in_a_row_of_boxes_a_value_belongs_to_the_caption_on_its_left():
     "terms",
     [
         "Zahlbar bis 28.03.2026 mit 2% Skonto\nZahlbar bis 17.04.2026 netto, 3% Skonto sofort",
+        "Zahlbar bis 28.03.2026 mit 2 % Skonto (4,90 EUR), bis 17.04.2026 ohne Abzug.",
         "Fällig: 17.04.2026\nIhre Zahlungen sind bis zum 04.03.2026 erfasst, und wir danken Ihnen sehr dafür",
     ],
-    ids=["discount", "in-passing"],
+    ids=["discount", "one-sentence", "in-passing"],
 )
 def test_another_date_in_the_terms_is_not_the_due_date(terms):
     reading = read(HEAD + "Gesamtbetrag  5,00 €\n" + terms)
@@ -419,3 +420,122 @@ def test_a_caption_half_a_line_above_its_value_is_its_caption():
 def test_a_tax_number_at_the_foot_of_a_long_letterhead_is_the_sellers():
     text = "Alder Cloud Ltd\nOak House\nQuay Place\nDublin 2\nIreland\nVAT number: IE6433435F\n\n"
     assert read(text + HEAD[16:] + ROWS + "Total  200.00").fields["seller_tax_id"] == "IE6433435F"
+
+
+def test_a_charge_with_no_rate_is_not_the_tax():
+    assert totals("Subtotal  200.00\nSundries  37.50\nTotal  237.50")[1] is None
+
+
+def test_a_subtotal_of_prices_with_tax_is_not_the_net_total():
+    assert totals("Subtotaal  200.00\nVerzending  4.95\nTotaal  204.95\nWaarvan 21% btw  35.57") == [
+        None,
+        "35.57",
+        "204.95",
+    ]
+
+
+def test_the_amount_due_is_the_total_where_nothing_was_paid():
+    text = "Subtotal  200.00\nSales tax  16.00\nShipping  15.00\nTotal due  231.00"
+    assert totals(text) == ["200.00", "16.00", "231.00"]
+
+
+def test_a_total_that_does_not_lead_to_the_amount_due_is_doubted():
+    assert "total: The amounts printed around" in messages(read(HEAD + ROWS + "Total  200.00\nPlease pay  950.00"))
+
+
+def test_a_value_that_a_sum_contests_is_not_just_left_out():
+    text = (
+        "Alder Ltd\nBill to: Birch Ltd\n19 March 2026  20 March 2026\nGoods, net sum  900.00\nVAT  40.00\nTotal  200.00"
+    )
+    reading = read(text, model=Stubborn(issue_date="19 March 2026", net_total="900.00"))
+    assert "net_total 900.00 + tax_total 40.00" in messages(reading)
+
+
+def test_a_total_of_tax_is_no_row():
+    reading = read(HEAD + ROWS + "Subtotal  200.00\nDiscount  -20.00\nTax Total (10%)  18.00\nTotal  198.00")
+    assert (reading.fields["tax_total"], reading.problems) == ("18.00", [])
+
+
+def test_a_columns_heading_is_no_title():
+    rows = ROWS.replace("Item          Qty", "Item       Gutschrift")
+    assert read(HEAD + rows + "Total  200.00").fields["document_type"] == "invoice"
+
+
+def test_on_a_credit_note_the_invoices_number_and_date_yield():
+    text = (
+        "Alder Ltd\nCredit Memo\nCredit No.  CM-7\nDate  23 April 2026\nInvoice No.  A-17\nInvoice Date  19 March 2026"
+    )
+    reading = read(text + "\nTotal  5.00")
+    assert reading.fields["invoice_number"] == "CM-7" and "issue_date: It may be" in messages(reading)
+
+
+def test_from_and_to_in_a_timetable_are_no_parties():
+    text = "Nordair AG\n\nFlight    Date       From         To\nNA 902    21APR26    Frankfurt    London\n\nTotal  5.00"
+    fields = read(text).fields
+    assert (fields["seller_name"], fields["buyer_name"]) == ("Nordair AG", None)
+
+
+def test_a_caption_with_no_colon_is_no_part_of_the_name():
+    assert read("Verkauft von Alder EU S.à r.l.\nSumme  5,00").fields["seller_name"] == "Alder EU S.à r.l."
+
+
+def test_a_caption_goes_on_after_a_slash():
+    text = "Alder GmbH\nRechnungsdatum\n/Lieferdatum      13 April 2026\nBestelldatum      11 April 2026\nSumme  5,00"
+    reading = read(text)
+    assert (reading.fields["issue_date"], "issue_date" in messages(reading)) == ("2026-04-13", False)
+
+
+def test_the_buyers_address_may_follow_the_letterhead_closely():
+    text = (
+        "Alder Power Pty Ltd\nABN 51 824 753 556\nKim Tran\n7 Wattle St\nCarlton VIC 3053\n" + "\n" * 9 + "Total  5.00"
+    )
+    assert (
+        read(text, model=Stubborn(seller_name="Alder Power Pty Ltd", buyer_name="Kim Tran")).fields["buyer_name"]
+        == "Kim Tran"
+    )
+
+
+def test_a_number_is_not_cut_at_a_bracket_nor_taken_from_a_post_box():
+    fields = read("Alder GmbH\nPO BOX 489\nRechnungs-Nr. 0/0(012)0051/18\nSumme  5,00").fields
+    assert (fields["invoice_number"], fields["order_number"]) == ("0/0(012)0051/18", None)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("R.U.T.: 76.086.428-5\nTOTAL $  297.500", ("CLP", "297500")),
+        ("CUIT: 30712345671\nTotal $  1210,00", ("ARS", "1210.00")),
+        ("RFC emisor: SAN010203AB1\nTotal  $ 11,600.00", ("MXN", "11600.00")),
+        ("Total  $ 297.500", ("USD", "297500")),
+        ("Total Incl. VAT BHD  138.050", ("BHD", "138.050")),
+    ],
+)
+def test_the_country_tells_which_money_it_is_and_how_it_is_written(text, expected):
+    fields = read(text).fields
+    assert (fields["currency"], fields["total"]) == expected
+
+
+@pytest.mark.parametrize(
+    ("head", "address"),
+    [
+        ("Lot 38. 39 101 Boulevard\n47170 Puchong", "Lot 38. 39 101 Boulevard 47170 Puchong"),
+        ("Autoroute Rabat Meknes\n15000 Khemisset", "Autoroute Rabat Meknes 15000 Khemisset"),
+        ("9 Quay Road\nLeeds LS1 4AP\nTel: 1\nSold by: Elm Trading Ltd\n24 oak pegs", "9 Quay Road Leeds LS1 4AP"),
+    ],
+    ids=["many-numbers", "no-street-word", "a-name-below"],
+)
+def test_a_shops_address_is_read_whole(head, address):
+    assert read(f"Oak Stores Ltd\n{head}\nDate: 19/03/2026\nTotal  5.00", "receipt").fields["address"] == address
+
+
+def test_a_caption_counts_though_ocr_took_its_i_for_an_l():
+    assert read("Alder Ltd\nlnvoice no: A-17\nTotal  5.00").evidence["invoice_number"]["by"] == ["labels"]
+
+
+def test_a_caption_that_ends_its_line_in_the_senders_block_is_no_crash():
+    assert read("Seller:\nAlder Works Ltd\nPhone:\nVAT no: GB980780684\nTotal  5.00").fields["seller_tax_id"]
+
+
+def test_a_caption_belongs_to_the_code_before_a_date():
+    reading = read("Oak Stores Ltd\nOrder No.   1000219 19/03/2026 06:20 PM\nTotal  5.00", "receipt")
+    assert (reading.fields["date"], "date" in messages(reading)) == ("2026-03-19", False)

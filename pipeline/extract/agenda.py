@@ -43,7 +43,7 @@ def _understood(case: Case, field: Field) -> bool:
     """Labels that found all that is required speak the document's language, so their silence means absence."""
     needed = [other for other in case.schema.fields.values() if other.required and other.kind in labels.PARSED]
     akin = [other for other in needed if other.kind == field.kind] or needed
-    return bool(akin) and all(case.sure(other.path) for other in akin)
+    return bool(akin) and all((claim := case.sure(other.path)) and "layout" not in claim.by for other in akin)
 
 
 def _stands_alone(case: Case, span: Span) -> bool:
@@ -85,6 +85,7 @@ def reopen(case: Case) -> dict[str, str]:
                 found |= {path: message} if path == at else {}
             elif not claim.final:
                 if claim.by[0] == "model" or (claim.by == ["layout"] and at is not None):
+                    claim.contested = claim.contested or (not claim.doubt and claim.value is not None)
                     claim.doubt = claim.doubt or message
                 found |= {path: claim.doubt} if claim.doubt else {}
     return found

@@ -6,7 +6,7 @@ from typing import Any
 
 from pipeline.document import Span
 from pipeline.errors import AnswerError, PromptTooLongError
-from pipeline.extract import grounding, hunches, prompts, replies, rows, sorting, wire
+from pipeline.extract import grounding, hunches, prompts, replies, rows, wire
 from pipeline.extract.case import Case, Claim
 from pipeline.extract.replies import Reply, Usage
 from pipeline.extract.tables import find_tables, name_columns
@@ -71,18 +71,18 @@ class Asker:
 
     def belongs(self) -> None:
         """Any text gives some answer, so where no caption bears one out, ask whether it is such a document at all."""
-        case, (kinds, format) = self.case, sorting.question([self.case.schema], other=True)
         cached = bool(self._shown_all) and "first parts" not in self.answers  # Then the server has just read it.
-        text = case.sheet.document.text[: None if cached else sorting.SHOWN]
-        note = f"\n\nWhich kind of document is this?\n{kinds}"
-        request = prompts.request(case.schema, text, [], note, whole=cached)
-        if "kind" not in self.answers and self.model and (got := self._call(*request, format, 40)):
-            self.answers["kind"] = list(got["kind"])
-        kind, confidence = self.answers.get("kind", (None, None))
-        if kind == sorting.OTHER:
-            case.stray = confidence is None or confidence >= sorting.SURE
-            message = f"The model says that the document is no {case.schema.name}."
-            case.conflicts.append({"field": next(iter(case.schema.fields)), "message": message})
+        if (
+            "fits" not in self.answers
+            and self.model
+            and (got := self._call(*prompts.fits(self.case, whole=cached), 30))
+        ):
+            self.answers["fits"] = list(got["fits"])
+        answer, confidence = self.answers.get("fits", (None, None))
+        if answer == "no" and (confidence is None or confidence >= grounding.LIKELY):
+            self.case.stray = confidence is None or confidence >= grounding.CONFIDENT
+            message = "The model takes this for another kind of document. If it is wrong, accept this value."
+            self.case.conflicts.append({"field": next(iter(self.case.schema.fields)), "message": message})
 
     def _invented(self, f: Field) -> bool:
         claim = self.case.claims.get(f.path)

@@ -11,7 +11,7 @@ from pipeline.values.base import DIGIT
 
 _FILLED = re.compile(r":\s*\S*\d|\d{3}")  # A caption with a value of its own heads nothing below it.
 _FAR = 300  # So deep into a cell it is running text, and looking back to its start would take quadratic time.
-_TAIL = re.compile(r" [^\W\d]+\.(?: |$)| [^:;,.%\d]{0,30}\d+(?:[.,]\d+)? ?% ?[^\W\d]+")
+_TAIL = re.compile(r"(?: [^\W\d]+){1,2}\.(?: |$)| [^:;,.%\d]{0,30}\d+(?:[.,]\d+)? ?% ?[^\W\d]+")
 _DECIMAL = re.compile(r"\d[.,]\d\d(?!\d)(?!\s*%)")
 
 
@@ -27,7 +27,7 @@ class Caption(NamedTuple):
     more: bool = False
     """Others follow below it."""
     after: str = ""
-    """What follows a date in its sentence: a last word, where some languages put the verb, or a rate's terms."""
+    """What follows a date in its sentence: the last words, where some languages put the verb, or a rate's terms."""
 
 
 def caption(sheet: Sheet, span: Span, kind: str) -> Caption:
@@ -51,12 +51,18 @@ def _before(sheet: Sheet, span: Span, kind: str) -> tuple[str, int, bool]:
         text = sheet.cell((span.line, index)).text
         end = span.start if index == span.cell else len(text)
         others = [] if kind == "text" else values.find(finder(kind), text, sheet.conventions)
-        if kind == "date" and not others and re.search(r"(?:\d[./-]?){3}\d\s*$", text[:end]):
+        if (
+            kind == "date"
+            and all(other.end > end for other in others)
+            and re.search(r"(?:\d[./-]?){3}\d\s*$", text[:end])
+        ):
             nth += 1  # The caption belongs to the code between.
         for other in sorted(others, key=lambda found: (-found.end, found.start)):
             if other.end > end:
                 continue
-            if between := words(text[other.end : end]):
+            gap = text[other.end : end]
+            # Between two dates, what stands before a comma still speaks of the first.
+            if between := (kind == "date" and words(gap.rpartition(", ")[2])) or words(gap):
                 # A bare number is often part of the caption ("Tax code 2 total"); an amount or a date ends it.
                 closes = kind not in ("number", "identifier") or _DECIMAL.search(text[other.start : other.end + 2])
                 return between if closes else words(text[:end]), nth, index == span.cell
@@ -66,6 +72,8 @@ def _before(sheet: Sheet, span: Span, kind: str) -> tuple[str, int, bool]:
                 text.startswith("(") or (1 < len(found) < 4 and found.isascii() and kind != "number")
             ):  # It only goes on.
                 found = " ".join([*sheet.wording[span.line][max(index - 2, 0) : index], found]).strip()
+            if text.startswith("/") and (upper := next(sheet.column((span.line, index), -1), None)):
+                found = f"{sheet.wording[upper[0]][upper[1]]} {found}"
             if len(found) > 1 or index == 0 or not found.isascii():  # A lone letter is a tax code or a sign.
                 return found, nth, index == span.cell
     return "", nth, False

@@ -46,6 +46,8 @@ class Claim:
     """Of a table, which column holds each field."""
     unsure: bool = False
     """The model was asked, and not believed."""
+    contested: bool = False
+    """It was believed until a check failed. The fault may lie in another value, so leaving it out mends nothing."""
 
     def __str__(self) -> str:
         shown = "nothing" if self.value is None else self.span.text if self.span else str(self.value)

@@ -1,6 +1,7 @@
 """From the witnesses' Claims to a Reading."""
 
 from dataclasses import replace
+from decimal import Decimal
 from typing import Any
 
 from pipeline import values
@@ -10,12 +11,13 @@ from pipeline.extract.case import Case, Claim
 from pipeline.extract.judge import changed, judge, plain
 from pipeline.extract.sheet import overlap
 from pipeline.record import Evidence, Problem, Reading
-from pipeline.schema.markers import Sum
+from pipeline.schema.markers import Rate, Sum
 
 
 def conclude(case: Case) -> Reading:
-    """The case is left as it is."""
+    """The case is left as it is, but that a claim which OCR may have misread becomes final."""
     schema, claims = case.schema, {path: replace(claim) for path, claim in case.claims.items()}
+    _unbracket(case, claims)
     _prove(case, claims)
     _one_role_each(case, claims)
     warnings = case.warnings + _drop_guesses(case, claims) + _check_digits(case, claims)
@@ -53,6 +55,16 @@ def evidence(span: Span | None, by: list[str]) -> Evidence:
     return {"page": span.page, "box": [round(edge, 4) for edge in span.box], "text": span.text, "by": by}
 
 
+def _unbracket(case: Case, claims: dict[str, Claim]) -> None:
+    """An included share is often printed in brackets. They are a minus only where a sum or the amount says so."""
+    amount = claims.get(field.path) if (field := case.schema.role("amount")) else None
+    for rate in case.schema.declared(Rate):
+        part = claims.get(rate.part)
+        bracketed = part and part.span and part.span.text.startswith("(") and not {"sums", "person", "xml"} & {*part.by}
+        if part and bracketed and amount and amount.value:
+            part.value = part.value.copy_sign(Decimal(amount.value))
+
+
 def _prove(case: Case, claims: dict[str, Claim]) -> None:
     """Where three printed amounts add up and one of them is sure, that supports the model's choice of the others."""
     known = {path: claim.value for path, claim in claims.items()}
@@ -83,7 +95,7 @@ def _drop_guesses(case: Case, claims: dict[str, Claim]) -> list[Problem]:
     warnings: list[Problem] = []
     for path, claim in list(claims.items()):
         field = case.schema.fields[path]
-        if claim.doubt and field.marked and not (field.item or claim.final or case.matters(field)):
+        if claim.doubt and field.marked and not (field.item or claim.final or claim.contested or case.matters(field)):
             del claims[path]
             warnings += [{"field": path, "message": f"Left empty. {claim.doubt}"}] if claim.span else []
     return warnings

@@ -131,7 +131,9 @@ def _plain_doubt(case: Case, field: Field, found: Claim, score: float, confidenc
         return "" if confidence >= LIKELY else f"The model is not sure of {shown}."
     if kind == "identifier" and found.span is None:
         return f"The model gave {shown}, which the document does not print."
-    if best and score >= max(best.score - 0.06, hunches.FITTING) and confidence >= FORCED:
+    # A word that happens to stand before a value in a sentence is less of a caption than one on a form.
+    least = FORCED if found.span and hunches.set_apart(case.sheet, found.span) else LIKELY
+    if best and score >= max(best.score - 0.06, hunches.FITTING) and confidence >= least:
         return ""
     if confidence < FORCED and kind != "text":
         return f"The model is not sure of {shown}."

@@ -9,10 +9,10 @@ from pipeline import values
 from pipeline.document import Span
 from pipeline.extract.captions import Caption, caption
 from pipeline.extract.case import Case, Claim, Option
-from pipeline.extract.sheet import FOOTER, Sheet, distinct, overlap, same, words
+from pipeline.extract.sheet import FOOTER, Sheet, distinct, overlap, same, squeeze, words
 from pipeline.extract.vocabulary import FAINT, NEVER, STRONG, WEAK, Vocabulary
 from pipeline.schema import Field, Schema
-from pipeline.schema.markers import Labels, Sum, When
+from pipeline.schema.markers import Labels, Sum, Titles, When
 
 PARSED = ("number", "integer", "date", "datetime", "time", "identifier", "iban", "tax_id", "currency")
 ENOUGH = 1.6
@@ -55,15 +55,39 @@ def fit(vocabulary: Vocabulary, owner: Hashable, seen: Caption, kind: str) -> fl
 
 def gather(case: Case) -> None:
     """Score every Span for each marked field of its kind."""
+    cited = _cited_titles(case)
     for kind in PARSED:
         fields = [field for field in case.schema.fields.values() if field.marked and field.kind == kind]
         seen = _captions(case, kind) if fields else []
         for field in fields:
             known = vocabulary(case.schema, kind)
             options = [
-                Option(s, NEVER if case.barred(field, s.value) else fit(known, field.path, c, kind)) for s, c in seen
+                Option(
+                    span,
+                    NEVER
+                    if case.barred(field, span.value)
+                    else min(fit(known, field.path, c, kind), _most(c, kind, cited)),
+                )
+                for span, c in seen
             ]
             case.rank(field, _longest(case.sheet, options, kind))
+
+
+def _titled(case: Case, field: Field) -> tuple[When, Span] | None:
+    return next(((when, span) for when in field.markers(When) if (span := title(case, when.titles))), None)
+
+
+def _cited_titles(case: Case) -> tuple[set[str], set[str]]:
+    """Where the document has a `When` title: those titles, and the schema's others, which name what it cites."""
+    found = (_titled(case, field) for field in case.schema.fields.values())
+    own = {squeeze(word) for titled in found if titled for word in titled[0].titles}
+    return own, {squeeze(word) for marker in case.schema.declared(Titles) for word in marker.words if own} - own
+
+
+def _most(seen: Caption, kind: str, titles: tuple[set[str], set[str]]) -> float:
+    """On a credit note, "invoice date" is no better a caption than "date"."""
+    own, cited = (any(word in squeeze(seen.before or seen.above) for word in words) for words in titles)
+    return WEAK if cited and not own and kind != "number" else STRONG
 
 
 def _captions(case: Case, kind: str) -> list[tuple[Span, Caption]]:
@@ -141,10 +165,10 @@ def testify(case: Case) -> None:
         if not elsewhere and (claim := decide(case.options[field.path], margin=0.95)):
             case.propose(field.path, claim)
     for field in case.unfixed(["choice", "bool"]):
-        if whens := field.markers(When):
-            found = [(when.value, span) for when in whens if (span := title(case.sheet, when.titles))]
-            value, span = found[0] if found else (None, None)
-            case.propose(field.path, Claim(getattr(value, "value", value), span, ["labels"]))
+        if field.markers(When):
+            when, span = _titled(case, field) or (None, None)
+            value = when and getattr(when.value, "value", when.value)
+            case.propose(field.path, Claim(value, span, ["labels"]))
 
 
 def _in_passing(sheet: Sheet, option: Option) -> Option:
@@ -222,12 +246,13 @@ def titles(names: tuple[str, ...]) -> Vocabulary:
     return Vocabulary({"title": [Labels(weak=",".join(names))]}, exact=True)
 
 
-def title(sheet: Sheet, names: tuple[str, ...]) -> Span | None:
-    """A cell near the top that says one of these and little else, on a line with no amount."""
+def title(case: Case, names: tuple[str, ...]) -> Span | None:
+    """A cell near the top that says one of these and little else, on a line with no amount, and in no table."""
+    sheet = case.sheet
     for line, index in sheet.places:
         if line >= _TITLE_LINES:
             break
-        if titles(names).scores(words(sheet.cell((line, index)).text)).get("title", 0) > 0:
+        if titles(names).scores(words(sheet.cell((line, index)).text)).get("title", 0) > 0 and line not in case.tabled:
             numbers = values.find("number", sheet.lines[line].text, sheet.conventions)
             if not any(found.values[0].as_tuple().exponent == -2 for found in numbers):
                 return sheet.document.span(line, index)

@@ -20,6 +20,7 @@ FOOTER = 0.85
 """How far down the page a footer begins."""
 
 _CODES = re.compile(r"(?:\b[A-Za-z]{1,4}[-/]?(?=\d[\w/.-]{2}))?\d(?:[\w/.,'-]*\d)?[A-Z]*")
+_MISREAD_I = re.compile(r"\bl(?=n[a-z])")  # OCR takes a capital I for an l, and no word begins so.
 _ANY = values.Conventions()
 _MOST_LINES = 6  # Of one text value.
 
@@ -30,7 +31,7 @@ def words(text: str) -> str:
     for found in reversed(values.find("currency", text + " 0.00", _ANY)):
         if not text[max(found.start - 1, 0) : found.start].isalpha():
             text = f"{text[: found.start]} {text[found.end :]}"
-    return values.fold(_CODES.sub(" ", text))
+    return _MISREAD_I.sub("i", values.fold(_CODES.sub(" ", text)))
 
 
 def finder(kind: str) -> str:

@@ -45,16 +45,18 @@ class _Solution:
 
 def testify(case: Case) -> None:
     groups = [[s for s in group if _marked(case, s)] for group in equations.groups(case.schema)]
+    for equation in (equation for group in groups for equation in group):
+        _stand_in(case, equation)
     terms = dict.fromkeys(term for group in groups for equation in group for term in equation.terms)
     domains = {term: _domain(case, term) for term in terms}
     solutions = [_Solution()]
     for group in groups:
-        offsets = [equations.adjustments(case.sheet, equation) for equation in group]
         proved = [
-            _with_rates(case, new)
+            rated
             for solution in solutions
-            for equation, made in zip(group, offsets, strict=True)
-            for new in _prove(case, domains, solution, equation, made)
+            for equation in group
+            for new in _prove(case, domains, solution, equation)
+            if (rated := _with_rates(case, new))
         ]
         solutions = [*sorted(proved + solutions[:-1], key=lambda s: -s.score)[:_BEAM], _Solution()]
     fields = [term for term in terms if isinstance(term, str) and term in case.schema.fields]
@@ -62,14 +64,16 @@ def testify(case: Case) -> None:
         solutions = sorted((s for old in solutions for s in _fill(old, path, domains[path])), key=lambda s: -s.score)
         solutions = solutions[: 4 * _BEAM]
     best = solutions[0]
+    included = _included(case, best)
     for term, amount in best.taken.items():
         if term in fields and amount.spans:
             claim = _claim(str(term), solutions)
-            if (
-                "sums" not in claim.by
-                and amount.score < STRONG - 0.4
-                and any(_unexplained(s, term, domains) for group in groups for s in group)
-            ):
+            faint = amount.score < STRONG - 0.4
+            if included and term == included.part:
+                claim.doubt, claim.by = "", list(dict.fromkeys([*claim.by, "sums"]))
+            elif included and term == included.of and faint:
+                claim = Claim(None, None, ["sums"])
+            elif faint and any(_unexplained(s, term, best, domains) for group in groups for s in group):
                 claim.doubt = claim.doubt or f"The amounts printed around {claim.value} do not lead to it."
             case.propose(str(term), claim)
         elif amount.table:
@@ -77,9 +81,33 @@ def testify(case: Case) -> None:
             case.propose(path, rows.claim(amount.table, "sums"))
 
 
-def _unexplained(equation: Sum, term: Term, domains: dict[Term, dict[Decimal, _Amount]]) -> bool:
-    """All that the equation needs beside the field is printed, so it should have proved it."""
-    return equation.paths == [term] and len(equation.terms) > 2 and all(any(domains[t]) for t in equation.terms)
+def _stand_in(case: Case, equation: Sum) -> None:
+    """A field is often printed only as another that equals it, as a total is where nothing has been paid."""
+    if len(equation.terms) == 2 and len(equations.adjustments(case.sheet, equation)) == 1:
+        own, other = (case.options.get(str(term), []) for term in equation.terms)
+        same = {span for span, score in other if score >= ENOUGH}
+        own[:] = sorted((Option(s, max(x, 0.3) if s in same else x) for s, x in own), key=lambda o: -o.score)
+
+
+def _unexplained(equation: Sum, term: Term, best: _Solution, domains: dict[Term, dict[Decimal, _Amount]]) -> bool:
+    """All that the equation needs is printed, so it should have proved the field."""
+    proofs = [proof for proof in best.proofs if term in proof]
+    if equation.paths == [term]:
+        return not proofs and len(equation.terms) > 2 and all(any(domains[t]) for t in equation.terms)
+    rivals = [best.taken.get(t) for t in equation.terms if t != term]
+    printed = all(rival and rival.value and rival.score >= ENOUGH for rival in rivals)
+    unproved = equation.terms not in proofs and all(len(proof) == 2 for proof in proofs)
+    return term == equation.terms[0] and not equation.must and printed and unproved
+
+
+def _included(case: Case, best: _Solution) -> Rate | None:
+    """A share whose rate fits the total less itself, as where prices include tax and no net amount is printed."""
+    for rate, equation in product(case.schema.declared(Rate), case.schema.declared(Sum)):
+        if equation.terms[:-1] == (rate.of, rate.part) and equation.terms not in best.proofs:
+            of, part, whole = (best.taken.get(term) for term in equation.terms)
+            if part and whole and _rated(case, part.value, whole.value - part.value):
+                return None if of and _rated(case, part.value, of.value) else rate
+    return None
 
 
 def _marked(case: Case, equation: Sum) -> bool:
@@ -142,10 +170,10 @@ def _columns(case: Case, column: str) -> dict[Decimal, _Amount]:
 
 
 def _prove(
-    case: Case, domains: dict[Term, dict[Decimal, _Amount]], known: _Solution, equation: Sum, made: dict[Decimal, int]
+    case: Case, domains: dict[Term, dict[Decimal, _Amount]], known: _Solution, equation: Sum
 ) -> Iterator[_Solution]:
     """Try the likely amounts for all terms but one, and look that one up."""
-    terms = equation.terms
+    terms, made = equation.terms, equations.adjustments(case.sheet, equation)
     pools = [{known.taken[t].value: known.taken[t]} if t in known.taken else domains[t] for t in terms]
     free = max(reversed(range(len(terms) - (len(terms) > 2))), key=lambda i: len(pools[i]) > 1)
     tried = [_likely(pool) for i, pool in enumerate(pools) if i != free]
@@ -213,14 +241,21 @@ def _apart(printed: list[list[Span]]) -> bool:
     return any(not any(overlap(a, b) for i, a in enumerate(pick) for b in pick[:i]) for pick in picks)
 
 
-def _with_rates(case: Case, solution: _Solution) -> _Solution:
+def _with_rates(case: Case, solution: _Solution) -> _Solution | None:
+    """None where a share has neither a caption nor its rate: any charge would fill the same gap."""
     for rate in case.schema.declared(Rate):
         part, whole, proof = solution.taken.get(rate.part), solution.taken.get(rate.of), (rate.part, rate.of)
-        if part and whole and part.value and proof not in solution.proofs:
-            room = equations.slack(case.sheet, 4)
-            if any(abs(whole.value * span.value / 100 - part.value) <= room for span in case.sheet.spans("percent")):
+        if part and part.value and proof not in solution.proofs:
+            if whole and _rated(case, part.value, whole.value):
                 solution = replace(solution, score=solution.score + _ECHO, proofs=(*solution.proofs, proof))
+            elif not part.named and " + " not in part.spans[0].text:
+                return None
     return solution
+
+
+def _rated(case: Case, part: Decimal, whole: Decimal) -> bool:
+    room = equations.slack(case.sheet, 4)
+    return bool(part) and any(abs(whole * span.value / 100 - part) <= room for span in case.sheet.spans("percent"))
 
 
 def _fill(solution: _Solution, path: str, domain: dict[Decimal, _Amount]) -> Iterator[_Solution]:

@@ -36,6 +36,7 @@ _NAMES = {
     "swiss franc": "CHF", "franken": "CHF", "yen": "JPY", "yuan": "CNY", "renminbi": "CNY", "rupee": _RUPEES,
     "indian rupee": "INR", "ringgit": "MYR", "rupiah": "IDR", "baht": "THB", "reais": "BRL", "zloty": "PLN",
     "forint": "HUF", "kronor": "SEK", "kroner": "NOK DKK", "peso": "MXN ARS CLP COP PHP UYU DOP", "dirham": "AED MAD",
+    "peso mexicano": "MXN", "pesos mexicano": "MXN", "mexican peso": "MXN",
 }  # fmt: skip
 _NO_COMMONEST = (_CROWNS, _NAMES["peso"], _NAMES["kroner"], "XAF XOF", "AED MAD")
 _NEVER_WORDS = "USD|EUR|GBP|JPY|CHF|AUD|NZD|SGD|HKD|INR|MYR|DKK|PLN|CZK|HUF|MXN|BRL|ZAR|KRW|TWD|BGN|NGN|PKR|VND|UAH"
@@ -119,7 +120,10 @@ def _is_money(match: re.Match[str], amounts: list[str]) -> bool:
 def find_currencies(text: str, conventions: Conventions) -> list[Found]:
     if text == conventions.currency or text.lower() in _NAMES:
         return [Found(0, len(text), parse_currency(text, conventions))]
-    return [Found(sign.start, sign.end, _settle(sign.codes, conventions)) for sign in signs(text)]
+    found = [Found(sign.start, sign.end, _settle(sign.codes, conventions)) for sign in signs(text)]
+    if not found and (code := conventions.currency) and text.endswith(f" {code}"):  # Its amount is in the next cell.
+        return [Found(len(text) - len(code), len(text), (code,))]
+    return found
 
 
 def parse_currency(text: str, conventions: Conventions) -> tuple[str, ...]:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pipeline.values.base import DIGIT, Conventions, Found
 
 _CHAR = r"[0-9A-Za-zÀ-ÖØ-öø-ԯ]"
-_TOKEN = re.compile(rf"{_CHAR}+(?:[-/._]{{1,2}}{_CHAR}+)*")
-_CAPTION = re.compile(r"(?:[^\W\d]{2,}\.-?|[^\W\d]*(?:No|NO|Nr|NR)-?(?=\d)|[^\W\d]?[a-zß-ÿ]{3,}-?(?=[A-Z\d]))(?=\w)")
+_TOKEN = re.compile(rf"{_CHAR}+(?:(?:[-/._]{{1,2}}|\(\d+\)[-/]?){_CHAR}+)*")
+_CAPTION = re.compile(r"(?:(?:[^\W\d]{2,}|[čn])\.-?|[^\W\d]*(?:No|NO|Nr|NR)-?(?=\d)|[^\W\d]?[a-zß-ÿ]{3,}-?(?=[A-Z\d]))(?=\w)")
 _JOINT = re.compile(r" | ?[-/] ?")
 _AMOUNT = re.compile(r"\d+\.\d\d")
 _MOST_GROUPS = 5
@@ -30,7 +30,7 @@ def _group_ends(text: str, tokens: list[tuple[int, int, bool]]) -> Iterator[int]
     seen = False
     for index, (start, end, digits) in enumerate(tokens):
         word = text[start:end]
-        prefix = not seen and index < 2 and len(word) <= 4 and word.isupper()
+        prefix = not seen and index < 2 and len(word) <= 4 and word.isupper() and word != "BOX"
         if not (digits or prefix) or _AMOUNT.fullmatch(word):
             return
         if index and not _JOINT.fullmatch(text, tokens[index - 1][1], start):

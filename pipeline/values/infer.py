@@ -76,7 +76,7 @@ def _own_marks(text: str, signs: list[currencies.Sign], currency: str | None) ->
     if most >= _SURE:
         return marks, set()
     places = -cldr.minor_unit(currency).adjusted()
-    if places in (0, 3) and len(unclear) == 1:  # 1.250 is then as the currency has it.
+    if len(unclear) == 1 and (places in (0, 3) or (currency and not votes)):  # 1.250 is then as the currency has it.
         return {"." if (places == 3) == unclear.pop() else ","}, set()
     return set(), marks
 

@@ -8,6 +8,7 @@ from pipeline.values.accounts import account_countries
 _STATES = (
     "A[KLRZ]|C[AOT]|D[CE]|FL|GA|HI|I[ADLN]|K[SY]|LA|M[ADEINOST]|N[CDEHJMVY]|O[HKR]|PA|RI|S[CD]|T[NX]|UT|V[AT]|W[AIVY]"
 )
+_ALSO_CODES = "CO|CT|DE|ID|IN|ME|MS|MT|OK|OR|SC|TN"  # As in STORE ID 12345.
 _STATE_NAMES = (
     "Alabama|Alaska|Arizona|Arkansas|California|Colorado|Connecticut|Delaware|Florida|Georgia|Hawaii|Idaho|Illinois|"
     "Indiana|Iowa|Kansas|Kentucky|Louisiana|Maine|Maryland|Massachusetts|Michigan|Minnesota|Mississippi|Missouri|"
@@ -16,7 +17,8 @@ _STATE_NAMES = (
 )
 _ADDRESSES = {
     "US": rf"(?:, ?|(?<=[a-z]) )(?:(?:{_STATES})[.,]? {{1,2}}\d{{5}}(?:-\d{{4}})?(?![\d.,]\d| [A-Z][a-z]+$)"
-    rf"|(?:{_STATE_NAMES}),? \d{{5}}\b)|, (?:{_STATE_NAMES})$| (?:{_STATES}) \d{{5}}-\d{{4}}\b",
+    rf"|(?:{_STATE_NAMES}),? \d{{5}}\b)|, (?:{_STATE_NAMES})$| (?:{_STATES}) \d{{5}}-\d{{4}}\b"
+    rf"|[A-Z]{{3}} (?!{_ALSO_CODES})(?:{_STATES}) \d{{5}}$",
     "CA": r" [ABCEGHJ-NPRSTVXY]\d[A-Z] \d[A-Z]\d\b",
     "GB": r"[ \n][A-PR-UWYZ][A-HK-Y]?\d[A-Z\d]? \d[ABD-HJLNP-UW-Z]{2}\b",
     "AU": r" (?:NSW|VIC|QLD|(?<=[a-z,] )(?:WA|SA|TAS|ACT|NT)),? {1,2}\d{4}(?:$|,|  | Australia)",
@@ -25,7 +27,12 @@ _ADDRESSES = {
     "CH": r"[ \n]CH-\d{4} [A-ZÄÖÜ]",
     "AT": r"[ \n]AT?-\d{4} [A-ZÄÖÜ][a-z]",
     "JP": "〒|株式会社",
-    "MY": r"[ \n](?:SDN|Sdn)\.? ?(?:BHD|Bhd)|[ \n](?:JALAN|Jalan|JLN|Jln)\b",
+    "MY": r"[ \n](?:SDN|Sdn)\.? ?(?:BHD|Bhd)|[ \n](?:JALAN|Jalan|JLN|Jln)\b|\d{5},? (?i:kuala lumpur)",
+    # Where a peso is written $, the tax number's name tells.
+    "AR": r"\bC\.?U\.?I\.?T\b",
+    "CL": r"\b\d\d?\.\d{3}\.\d{3}-[\dKk]\b",
+    "CO": r"\bN\.?I\.?T\b\.?:? ?\d{3}\.?\d{3}\.?\d{3} ?-",
+    "MX": r"\bR\.?F\.?C\b.{0,14}\b[A-Z&]{3,4}-?\d{6}| (?i:de c\.?v)\b",
     "SG": r" (?:PTE|Pte)\.? (?:LTD|Ltd)|(?:Singapore|SINGAPORE) \d{6}",
 }
 _CALLING_CODES: dict[str, str] = dict(

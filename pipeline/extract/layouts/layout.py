@@ -12,7 +12,7 @@ from pipeline.document import Document, Span
 from pipeline.extract import hunches
 from pipeline.extract.case import Case, Claim, agree
 from pipeline.extract.labels import ENOUGH
-from pipeline.extract.layouts.locators import Locator, Surveyor
+from pipeline.extract.layouts.locators import Heading, Locator, Surveyor, heading
 from pipeline.extract.parties.names import is_name
 from pipeline.extract.people import revive
 from pipeline.extract.sheet import Sheet, same, words
@@ -24,6 +24,8 @@ TEACHERS = {MODEL: "the model", AUDIT: "an audit", PROOF: "labels or sums", XML:
 _MOST_VOTES, _MOST_RULES, _MOST_SENDERS = 8, 60, 200
 _PROVEN = 3  # Documents from which a rule stands against a guessed caption.
 _SIGNS = re.compile(r"(?:@|www\.)[\w.-]+\w|\b[A-Z]{2} ?\d{2}[\dA-Z ]{6,30}\d\b|(?:\+|\()\d[\d ()./-]{7,}\d")
+_CODED = re.compile(r"(?:^|  )([^\W\d][^\d:]{1,30}?)(?:: +|  )[\w/#-]*\d[\w/-]*(?=$|  )")
+_PLACED = ("caption", "near", "only", "among")
 _NUMERIC_DATE = re.compile(r"(\d\d?)[./-](\d\d?)[./-]\d{2,4}")
 
 
@@ -98,7 +100,7 @@ class Layout:
                 continue
             if any(rule.locator[0] == "caption" for rule in live):
                 case.printed.add(path)
-            replays = _replays(surveyor, target, live, _favourite(case, known))
+            replays = _replays(surveyor, target, live, _favourite(case, known), self._captions(live))
             standing, claim = next((r for r in replays if not _outranked(case, target, live, *r)), (0, None))
             if claim is None or self._stray(case, target, rules, claim):
                 continue
@@ -116,6 +118,16 @@ class Layout:
             case.propose(path, claim)
             if standing == MODEL and path in case.claims:
                 case.replayed.append(path)
+
+    def _captions(self, rules: list[Rule]) -> list[Heading]:
+        """The captions that the rules go by, if one of them is the field's own and not just what stood beside it."""
+        most = max((rule.support for rule in rules), default=0)
+        named = [(seen, rule.support) for rule in rules if (seen := heading(rule.locator))]
+        for column in (False, True):
+            known = {seen: support for seen, support in named if seen.column == column}
+            if any(seen.text in self.static or support == most > 1 for seen, support in known.items()):
+                return list(known)
+        return []
 
     def _stray(self, case: Case, target: Field, rules: list[Rule], claim: Claim) -> bool:
         """Where a name is missing, its place holds whatever came next: a caption of the layout, or a street."""
@@ -154,19 +166,18 @@ class Layout:
             not spans and standing >= XML and _senders_own(target) and "?" not in (sender := sender_of(sheet.document))
         ):
             locators = [["constant", stored, sender]]
+        known = [rule.locator for rule in old]
+        fresh = [Rule(new, {}) for i, new in enumerate(locators) if new not in known + locators[:i]]
+        captioned = _captioned(surveyor, target, old)
         rules = []
-        for rule in old + [
-            Rule(new, {})
-            for i, new in enumerate(locators)
-            if new not in locators[:i] and all(new != r.locator for r in old)
-        ]:
+        for rule in old + fresh:
             given = _follow(surveyor, target, rule.locator, taught if favoured else Claim(None, None, []))
             right = given is not None and (
                 same(given.value, value) or value in _readings(given) or (standing < XML and agree(given, taught))
             )
             if right:
                 rule = rule.voted(document, MODEL if standing == AUDIT else standing)
-            elif given and rule.votes:
+            elif given and rule.votes and not (rule.locator[0] == "absent" and captioned):
                 rule = rule.voted(document, -standing)
             rules += [rule] if rule.votes else []
         self.rules = self.rules | {target.path: sorted(rules, key=lambda r: (-r.standing, -r.support))[:_MOST_RULES]}
@@ -203,11 +214,10 @@ def _readings(claim: Claim) -> tuple[Any, ...]:
 
 
 def _count(sheet: Sheet, kind: str) -> int:
-    return (
-        len({span.values for span in sheet.spans(kind)})
-        if kind in ("date", "datetime", "time", "iban", "tax_id")
-        else 0
-    )
+    """How many values the document has that might be of this kind. For a code or a text, its captioned codes."""
+    if kind in ("identifier", "text"):
+        return len({words(match[1]) for line in sheet.lines[:60] for match in _CODED.finditer(line.text)})
+    return 0 if kind in ("number", "integer", "currency") else len({span.values for span in sheet.spans(kind)})
 
 
 def _follow(surveyor: Surveyor, target: Field, locator: Locator, favourite: Claim | None) -> Claim | None:
@@ -230,14 +240,22 @@ def _favourite(case: Case, known: Claim | None) -> Claim | None:
 
 
 def _replays(
-    surveyor: Surveyor, target: Field, rules: list[Rule], favourite: Claim | None
+    surveyor: Surveyor, target: Field, rules: list[Rule], favourite: Claim | None, captions: list[Heading]
 ) -> Iterator[tuple[int, Claim]]:
-    """What the rules of each standing give, best-taught first, until some are not nearly of one mind."""
+    """What the rules of each standing give, best-taught first, until some are not nearly of one mind.
+
+    Where a field is left out, its place holds the next one. So a field with `captions` is found only near one of them.
+    """
+    if any(rule.locator[0] == "absent" for rule in rules) and _captioned(surveyor, target, rules):
+        rules = [rule for rule in rules if rule.locator[0] != "absent"]
     for standing in sorted({rule.standing for rule in rules}, reverse=True):
         backers: dict[object, list[Rule]] = defaultdict(list)
         claims: dict[object, Claim] = {}
         for rule in rules:
             if rule.standing == standing and (claim := _follow(surveyor, target, rule.locator, favourite)):
+                placed = claim.span if captions and rule.locator[0] in _PLACED else None
+                if placed and not any(surveyor.heads(caption, placed) for caption in captions):
+                    continue
                 backers[claim.value].append(rule)
                 claims.setdefault(claim.value, claim)
         if weights := {value: _weight(agreed) for value, agreed in backers.items()}:
@@ -245,6 +263,12 @@ def _replays(
             if weights[best] < 0.75 * sum(weights.values()):
                 return
             yield standing, claims[best]
+
+
+def _captioned(surveyor: Surveyor, target: Field, rules: list[Rule]) -> bool:
+    """A caption that is borne out has a value, so the field is not absent whatever other documents taught."""
+    own = (rule.locator for rule in rules if rule.support and (seen := heading(rule.locator)) and seen.reach <= 3)
+    return any(_follow(surveyor, target, locator, None) for locator in own)
 
 
 def _weight(rules: list[Rule]) -> float:

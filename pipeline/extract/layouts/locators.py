@@ -4,7 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
+
+from rapidfuzz import fuzz
 
 from pipeline.document import Span
 from pipeline.extract.captions import beside, caption
@@ -13,6 +15,26 @@ from pipeline.extract.sheet import Place, Sheet, words
 Locator = list[Any]
 
 _ANCHORS = 3
+
+
+class Heading(NamedTuple):
+    text: str
+    reach: int
+    """How many lines above the value it may stand."""
+    column: bool = False
+    """It stands above, where it may head other values too."""
+
+
+def heading(locator: Locator) -> Heading | None:
+    """The caption that a locator goes by."""
+    match locator:
+        case ["caption", str(text), *_] | ["near", text, 0, *_]:
+            return Heading(text, 0)
+        case ["beside", text, _]:
+            return Heading(text, 2)
+        case ["caption", None, _, text, depth, *_]:
+            return Heading(text, 3 + depth, column=True)
+    return None
 
 
 class Surveyor:
@@ -60,7 +82,12 @@ class Surveyor:
                 yield ["only", _shape(span.text)]
             if kind == "date" and 1 < len(dates := self._shaped(kind, _shape(span.text))) < 5 and span in dates:
                 yield ["among", _shape(span.text), dates.index(span), len(dates)]
-        anchors = [(text, places[0]) for text, places in self._cells.items() if text in static and places[0] != place]
+        # The cell just before may be the caption of a field that most of the layout's documents leave out.
+        anchors = [
+            (text, places[0])
+            for text, places in self._cells.items()
+            if places[0] != place and (text in static or (text and places[0] == (span.line, span.cell - 1)))
+        ]
         for text, anchor in sorted(anchors, key=lambda pair: abs(pair[1][0] - span.line))[:_ANCHORS]:
             if sheet.lines[anchor[0]].page == span.page and abs(anchor[0] - span.line) < 6:
                 yield ["near", text, *self._offset(anchor, place), position]
@@ -75,6 +102,12 @@ class Surveyor:
         how, *rest = locator
         found: Span | None = getattr(self, f"_{how}")(kind, *rest)
         return found
+
+    def heads(self, caption: Heading, span: Span) -> bool:
+        """Whether a caption is printed near a value. Outside a born-digital PDF it may be misread."""
+        seen = (" ".join(line) for line in self.sheet.wording[max(span.line - caption.reach, 0) : span.line + 1])
+        least = 100 if self.sheet.document.pages[0].origin == "pdf" else 75
+        return any(fuzz.partial_ratio(caption.text, line.ljust(len(caption.text))) >= least for line in seen)
 
     def _known(self, kind: str, text: str, line: int) -> Span | None:
         """One sender's name, where this document prints it too."""

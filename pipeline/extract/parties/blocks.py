@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import groupby, takewhile
 
 from pipeline import values
 from pipeline.document import Span
@@ -18,7 +18,7 @@ POSTCODE = re.compile(
 )
 DOMAIN = re.compile(r"(?i)(?:@|www\.|https?://)(?:[\w-]+\.)*?([\w-]{3,})\.(?:com?\.)?[a-z]{2,}(?![\w.-]*\w)")
 SEPARATOR = re.compile(r"\s[-–−|/]\s|\s?[·•●∙▪|]\s?|,\s")
-_CONTACT = re.compile(r"@|www\.|https?:|\d[\d ()./-]{8,}\d")
+_CONTACT = re.compile(r"@|www\.|https?:|(?:\d[ ()./-]{0,3}){7}\d")
 
 
 @dataclass
@@ -90,13 +90,14 @@ def blocks(sheet: Sheet, skip: Callable[[str], bool], tabled: set[int]) -> Itera
         aside = any(_CONTACT.search(sheet.cell(other).text) for other in below[:3])
         above = stack(sheet, place, -1)
         above = above if aside else list(takewhile(lambda other: other[0] not in tabled, above))
+        above = list(takewhile(lambda up: up not in returns and not POSTCODE.search(sheet.cell(up).text), above))
         texts = [sheet.cell(other).text for other in above]
         streets = [k for k, upper in enumerate(texts) if addressable(sheet, upper) and not _unnumbered(upper)]
         start = streets[0] + 1 if streets and streets[0] < 3 else 0
         while start in streets or (start < len(texts) and texts[start].endswith(",")):
             start += 1
-        own = takewhile(lambda up: up not in returns and not POSTCODE.search(sheet.cell(up).text), above[start:])
-        names = [other for other in own if nameable(line := sheet.cell(other).text) and not skip(line)]
+        runs = groupby(above[start:], lambda up: nameable(line := sheet.cell(up).text) and not skip(line))
+        names = next((list(run) for named, run in runs if named), [])
         yield Block(
             [sheet.document.span(*other) for other in reversed(names[:3])],
             [*above, place, *below],

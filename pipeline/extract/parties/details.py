@@ -69,11 +69,12 @@ def address(case: Case, field: Field) -> Claim | None:
     def hangs(line: int) -> bool:
         return texts[line - 1].endswith(",") or not (re.search(r"\d", texts[line]) or len(texts[line].split()) > 4)
 
-    begin = name.line + 1 if name and name.line < 12 else 0
+    towns = [line for line, text in enumerate(texts) if POSTCODE.search(text) and fits(line)]
+    begin = name.line + 1 if name and name.line < min([12, *towns]) else 0
     first = next((i for i in range(begin, min(begin + 12, len(texts))) if shaped(field, texts[i]) and fits(i)), None)
     if first is None:
         return None
-    while first > begin and texts[first - 1].endswith(",") and fits(first - 1):
+    while first > begin and (texts[first - 1].endswith(",") or first in towns[:1]) and fits(first - 1):
         first -= 1
     run = list(takewhile(fits, range(first, min(first + 7, len(texts)))))
     town = max((line for line in run if POSTCODE.search(texts[line])), default=None)

@@ -79,7 +79,7 @@ def _begun(sheet: Sheet, span: Span, wrapped: bool) -> Place | None:
         left = (span.line, span.cell - 1)
         if span.box.left - sheet.cell(left).box.right < 3 * (span.box.right - span.box.left) / len(span.text):
             return left
-    return next(iter(stack(sheet, span.place, -1, 1)), None) if wrapped else None
+    return next(sheet.column(span.place, -1), None) if wrapped else None
 
 
 def captioned(case: Case, field: Field, zone: set[Place]) -> Iterator[Option]:
@@ -95,7 +95,10 @@ def captioned(case: Case, field: Field, zone: set[Place]) -> Iterator[Option]:
             first = right
         block = [first, *stack(sheet, first, 1, 9)]
         block = block[: next((k for k, other in enumerate(block) if k and _opens_block(case, other)), None)]
-        zone.update(block, ((line, index + 1) for line, index in block if sheet.cell((line, index)).text.endswith(":")))
+        valued = (
+            (i, j + 1) for i, j in block if sheet.cell((i, j)).text.endswith(":") and sheet.lines[i].cells[j + 1 :]
+        )
+        zone.update(block, valued)
         spans = [own] if own else [span for other in block[:4] if (span := _entry(sheet, other))]
         if field.role:
             spans = list(takewhile(lambda span: shaped(field, span.text) or not is_street(span.text), spans))
@@ -111,11 +114,15 @@ def _caption(case: Case, field: Field, place: Place) -> tuple[float, Span | None
     if colon := _COLON.search(text):
         head, least = text[: colon.start()], ENOUGH
     elif match := shaped(field, text):
+        lead = " ".join(text.split()[:2])  # The Shape may take in a caption, as in "Sold By Alder Ltd".
+        if match.start() < len(lead) < match.end() - 5 and scores(case, lead).get(field.path) == STRONG:
+            return STRONG, sheet.document.span(*place, len(lead) + 1)
         head, least = text[: match.start()], WEAK + 0.1
     else:
         head, least = text if words(text).count(" ") < _LONGEST_CAPTION else "", ENOUGH if "/" in text else WEAK
     score = scores(case, head).get(field.path, 0)
-    if score < least or re.search(r"\d{3}", head):
+    heading = score <= WEAK and not colon and len(sheet.lines[place[0]].cells) > 3  # As "from" is in a timetable.
+    if score < least or heading or re.search(r"\d{3}", head):
         return 0, None
     if colon:
         return score, sheet.document.span(*place, colon.end()) if colon.end() < len(text) else None
