@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from pipeline import values
 from pipeline.document import Document, Span
-from pipeline.extract import agenda, embedded, hunches, labels, parties, people, rows, sums
+from pipeline.extract import agenda, currency, datelines, embedded, hunches, labels, parties, people, rows, sums
 from pipeline.extract.asking import Asker
 from pipeline.extract.case import Case, Hints
 from pipeline.extract.conclusion import conclude
-from pipeline.extract.layouts import Layouts
+from pipeline.extract.layouts import Layouts, replay
 from pipeline.extract.sheet import Sheet, distinct
 from pipeline.llm.model import Model
 from pipeline.record import Reading
@@ -21,11 +21,12 @@ _WITNESSES: tuple[Callable[[Case], None], ...] = (
     embedded.testify,
     rows.gather,
     labels.gather,
+    datelines.gather,
     labels.testify,
     sums.testify,
     rows.testify,
     parties.testify,
-    labels.currency,
+    currency.testify,
     embedded.compare,
 )
 _NO_HINTS = Hints()
@@ -41,7 +42,7 @@ def investigate(document: Document, schema: Schema, layouts: Layouts | None, hin
     for witness in _WITNESSES:
         witness(case)
     if layout:
-        layout.testify(case)
+        replay.testify(case, layout)
     return case
 
 

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Hashable
 from functools import cache
-from itertools import pairwise
 
 from pipeline import values
 from pipeline.document import Span
 from pipeline.extract.captions import Caption, caption
 from pipeline.extract.case import Case, Claim, Option
-from pipeline.extract.sheet import FOOTER, Sheet, distinct, overlap, same, squeeze, words
+from pipeline.extract.sheet import Sheet, distinct, overlap, same, squeeze, words
 from pipeline.extract.vocabulary import FAINT, NEVER, STRONG, WEAK, Vocabulary
 from pipeline.schema import Field, Schema
 from pipeline.schema.markers import Labels, Sum, Titles, When
@@ -21,7 +20,6 @@ MARGIN = 0.55
 """How far ahead of any other value it must be."""
 
 _TITLE_LINES = 30
-_TOWN = re.compile(r"^[A-ZÀ-Þ][^\W\d]+(?:[ -][^\W\d]+){0,3}, ?(?:[a-zà-ÿ]{1,3} ?)?$")
 
 
 @cache
@@ -156,89 +154,14 @@ def decide(options: list[Option], by: str = "labels", margin: float = MARGIN) ->
 def testify(case: Case) -> None:
     summed = {path for equation in case.schema.declared(Sum) for path in equation.paths}
     for field in case.unfixed(set(PARSED) - {"currency"}):
-        if field.kind == "date":
-            case.rank(field, (_in_passing(case.sheet, option) for option in case.options[field.path]))
-        if field.role == "date":
-            case.options[field.path] = _with_datelines(case, field)
         elsewhere = field.path in summed or field.role == "sender_detail"
         # A label within a sentence may speak of another document, so it does not beat a plain weak one.
         if not elsewhere and (claim := decide(case.options[field.path], margin=0.95)):
             case.propose(field.path, claim)
     for field in case.unfixed(["choice", "bool"]):
         if field.markers(When):
-            when, span = _titled(case, field) or (None, None)
-            value = when and getattr(when.value, "value", when.value)
-            case.propose(field.path, Claim(value, span, ["labels"]))
-
-
-def _in_passing(sheet: Sheet, option: Option) -> Option:
-    """A label within a long sentence yields to one that stands by itself."""
-    return (
-        option._replace(score=min(option.score, WEAK)) if sheet.cell(option.span.place).text.count(" ") > 9 else option
-    )
-
-
-def _bounds_a_period(sheet: Sheet, span: Span) -> bool:
-    text = sheet.cell(span.place).text
-    dates = sheet.within(span.place, "date")
-    return any(span in pair and text[pair[0].end : pair[1].start].strip() in ("-", "–") for pair in pairwise(dates))
-
-
-def _with_datelines(case: Case, field: Field) -> list[Option]:
-    """A document's own date often has no caption: it stands alone, after a town, or with the time of day."""
-    sheet, options = case.sheet, case.options[field.path]
-    spoken_for = {
-        option.span
-        for path, others in case.options.items()
-        for option in others
-        if case.schema.fields[path].kind == field.kind
-        and (option.score < 0 if path == field.path else option.score > 0)
-    }
-    spoken_for |= {span for span, _ in options if _bounds_a_period(sheet, span)}
-    unexplained = {option.span.values for option in options if option.span not in spoken_for}
-    scored = []
-    for span, score in options:
-        cells = sheet.lines[span.line].cells
-        lead = cells[span.cell].text[: span.start] or (cells[span.cell - 1].text if span.cell else "")
-        if span not in spoken_for and not span.text.isdigit():
-            stamped = any(values.find("time", cell.text) for cell in cells)
-            if _TOWN.search(lead):
-                score = max(score, STRONG if span.box.top < 0.5 and span.page == sheet.lines[0].page else WEAK)
-            elif stamped or not (
-                words(cells[span.cell].text[: span.start]) or sheet.wording[span.line][span.cell].count(" ") > 2
-            ):
-                score = max(score, ENOUGH if len(unexplained) == 1 else FAINT)
-                # Without columns to go by, a heading may as well belong to the date before.
-                score = max(
-                    [
-                        score,
-                        *(
-                            s
-                            for other, s in options
-                            if not sheet.aligned and other.line == span.line and other.cell > span.cell
-                        ),
-                    ]
-                )
-        scored.append(
-            Option(span, score - 0.4 * (score > ENOUGH + 0.3 and span.box.top > FOOTER and len(unexplained) > 1))
-        )
-    return sorted(scored, key=lambda option: -option.score)
-
-
-def currency(case: Case) -> None:
-    """The currency beside the amount, else the only one printed, else the one that is captioned as such."""
-    amount = case.schema.role("amount")
-    total = case.claims.get(amount.path) if amount else None
-    for field in case.unfixed(["currency"]):
-        options = [option._replace(score=_currency_score(case, option, total)) for option in case.options[field.path]]
-        case.propose(field.path, decide(case.rank(field, options), "page") or Claim(None, None, ["page"]))
-
-
-def _currency_score(case: Case, option: Option, total: Claim | None) -> float:
-    span, at = option.span, total.span if total else None
-    beside = at is not None and at.line == span.line and abs(at.cell - span.cell) <= 1
-    usual = bool(span.value == case.sheet.conventions.currency)
-    return WEAK + max(option.score, 0) / 2 + usual + (2 + (at is not None and at.cell == span.cell)) * beside
+            when, span = _titled(case, field) or (When(None), None)
+            case.propose(field.path, Claim(getattr(when.value, "value", when.value), span, ["labels"]))
 
 
 @cache

@@ -11,44 +11,30 @@ from itertools import product
 
 from pipeline.document import Span
 from pipeline.extract import equations, rows
-from pipeline.extract.case import Case, Claim, Option
+from pipeline.extract.amounts import Amount, Term, candidates, stand_in
+from pipeline.extract.case import Case, Claim
 from pipeline.extract.labels import ENOUGH, MARGIN
 from pipeline.extract.sheet import overlap
-from pipeline.extract.tables import Table
 from pipeline.extract.vocabulary import STRONG
-from pipeline.schema.markers import Labels, Rate, Sum
-
-Term = str | Labels
+from pipeline.schema.markers import Rate, Sum
 
 _BEAM, _CAPTIONED, _LARGEST = 40, 6, 10
 _PROOF, _ECHO = 3.0, 2.0  # Three numbers that add up, and two that are equal.
 
 
-@dataclass
-class _Amount:
-    value: Decimal
-    score: float
-    spans: list[Span] = field(default_factory=list)
-    table: Table | None = None
-
-    @property
-    def named(self) -> bool:
-        return self.score > 0 or self.table is not None
-
-
 @dataclass(frozen=True)
 class _Solution:
     score: float = 0
-    taken: dict[Term, _Amount] = field(default_factory=dict)
+    taken: dict[Term, Amount] = field(default_factory=dict)
     proofs: tuple[tuple[Term, ...], ...] = ()
 
 
 def testify(case: Case) -> None:
     groups = [[s for s in group if _marked(case, s)] for group in equations.groups(case.schema)]
     for equation in (equation for group in groups for equation in group):
-        _stand_in(case, equation)
+        stand_in(case, equation)
     terms = dict.fromkeys(term for group in groups for equation in group for term in equation.terms)
-    domains = {term: _domain(case, term) for term in terms}
+    domains = {term: candidates(case, term) for term in terms}
     solutions = [_Solution()]
     for group in groups:
         proved = [
@@ -81,15 +67,7 @@ def testify(case: Case) -> None:
             case.propose(path, rows.claim(amount.table, "sums"))
 
 
-def _stand_in(case: Case, equation: Sum) -> None:
-    """A field is often printed only as another that equals it, as a total is where nothing has been paid."""
-    if len(equation.terms) == 2 and len(equations.adjustments(case.sheet, equation)) == 1:
-        own, other = (case.options.get(str(term), []) for term in equation.terms)
-        same = {span for span, score in other if score >= ENOUGH}
-        own[:] = sorted((Option(s, max(x, 0.3) if s in same else x) for s, x in own), key=lambda o: -o.score)
-
-
-def _unexplained(equation: Sum, term: Term, best: _Solution, domains: dict[Term, dict[Decimal, _Amount]]) -> bool:
+def _unexplained(equation: Sum, term: Term, best: _Solution, domains: dict[Term, dict[Decimal, Amount]]) -> bool:
     """All that the equation needs is printed, so it should have proved the field."""
     proofs = [proof for proof in best.proofs if term in proof]
     if equation.paths == [term]:
@@ -114,63 +92,8 @@ def _marked(case: Case, equation: Sum) -> bool:
     return all(field.marked for path in equation.paths if (field := case.schema.field(path)))
 
 
-def _domain(case: Case, term: Term) -> dict[Decimal, _Amount]:
-    """What a term may be, likeliest first."""
-    if isinstance(term, Labels):
-        options = equations.captioned(case.sheet, term)
-        # Tills print a payment with a minus, and a rounding with any sign or none.
-        options += [Option(replace(span, values=(-span.value,)), score) for span, score in options if span.value < 1]
-    elif term not in case.schema.fields:
-        return _columns(case, term)
-    elif (claim := case.claims.get(term)) and claim.final:
-        return {} if claim.value is None else {claim.value: _Amount(claim.value, 9)}
-    else:
-        options = _with_parts(case.options[term])
-    domain: dict[Decimal, _Amount] = {}
-    for span, score in options:
-        for value in span.values:
-            amount = domain.setdefault(value, _Amount(value, score))
-            amount.score += 0.3 * (0 < len(amount.spans) < 3 and score > 0.6)  # Captioned again.
-            amount.spans.append(span)
-    cents = any(value.as_tuple().exponent != 0 for value in domain)
-    order = sorted(
-        domain.values(), key=lambda a: (-max(a.score, 0), cents and not a.value.as_tuple().exponent, -abs(a.value))
-    )
-    for amount in order:  # Beside amounts with cents, a bare number is more likely a count or a code.
-        if cents and amount.value and not amount.value.as_tuple().exponent and amount.score > 0:
-            amount.score /= 2
-    return {amount.value: amount for amount in order if amount.value or amount.named}
-
-
-def _with_parts(options: list[Option]) -> list[Option]:
-    """A value may be printed only in parts on neighbouring lines, as a tax is at several rates."""
-    last = {o.span.line: o for o in sorted(options, key=lambda o: (o.span.cell, o.span.end)) if o.score > 0}
-    last = {line: option for line, option in last.items() if "." in str(option.span.value)}
-    wholes = []
-    for first in last:
-        run = [last[first].span]
-        while len(run) < 4 and first + len(run) in last:
-            run.append(last[first + len(run)].span)
-            text = " + ".join(span.text for span in run)
-            wholes.append(Option(replace(run[0], text=text, values=(sum(span.value for span in run),)), 0))
-    return [o for o in options if o.score >= 0] + wholes + [o for o in options if o.score < 0]
-
-
-def _columns(case: Case, column: str) -> dict[Decimal, _Amount]:
-    path = case.schema.holder(column) or ""
-    if (claim := case.claims.get(path)) and claim.final:
-        cells = equations.amounts(case.schema, {path: claim.value}, column)
-        return {sum(cells, Decimal(0)): _Amount(sum(cells, Decimal(0)), 1)} if cells else {}
-    domain: dict[Decimal, _Amount] = {}
-    for rank, table in enumerate(case.tables.get(path, ())):
-        if cells := [span.value for row in table.rows if (span := row.get(column[len(path) + 1 :]))]:
-            total = sum(cells, Decimal(0))
-            domain.setdefault(total, _Amount(total, -0.3 * rank, table=table))
-    return domain
-
-
 def _prove(
-    case: Case, domains: dict[Term, dict[Decimal, _Amount]], known: _Solution, equation: Sum
+    case: Case, domains: dict[Term, dict[Decimal, Amount]], known: _Solution, equation: Sum
 ) -> Iterator[_Solution]:
     """Try the likely amounts for all terms but one, and look that one up."""
     terms, made = equation.terms, equations.adjustments(case.sheet, equation)
@@ -193,20 +116,20 @@ def _prove(
                     break
 
 
-def _errors(case: Case, pools: list[dict[Decimal, _Amount]], unit: Decimal) -> list[Decimal]:
+def _errors(case: Case, pools: list[dict[Decimal, Amount]], unit: Decimal) -> list[Decimal]:
     tables = [amount.table for pool in pools if len(pool) < 9 for amount in pool.values() if amount.table]
     most = int(equations.slack(case.sheet, max((len(table.rows) for table in tables), default=1)) / unit)
     return [unit * k for k in sorted(range(-most, most + 1), key=abs)]
 
 
-def _likely(pool: dict[Decimal, _Amount]) -> list[_Amount]:
+def _likely(pool: dict[Decimal, Amount]) -> list[Amount]:
     named = [amount for amount in pool.values() if amount.score > 0]
     return named[:_CAPTIONED] + [amount for amount in pool.values() if amount.score <= 0][:_LARGEST]
 
 
-def _solution(case: Case, known: _Solution, equation: Sum, amounts: list[_Amount], cost: float) -> _Solution | None:
+def _solution(case: Case, known: _Solution, equation: Sum, amounts: list[Amount], cost: float) -> _Solution | None:
     pairs = dict(zip(equation.terms, amounts, strict=True))
-    new: dict[Term, _Amount] = {
+    new: dict[Term, Amount] = {
         term: amount for term, amount in pairs.items() if term not in known.taken and isinstance(term, str)
     }
     three = sum(bool(amount.value) for amount in amounts) > 2
@@ -258,7 +181,7 @@ def _rated(case: Case, part: Decimal, whole: Decimal) -> bool:
     return bool(part) and any(abs(whole * span.value / 100 - part) <= room for span in case.sheet.spans("percent"))
 
 
-def _fill(solution: _Solution, path: str, domain: dict[Decimal, _Amount]) -> Iterator[_Solution]:
+def _fill(solution: _Solution, path: str, domain: dict[Decimal, Amount]) -> Iterator[_Solution]:
     """A field that no equation reached takes a captioned amount, or none."""
     yield solution
     if path not in solution.taken:

@@ -11,8 +11,9 @@ from pipeline import values
 from pipeline.document import Box, Document, Span
 from pipeline.extract import hunches
 from pipeline.extract.judge import flatten
-from pipeline.extract.layouts.layout import AUDIT, MODEL, PERSON, PROOF, TEACHERS, XML, Layout, Rule, sender_of
+from pipeline.extract.layouts.layout import Layout
 from pipeline.extract.layouts.locators import Surveyor, describe
+from pipeline.extract.layouts.rules import AUDIT, MODEL, PERSON, PROOF, TEACHERS, XML, Rule, sender_of
 from pipeline.extract.people import revive
 from pipeline.extract.sheet import Sheet, overlap, words
 from pipeline.record import Reading
