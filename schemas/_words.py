@@ -82,7 +82,7 @@ _LEGAL_FORMS = (
     r"|s\.r\.o\.?|a\.s\.|sp\. z o\.o\.?|w\.l\.l\.?|e\.[kv]\.|ohg|gbr|mbh|ug \(haftungsbeschränkt\))"
     r"|AG|KG|SE|SA|SL|BV|NV|AB|AS|A/S|ApS|Oy|SpA|Lda\.?|a\.G\.|UG"
 )
-_WORD = r"(?:[A-ZÀ-ÞĀ-Ž\d()]|[a-z]+[A-Z.])[^\s,:;|•·]*"
+_WORD = r"(?:[A-ZÀ-ÞĀ-Ž\d()]|[a-z]+-?[A-Z.])[^\s,:;|•·]*"
 _NAME = (
     rf"(?<!\S)(?![()]|\d{{3,}}\W){_WORD}(?: (?:(?:[&+]|and|und|et|de|des|du|la|of|van|von|für|[ey]) )*{_WORD}){{0,6}}?"
 )

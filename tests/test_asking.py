@@ -13,14 +13,14 @@ from pydantic import BaseModel, Field, create_model, field_validator
 
 from pipeline import SchemaError, Sum
 from pipeline.errors import AnswerError, PromptTooLongError
-from pipeline.extract import next_attempt, wire
+from pipeline.extract import extract, next_attempt, wire
 from pipeline.llm import connect
 from pipeline.llm.model import Answer
 from pipeline.read import from_text
 from pipeline.schema import load_schema
 from pipeline.settings import Settings
 from tests.oracle import Oracle
-from tests.reading import Stubborn, case, messages, read
+from tests.reading import Stubborn, case, messages, printed, read
 
 
 class Facture(BaseModel):
@@ -284,6 +284,12 @@ def test_the_dear_attempts_come_once_each_and_then_a_person():
         tried.append(attempt)
     assert tried == ["ocr", "image", "fallback"]
     assert next_attempt(document, reading, [], vision=lambda: True, fallback=False) is None
+
+
+def test_a_name_that_the_model_did_not_find_in_a_pdf_is_looked_for_in_its_picture():
+    page = printed((5, (5, "Bill to: Birch Ltd")), (9, (5, "Invoice date: 19 March 2026")), (20, (5, "Total 5.00")))
+    reading = extract(page, load_schema("invoice"), None, Stubborn())
+    assert next_attempt(page, reading, [], vision=lambda: False, fallback=False) == "ocr"
 
 
 @pytest.mark.real

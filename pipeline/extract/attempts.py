@@ -20,7 +20,8 @@ def next_attempt(
     if all(problem["field"] in reading.notes.get("illegible", ()) for problem in reading.problems):
         return None  # Any model would be led by the same misread text.
     origins = {page.origin for page in document.pages}
-    missing = any(problem["field"] not in reading.evidence for problem in reading.problems)
+    placed = {path.partition(".")[0] for path, seen in reading.evidence.items() if seen["text"]}
+    missing = any((problem["field"] or "").partition(".")[0] not in placed for problem in reading.problems)
     # A born-digital page may show a value only in a picture, such as a name in a logo.
     if "ocr" not in tried and (
         "scan" in origins or ("pdf" in origins and missing and len(document.pages) <= _FEW_PAGES)
