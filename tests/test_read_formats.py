@@ -217,3 +217,30 @@ def test_terminal_colours_are_not_text():
 def test_a_library_that_does_not_load_is_not_blamed_on_the_file(monkeypatch):
     monkeypatch.setitem(sys.modules, "pipeline.read.rtf", None)
     assert "a.rtf needs a library that does not load" in read(b"{\\rtf1 x}", "a.rtf", Settings())[0].error
+
+
+TABLE_OF_SUMS = "Bill 17\nNet  10.00\nTax  2.00\nTotal  12.00"
+
+
+@pytest.mark.parametrize("suffix", ["eml", "msg"])
+@pytest.mark.parametrize(
+    ("plain", "rich", "wanted"),
+    [
+        (TABLE_OF_SUMS, "Please view the text version", "plain"),
+        ("Thanks", "<img src='a.png'>", "plain"),
+        (TABLE_OF_SUMS, TABLE_OF_SUMS, "rich"),
+        (TABLE_OF_SUMS + " <https://shop.example/1/2/3?a=4&b=5>" * 9, TABLE_OF_SUMS, "rich"),
+        ("View this in a browser. " + "This mail is private. " * 12, TABLE_OF_SUMS, "rich"),
+    ],
+    ids=["stub", "blank", "twins", "links", "disclaimer"],
+)
+def test_a_mails_body_is_the_version_that_holds_the_content(monkeypatch, suffix, plain, rich, wanted):
+    plain, rich = f"{plain} plain", f"<pre>{rich} rich</pre>" if "<img" not in rich else rich
+    mail = EmailMessage()
+    mail.set_content(plain)
+    mail.add_alternative(rich, subtype="html")
+    monkeypatch.setattr("oxmsg.Message.body", plain)
+    monkeypatch.setattr("oxmsg.Message.html_body", rich)
+    data = mail.as_bytes() if suffix == "eml" else (SAVED / "mail.msg").read_bytes()
+    words = read(data, f"m.{suffix}", Settings())[0].document.text.split()
+    assert {"plain", "rich"} & set(words) == {wanted}

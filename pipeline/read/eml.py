@@ -7,9 +7,11 @@ from email.message import EmailMessage
 from typing import cast
 
 from pipeline.read import html
-from pipeline.read.mail import Attachment, container
+from pipeline.read.mail import Attachment, container, plain_is_fuller
 from pipeline.read.source import Container, Source
 from pipeline.read.text import decode
+
+_BODIES = ("text/plain", "text/html")
 
 
 def read(source: Source) -> Container:
@@ -22,12 +24,9 @@ def read(source: Source) -> Container:
         if kind == "message/rfc822":
             inner = cast(EmailMessage, part.get_payload(0))
             attachments.append(Attachment(name or "message.eml", kind, inner.as_bytes(), inline=False))
-            continue
-        data = cast(bytes, part.get_payload(decode=True) or b"")
-        if kind in ("text/plain", "text/html") and not name and not part.is_attachment():
-            text = _text(data, part.get_content_charset())
-            texts.append(html.to_text(text) if kind == "text/html" else text)
-        elif data or name:
+        elif _body_kind(part):
+            texts.append(_body(part))
+        elif (data := _data(part)) or name:
             inline = not part.is_attachment() or "Content-ID" in part
             attachments.append(Attachment(name, kind, data, inline))
     headers = {name: message[name] for name in ("From", "To", "Date", "Subject")}
@@ -39,10 +38,25 @@ def _leaves(part: EmailMessage) -> Iterator[EmailMessage]:
         yield part
         return
     leaves = [leaf for inner in part.iter_parts() for leaf in _leaves(cast(EmailMessage, inner))]
-    kinds = {leaf.get_content_type() for leaf in leaves}
-    # HTML keeps its tables, and the plain twin is often only "view this in a browser".
-    twin = "text/plain" if part.get_content_subtype() == "alternative" and "text/html" in kinds else None
-    yield from (leaf for leaf in leaves if leaf.get_content_type() != twin or leaf.get_filename())
+    if part.get_content_subtype() == "alternative":
+        plain, rich = ("\n".join(_body(leaf) for leaf in leaves if _body_kind(leaf) == kind) for kind in _BODIES)
+        twin = "text/html" if plain_is_fuller(plain, rich) else "text/plain"
+        leaves = [leaf for leaf in leaves if _body_kind(leaf) != twin]
+    yield from leaves
+
+
+def _body_kind(part: EmailMessage) -> str | None:
+    kind = part.get_content_type()
+    return kind if kind in _BODIES and not part.get_filename() and not part.is_attachment() else None
+
+
+def _body(part: EmailMessage) -> str:
+    text = _text(_data(part), part.get_content_charset())
+    return html.to_text(text) if part.get_content_type() == "text/html" else text
+
+
+def _data(part: EmailMessage) -> bytes:
+    return cast(bytes, part.get_payload(decode=True) or b"")
 
 
 def _text(data: bytes, charset: str | None) -> str:

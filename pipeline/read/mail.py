@@ -1,5 +1,6 @@
 """What EML and MSG have in common."""
 
+import re
 from collections.abc import Mapping
 from mimetypes import guess_extension
 from pathlib import PurePosixPath
@@ -13,6 +14,10 @@ _TRIMMINGS = (".p7s", ".asc", ".sig", ".vcf", ".ics")
 _LOGO_PIXELS = 250_000
 _LOGO_SIDE = 300
 _LOGO_BYTES = 50_000
+_LINK = re.compile(r"(?:https?://|mailto:|cid:|www\.)\S+", re.IGNORECASE)
+_WORD = re.compile(r"(\d[\d.,]*)|[^\W\d_]+")
+_FIGURE = 10
+"""The words that a figure is worth, so that a long disclaimer does not outweigh a short table."""
 
 
 class Attachment(NamedTuple):
@@ -27,6 +32,16 @@ def container(headers: Mapping[str, object], body: str, attachments: list[Attach
     members = [_member(attachment) for attachment in attachments if not _is_logo(attachment)]
     members = [member for member in members if not member.name.lower().endswith(_TRIMMINGS)]
     return Container(from_text(f"{head}\n\n{body}"), members)
+
+
+def plain_is_fuller(plain: str, rich: str) -> bool:
+    """Of a body's two versions the HTML one keeps its tables, but either may be a stub that points to the other."""
+    return not rich.strip() or _content(plain) > 1.5 * _content(rich) + _FIGURE
+
+
+def _content(text: str) -> int:
+    """Only the plain version spells its links out, so they do not count."""
+    return sum(_FIGURE if figure else 1 for figure in _WORD.findall(_LINK.sub("", text)))
 
 
 def _member(attachment: Attachment) -> Member:

@@ -7,7 +7,7 @@ from oxmsg.domain.constants import PID_DISPLAY_NAME
 
 from pipeline.errors import UnreadableError
 from pipeline.read import html
-from pipeline.read.mail import Attachment, container
+from pipeline.read.mail import Attachment, container, plain_is_fuller
 from pipeline.read.source import Container, Member, Source
 
 
@@ -19,7 +19,7 @@ def read(source: Source) -> Container:
         "Date": message.sent_date,
         "Subject": message.subject,
     }
-    markup = message.html_body or ""
+    plain, rich = message.body or "", html.to_text(message.html_body or "")
     attachments, links = [], []
     for attachment in message.attachments:
         if attachment.file_bytes is None:
@@ -28,7 +28,7 @@ def read(source: Source) -> Container:
         name = attachment.file_name
         kind = guess_type(name or "")[0] or attachment.mime_type or ""
         attachments.append(Attachment(name, kind, attachment.file_bytes, inline=True))
-    body, members = container(headers, html.to_text(markup) if markup else message.body or "", attachments)
+    body, members = container(headers, plain if plain_is_fuller(plain, rich) else rich, attachments)
     return Container(body, members + links)
 
 
