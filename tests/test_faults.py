@@ -3,6 +3,7 @@
 import errno
 import os
 import re
+import sqlite3
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,6 +11,8 @@ import pytest
 
 from pipeline import ServerError, StoreError, extract_folder, forget_records, retry_records
 from pipeline.llm import exchange
+from pipeline.run import intake
+from pipeline.store import Store
 from tests import mill
 from tests.mill import BILL, bill
 from tests.standin import Reply, StandIn, obey, prompt_of
@@ -179,3 +182,19 @@ def test_forgetting_one_record_does_not_repeat_anothers_side_effect(place, booki
     place.correct("a.txt", {"seller": "Acme Card"})
     booking()
     assert Path("booked").read_text() == "B-0001 B-0002 "
+
+
+def test_a_record_whose_saving_failed_is_in_no_count_of_the_summary(place, monkeypatch):
+    def finish(store, *arguments, real=intake.files.finish):
+        if store.counts()["accepted"] == 2:
+            raise sqlite3.OperationalError("disk I/O error")
+        real(store, *arguments)
+
+    monkeypatch.setattr(intake.files, "finish", finish)
+    for n in (1, 2):
+        place.put(f"{n}.txt", bill(n))
+    with pytest.raises(StoreError):
+        place.run()
+    with Store(place.out) as store:
+        [summary] = store.runs(1)
+    assert (summary["done"], summary["no_model"]) == ({"accepted": 1}, 1)

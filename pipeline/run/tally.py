@@ -27,8 +27,8 @@ _PARTICULARS = re.compile(r"""(?<!\w)(['"]).*?\1(?!\w)|“.*?”|\S*\d(\S*\w)?""
 class Tally:
     def __init__(self, *, progress: bool = False) -> None:
         self.summary = Summary(started=datetime.now().astimezone().isoformat(timespec="seconds"))
-        self.done: dict[str, bool] = {}
-        """The records read in this run, and whether that took no model call."""
+        self.done: set[str] = set()
+        """The records read in this run. Their saving may yet be rolled back, so only the store is counted."""
         self.copies = 0
         self._progress, self._start = progress, time.monotonic()
 
@@ -55,7 +55,7 @@ class Tally:
 
     def note(self, entry: Entry) -> None:
         """A line names its record, so that forgetting the record can remove it."""
-        self.done[entry.id] = not entry.reading.model_calls and entry.status in ("accepted", "duplicate")
+        self.done.add(entry.id)
         if entry.status == "failed":
             log.warning("%s  failed     %s", entry.id, entry.reading.problems[0]["message"])
         else:
@@ -63,9 +63,13 @@ class Tally:
 
     def close(self, store: Store) -> None:
         summary = self.summary
-        done = Counter(filter(None, map(store.status, self.done)))
+        query = "SELECT status, model_calls FROM records WHERE id IN (SELECT value FROM json_each(?)) ORDER BY n"
+        rows = store.db.execute(query, (to_json(list(self.done)),)).fetchall()
+        done = Counter(status for status, _ in rows)
         summary.done = dict(done + Counter(duplicate=self.copies))
-        summary.no_model = sum(self.done.values()) + self.copies
+        summary.no_model = (
+            sum(status in ("accepted", "duplicate") and not calls for status, calls in rows) + self.copies
+        )
         summary.counts, summary.problems = store.counts(), commonest_problems(store)
         summary.stages = {stage: round(seconds, 3) for stage, seconds in summary.stages.items()}
         summary.seconds = round(time.monotonic() - self._start, 3)
