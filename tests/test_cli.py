@@ -138,11 +138,15 @@ def test_eval_neither_looks_up_nor_reports_as_the_nights_run_would(place):
     assert place["a.txt"].enriched and Path("mail").exists()
 
 
-def test_history_shows_only_the_values_that_changed(place):
+def test_history_tells_the_values_that_changed_from_those_that_were_confirmed(place):
     place.put("a.txt", bill(1, total="999.00"))
     place.run()
     id = place.correct("a.txt", {"total": "126.00"}, accept=True).record.id
-    assert rowmill(f"history --out out {id}").stdout.splitlines()[1:] == ["    total: '999.00' -> '126.00'"]
+    lines = rowmill(f"history --out out {id}").stdout.splitlines()[1:]
+    assert [line for line in lines if not line.endswith(" confirmed")] == ["    total: '999.00' -> '126.00'"]
+    assert len(lines) == 7 and "    net: '105.00' confirmed" in lines
+    place.correct("a.txt", undo=True)
+    assert rowmill(f"history --out out {id}").stdout.splitlines()[9:] == ["    total: '126.00' -> '999.00'"]
 
 
 def test_schedule_passes_the_runs_options_on(place):

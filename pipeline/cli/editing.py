@@ -54,8 +54,10 @@ def history(id: Id, out: flags.Out = None) -> None:
     for edit in edits:
         say(f"{edit['at']}  {edit['who']}  {edit['action']}")
         for path, (old, new) in edit["changes"].items():
-            if old != new:  # Accepting confirms every value.
+            if old != new:
                 say(f"    {path}: {old!r} -> {new!r}")
+            elif edit["action"] != "undo":
+                say(f"    {path}: {new!r} confirmed")
     if not edits:
         say("Nobody has changed this record.")
 

@@ -42,6 +42,9 @@ export function showHistory({ history }) {
       const [old, now] = pair.map((value) => shown(value) || "empty");
       return h("div", {}, `${label(path)}: ${pair.some(Array.isArray) ? "rows changed" : `${old} → ${now}`}`);
     });
+    const kept = Object.entries(changes).filter(([, [old, now]]) => action !== "undo" && shown(old) === shown(now));
+    const values = kept.map(([path, [, now]]) => (Array.isArray(now) ? label(path) : `${label(path)} ${shown(now) || "empty"}`));
+    if (kept.length) lines.push(h("div", { class: "soft" }, `Confirmed: ${values.join(" · ")}`));
     return h("li", {}, `${at.slice(0, 16).replace("T", " ")} · ${who} · ${action}`, lines);
   };
   $("#history").hidden = !history.length;
