@@ -9,6 +9,7 @@ from pipeline.document import Document
 from pipeline.errors import UsageError
 from pipeline.run.duplicates import keep_roles
 from pipeline.schema import Schema, from_source
+from pipeline.schema.load import is_built_in
 from pipeline.store import Entry, Store
 from pipeline.store.database import to_json
 
@@ -24,6 +25,8 @@ def keep_schemas(store: Store, schemas: Sequence[Schema]) -> None:
     store.db.executemany("REPLACE INTO schemas VALUES (?, ?, ?, ?, ?)", rows)
     for schema in schemas:
         keep_roles(store, schema)
+        if is_built_in(schema.path):  # Once its install is gone, the path may not tell.
+            store.put(f"built_in:{schema.name}", schema.path)
 
 
 def stored_schema(store: Store, name: str, given: Sequence[Schema] = ()) -> Schema:

@@ -11,7 +11,7 @@ from pipeline.config import out_folder
 from pipeline.errors import UsageError
 from pipeline.run.library import stored_schema
 from pipeline.schema import Schema, load_schema
-from pipeline.schema.load import BUILT_IN
+from pipeline.schema.load import BUILT_IN, is_built_in
 from pipeline.settings import Settings, load_settings, origins
 from pipeline.store import Store
 from pipeline.store.database import NAME
@@ -40,12 +40,13 @@ def schemas_for(specs: Specs, settings: Settings, options: Mapping[str, Any]) ->
 
 
 def _remembered(store: Store, name: str) -> Spec:
-    """From its file while that is there, so that an edit counts."""
+    """A built-in one from this install. Another from its file while that is there, so that an edit counts."""
     path, model = store.db.execute("SELECT path, class FROM schemas WHERE name = ?", (name,)).fetchone()
-    if not (file := Path(path)).is_file():
+    file = Path(path)
+    if is_built_in(path) or (store.get(f"built_in:{name}") == path and (BUILT_IN / file.name).is_file()):
+        return name if file.stem == name else f"{file.stem}:{model}"  # A copy in ./schemas may have taken its place.
+    if not file.is_file():
         return stored_schema(store, name)
-    if file.parent == BUILT_IN.resolve() and file.stem == name:
-        return name  # A copy in ./schemas may have taken its place.
     return load_schema(f"{path}:{model}" if name == model.lower() else path)
 
 

@@ -99,6 +99,16 @@ def load_schema(spec: str | Path | type[BaseModel]) -> Schema:
     return from_source(model.lower() or path.stem, source, str(path.resolve()), model)
 
 
+def is_built_in(path: str) -> bool:
+    """Whether the file came with Rowmill: with this install or another, from a wheel or as a source tree."""
+    folder = Path(path).parent
+    return (
+        folder == BUILT_IN.resolve()
+        or folder.parts[-2:] == ("pipeline", "builtin")
+        or (folder.name == "schemas" and (folder.parent / "pipeline/schema/load.py").is_file())
+    ) and (BUILT_IN / Path(path).name).is_file()
+
+
 @cache
 def from_source(name: str, source: str, path: str, model: str = "") -> Schema:
     """Run a schema module's text. Without `model`, the schema is the last model that it defines."""
