@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from pipeline.document import Document
+from pipeline.errors import UnreadableError
 from pipeline.extract import next_attempt
 from pipeline.llm.model import Model
 from pipeline.read import render
@@ -157,7 +159,9 @@ class Again:
         if (data := files.original(self.store, entry)) is None:
             return []
         pages = document.pages[:-1][: MAX_IMAGES - 1] + document.pages[-1:]
-        with self.mill.tally.timing("read"):
+        # The part may be locked now, or be stored under a name that the readers no longer give it.
+        with self.mill.tally.timing("read"), suppress(UnreadableError):
             return [
                 image for page in pages if (image := render(data, entry.name, entry.part, page, self.mill.settings))
             ]
+        return []

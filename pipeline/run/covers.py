@@ -16,7 +16,7 @@ def read_cover(mill: Mill, entry: Entry, document: Document, data: bytes, unread
     """`unread` names its attachments that are broken or locked. A body that is `alone` is listed whatever it is."""
     store, prefix = mill.store, f"{entry.part}/" if entry.part else ""
     doubt = f"The attachment {', '.join(unread)} cannot be read" if unread else None
-    if stored := store.entry(entry.id):
+    if stored := next(store.entries("hash = ? AND part = ? AND verdict != 'failed'", entry.hash, entry.part), None):
         if stored.edited or stored.reading.notes.get(HELD) in (None, _reason(doubt)):
             return
         with store.transaction():  # It stood in for an attachment that was locked.

@@ -16,6 +16,7 @@ from pipeline.run.ahead import Reader, Start
 from pipeline.run.covers import read_cover
 from pipeline.run.crew import Task
 from pipeline.run.mill import Mill
+from pipeline.run.renaming import follow_names
 from pipeline.run.stages import Job, pieces
 from pipeline.settings import Settings
 from pipeline.store import Entry, File, Store, files
@@ -117,6 +118,7 @@ class Intake:
         with self.mill.tally.timing("read"):
             parts = arrival.parts.result()
         arrival.covers = [part for part in parts if part.cover and part.document]
+        follow_names(self.store, arrival.hash, parts, self.mill.schemas)
         stored = self.store.entries("hash = ? AND verdict != 'failed'", arrival.hash)
         taken = {(entry.part, page) for entry in stored for page in entry.pages or [0]}
         with self.mill.tally.timing("split"):
@@ -138,7 +140,7 @@ class Intake:
     def _document(self, arrival: Arrival, entry: Entry, job: Job, start: Start | None) -> Task:
         outcome, epoch = yield from self.mill.read(job, start)
         packed = pack(job.document)
-        entry.digest = files.hash_of(packed)[:32]
+        entry.digest = files.digest_of(packed)
         arrival.left -= 1
         if self._spoiled(arrival):
             return

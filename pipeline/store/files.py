@@ -15,6 +15,11 @@ def hash_of(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
+def digest_of(packed: bytes) -> str:
+    """Of a packed Document."""
+    return hash_of(packed)[:32]
+
+
 def printable(path: str) -> str:
     """A name in a foreign encoding cannot be stored as it is."""
     return path if path.isascii() else os.fsencode(path).decode("utf-8", "backslashreplace")
