@@ -15,6 +15,7 @@ _DELIVERY = (
 _CUSTOMER = "customer, client, buyer, your, kunde, kunden, käufer, ihre, ihr, votre, cliente, su, klant, uw, odběratel"
 _REFERRED = (
     "original, previous, related, preceding, reference, bezug, ursprüngliche, associée, origine, précédente,"
+    "correction, corrige, remplace,"
     "against, cancels, corrects, credited, zur, zu, stornieren, annule, rectifica, rectificada, betreft, vedr"
 )
 
@@ -45,7 +46,7 @@ _DUE = (
     "due date, date due, due on, due by, payment due, pay by, payable by, pay before, payable before, on or before,"
     "pay until, remit until, fällig, fälligkeit, fälligkeitsdatum, fälligkeitstag, zahlbar bis, bis zum,"
     "bis spätestens, zahlungsziel,"
-    "ohne abzug, ohne abzug bis, netto bis, scadenze, fecha de vto para el pago,"
+    "zahlung bis, ohne abzug, ohne abzug bis, netto bis, scadenze, fecha de vto para el pago,"
     " échéance, à régler avant, à payer avant, règlement avant, date limite, payable avant,"
     "vencimiento, fecha límite, scadenza, pagare entro, vervaldatum, betalen voor, uiterste betaaldatum, vencimento,"
     "splatnost, splatnosti, termin płatności, förfallodatum, forfaldsdato, forfallsdato, eräpäivä, 支払期限, 支払期日"
@@ -80,7 +81,7 @@ _LEGAL_FORMS = (
     r"|s\.?r\.?l\.?|s\.p\.a\.?|s\.l\.u?\.?|s\.?a\.? de c\.?v\.?|s\.a\.(?:s\.?)?|s\.à ?r\.l\.?"
     r"|[bn]\.v\.?|v\.o\.f\.?|bvba|sprl|ltda?\.?|eireli"
     r"|s\.r\.o\.?|a\.s\.|sp\. z o\.o\.?|w\.l\.l\.?|e\.[kv]\.|ohg|gbr|mbh|ug \(haftungsbeschränkt\))"
-    r"|AG|KG|SE|SA|SL|BV|NV|AB|AS|A/S|ApS|Oy|SpA|Lda\.?|a\.G\.|UG"
+    r"|(?:NV|AS)(?! \d{5})|AG|KG|SE|SA|SL|BV|AB|A/S|ApS|Oy|SpA|Lda\.?|a\.G\.|UG"
 )
 _WORD = r"(?:[A-ZÀ-ÞĀ-Ž\d()]|[a-z]+-?[A-Z.])[^\s,:;|•·]*"
 _NAME = (
@@ -90,6 +91,7 @@ _OPENING = r"^[A-ZÀ-Þ][^\W\d]+(?: [a-zà-ÿ\d']+){1,3}"  # As in "Les petits p
 _WRAPPED = rf"^(?P<wrapped>(?:(?i:co\.?|& \w+|\(\w+\)) )*(?:{_LEGAL_FORMS})(?: (?:{_LEGAL_FORMS}))?)(?=$| \()"
 COMPANY = Shape(
     rf"{_WRAPPED}|(?:{_NAME}|{_OPENING}),?(?: |(?<=\)))(?:{_LEGAL_FORMS})(?![\w-])"
+    rf"(?: (?:{_LEGAL_FORMS})(?![\w-]))?"
     r"|[^\s:：]*(?:株式会社|有限会社|有限公司)\S*"
 )
 STREET = Shape(
@@ -107,6 +109,7 @@ _NO_NAMES = (
 )
 SELLER = Labels(
     "seller, supplier, vendor, sold by, bill from, billed from, invoice from, issued by, provided by, service provider,"
+    "zahlbar an, pagabile a, seller information, informationen zum verkäufer,"
     "remit to, payable to, payment to, verkäufer, verkauft von, vendu par, vendido por, venduto da, verkocht door,"
     "lieferant, rechnungssteller, rechnungsersteller,"
     "rechnungsaussteller, fournisseur,"
@@ -117,13 +120,14 @@ SELLER = Labels(
 )
 BUYER = Labels(
     "bill to, billed to, bill to address, billing address, invoice to, invoiced to, invoice address, sold to, buyer,"
+    "zahlbar durch, pagabile da, adressé à, prepared for, billing details, informationen zum käufer,"
     "issued to, recipient, käufer, leistungsempfänger, rechnungsempfänger, rechnung an, rechnungsadresse,"
     "rechnungsanschrift, facturé à, facturer à, facture à, adresse de facturation, adresse du client,"
     "information client, informations client, customer details, customer information, acheteur,"
     "destinataire, facturar a, facturado a, destinatario, intestatario, cessionario, cessionario committente,"
     "factuuradres, factuur aan, tomador, faturar a, odběratel, kupující, nabywca, 請求先",
     weak="customer, customer name, client, to, kunde, empfänger, auftraggeber, an, cliente, spett.le, klant, aan,"
-    "herrn, herr, frau, monsieur, madame,"
+    "for, herrn, herr, frau, monsieur, madame, shipping details,"
     "ship to, deliver to, delivery address, shipping address, consignee, lieferadresse, lieferanschrift,"
     "warenempfänger, adresse de livraison, dirección de envío, dirección de entrega, destinazione,"
     "indirizzo di spedizione, indirizzo di consegna, afleveradres, leveradres, bezorgadres, morada de entrega",
@@ -138,14 +142,15 @@ TAX_ID = Labels(
     "ust identnr, uid,"
     "uid nr, umsatzsteuer id, umsatzsteuer identifikationsnummer, mwst nr, n tva, n de tva, numéro de tva,"
     "tva intracommunautaire, tva intra, nif, cif, rfc, partita iva, p iva, btw nummer, btw nr, btw id, cnpj, nipc, dič,"
-    "nip, cuit, rut, nit, ruc, trn, contribuinte, 登録番号",
+    "nip, cvr, cuit, rut, nit, ruc, trn, contribuinte, 登録番号",
     weak="vat, tva, btw, iva, mwst",
     never=_CUSTOMER,
 )
 IBAN = Labels(
     "iban",
     never=f"{_CUSTOMER}, debited, direct debit, abgebucht, abbuchen, eingezogen, lastschrift, bankeinzug, mandat,"
-    "mandatsreferenz, gläubiger, ihrem konto, prélevé, prélevée, prélèvement, domiciliación, addebito, incasso",
+    "mandatsreferenz, gläubiger, ihrem konto, prélevé, prélevée, prélèvement, domiciliación, addebito, incasso,"
+    "afgeschreven, geïncasseerd, debitado, cargado, addebitato",
 )
 CURRENCY = Labels("currency, amounts in, währung, devise, moneda, divisa, valuta, moeda, měna")
 
@@ -187,13 +192,14 @@ _PAID = (
     "réglé, pagado, anticipo, acconto, pagato, betaald, pago"
 )
 _EARLIER = (
-    "previous balance, balance forward, brought forward, last bill, past due, arrears, saldovortrag, ancien solde"
+    "previous balance, balance forward, brought forward, last bill, past due, arrears, saldovortrag, ancien solde,"
+    "solde précédent, opening balance, saldo anterior, saldo precedente, vorig saldo"
 )
 _WITHHELD = "withholding, withheld, tds, irpf, retención, ritenuta, retenção, retenue"
 _DUE_AMOUNT = (
     "amount due, balance due, total due, due payable, amount payable, please pay, to pay, outstanding, residual,"
     "zahlbetrag, zu zahlen, zu zahlender, fälliger betrag, restbetrag, restforderung, nachzahlung, att betala,"
-    "à payer, solde, reste à payer, a pagar,"
+    "payable amount, à payer, solde dû, reste à payer, a pagar,"
     "pendiente, da pagare, netto a pagare, te betalen, openstaand, k úhradě, do zapłaty"
 )
 _TOTAL = (
@@ -202,7 +208,8 @@ _TOTAL = (
 _SUBTOTAL = "subtotal, sub total, zwischensumme, sous total, subtotale, subtotaal, 小計"
 
 NET = Labels(
-    f"{_UNTAXED}, net total, total net, net amount, untaxed amount, taxable value, taxable amount, nettobetrag,"
+    f"{_UNTAXED}, net total, total net, net amount, untaxed amount, taxable value, taxable amount,"
+    "tax exclusive amount, nettobetrag,"
     "nettosumme, summe netto, gesamt netto, total netto, gesamtbetrag netto, steuerbasisbetrag, total ht, montant ht,"
     "net ht, base imponible, importe neto, monto neto, imponibile,"
     " totale netto, valor líquido, base tributável, základ",
@@ -224,7 +231,8 @@ TAX = Labels(
 )
 TOTAL = Labels(
     f"{_TAXED}, grand total, invoice total, total invoice, invoice amount, total for this invoice, new charges,"
-    "total this invoice, total this bill, total for this bill, total current charges, current charges,"
+    "tax inclusive amount, total this invoice, total this bill, total for this bill, "
+    "total current charges, current charges,"
     "charges this period, total gross,"
     "gross total, total payable, total rounded, rounded total, nett total, gesamtbetrag, rechnungsbetrag, bruttobetrag,"
     "bruttosumme, endbetrag, endsumme, gesamtsumme, rechnungssumme, rechnungstotal, summe brutto, gutschriftsbetrag,"
@@ -235,11 +243,11 @@ TOTAL = Labels(
     never=f"{_COUNTS}, {_UNTAXED}, {_SUBTOTAL}, {_DISCOUNT}, {_SHIPPING}, {_CASH}, {_CHANGE}, {_DUE_AMOUNT}, previous,"
     "page, carried forward, übertrag, seite, ht, netto, zuschläge, total tax, tax total, total vat, total gst",
 )
-AMOUNT_DUE = Labels(_DUE_AMOUNT, weak="balance, due, saldo")
+AMOUNT_DUE = Labels(_DUE_AMOUNT, weak="balance, due, saldo, solde", never=_EARLIER)
 
-DISCOUNTS_AND_CHARGES = Labels(_DISCOUNT, _SHIPPING, _WITHHELD)
+DISCOUNTS_AND_CHARGES = Labels(_DISCOUNT, _SHIPPING, _WITHHELD, "charge, allowance")
 ROUNDING = Labels(_ROUNDING)
-PAID = Labels(_PAID, _EARLIER, _WITHHELD)
+PAID = Labels(_PAID, _EARLIER, _WITHHELD, never="fee, terms, method")
 CASH = Labels(_CASH, "payment, paid amount, amount paid, paid", never=f"{_CHANGE}, sales, sale, bill")
 CHANGE = Labels(_CHANGE)
 AFTERWARDS = Labels(_ROUNDING, "tip, gratuity, trinkgeld, pourboire, propina, savings, voucher")

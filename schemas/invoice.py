@@ -24,7 +24,7 @@ class Invoice(BaseModel):
     invoice_number: Annotated[Identifier | None, words.NUMBER, XML["invoice_number"]] = None
     order_number: Annotated[Identifier | None, words.ORDER_NUMBER, XML["order_number"]] = None
     issue_date: Annotated[date, words.ISSUE_DATE, XML["issue_date"], Role("date")]
-    due_date: Annotated[date | None, words.DUE_DATE, XML["due_date"]] = None
+    due_date: Annotated[date | None, words.DUE_DATE, XML["due_date"], Role("deadline")] = None
     seller_name: Annotated[Printed, words.SELLER, words.COMPANY, XML["seller_name"], Role("sender")] = Field(
         description="The company that issued the invoice"
     )

@@ -307,3 +307,14 @@ def test_clearing_a_false_value_leaves_the_siblings_true_ones():
     assert [
         extract(order(6, without)[0], ORDER, layouts, None).fields["discount"] for without in ([], ["discount"])
     ] == ["7.50", None]
+
+
+def test_an_old_lesson_read_again_does_not_undo_a_later_one():
+    layouts = taught()
+    old, _ = correct(slip(4), SLIP, extract(slip(4), SLIP, layouts, None), {"who": "Alder Works"}, Hints())
+    layouts.learn(slip(4), SLIP, old)
+    layouts.learn(
+        slip(5), SLIP, correct(slip(5), SLIP, extract(slip(5), SLIP, layouts, None), {"who": "Alder"}, Hints())[0]
+    )
+    layouts.learn(slip(4), SLIP, old)
+    assert extract(slip(8), SLIP, layouts, None).fields["who"] == "Alder"

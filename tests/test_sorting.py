@@ -12,6 +12,7 @@ from pipeline.extract import classify, split
 from pipeline.llm.model import Answer
 from pipeline.read import from_text
 from pipeline.schema import load_schema
+from tests.reading import Stubborn, messages, read
 
 INVOICE, RECEIPT = load_schema("invoice"), load_schema("receipt")
 ITEMS = "Oak shelf      2      80.00\nFitting      1      20.00\nTotal      100.00\n"
@@ -190,3 +191,16 @@ def test_nothing_is_split_without_a_key_or_with_embedded_xml():
     assert pages_of(bill("A-100"), bill("A-101"), schemas=[RECEIPT]) == [[1, 2]]
     hybrid = Document(from_text(bill("A-100") + "\f" + bill("A-101")).pages, [b"<Invoice/>"])
     assert split(hybrid, [INVOICE]) == [hybrid]
+
+
+@pytest.mark.parametrize(
+    "second", [{"title": "CREDIT NOTE"}, {"sender": "Birch Farm Supplies\nHigh Street, Thirsk, Yorkshire"}]
+)
+def test_another_title_or_letterhead_begins_a_document_though_the_number_is_the_same(second):
+    assert pages_of(bill(), bill(**second)) == [[1], [2]]
+
+
+def test_two_documents_on_one_page_are_not_accepted_as_the_first():
+    text = bill("A-100") + bill("A-101").replace("80.00", "70.00").replace("100.00", "90.00")
+    reading = read(text, model=Stubborn(invoice_number="A-100", total="100.00"))
+    assert "It prints A-100 and A-101" in messages(reading)

@@ -539,3 +539,42 @@ def test_a_caption_that_ends_its_line_in_the_senders_block_is_no_crash():
 def test_a_caption_belongs_to_the_code_before_a_date():
     reading = read("Oak Stores Ltd\nOrder No.   1000219 19/03/2026 06:20 PM\nTotal  5.00", "receipt")
     assert (reading.fields["date"], "date" in messages(reading)) == ("2026-03-19", False)
+
+
+def test_a_tax_in_brackets_after_the_total_is_included_in_it():
+    assert totals("Subtotal  200.00\nShipping  4.00\nTotal  204.00 (includes 34.00 VAT)") == [None, "34.00", "204.00"]
+
+
+ONE_ROW = "Item      Qty    Price    Amount\nChairs      2   100.00    200.00\n"
+
+
+@pytest.mark.parametrize(
+    "below",
+    [
+        "Total                     200.00\nOutput CGST @ 9.0          18.00\n"
+        "Output SGST @ 9.0          18.00\nGrand Total               236.00",
+        "Total       2   100.00    200.00\nGrand Total               200.00",
+    ],
+    ids=["taxes", "column-totals"],
+)
+def test_what_follows_a_lone_row_and_its_total_is_no_row(below):
+    reading = read(HEAD + ONE_ROW + below)
+    assert ([line["amount"] for line in reading.fields["lines"]], reading.problems) == (["200.00"], [])
+
+
+@pytest.mark.parametrize(
+    ("text", "field", "expected"),
+    [
+        ("Solde précédent  5,00 €\nMontant à payer  10,00 €", "amount_due", "10.00"),
+        ("Dit bedrag wordt afgeschreven van rekening NL91 ABNA 0417 1643 00.", "iban", None),
+        ("Correction facture : FA-91", "invoice_number", None),
+    ],
+)
+def test_what_belongs_to_another_document_or_party_is_left(text, field, expected):
+    assert read("Alder SARL\nDate : 19/03/2026\nTotal TTC  5,00 €\n" + text).fields[field] == expected
+
+
+def test_two_dates_under_scattered_headings_are_told_by_their_order():
+    text = "Alder SARL\nDat  N°BC\n9 Quay Road  d'échéance\nTracy  24/05/2026  23/06/2026  PO007237\nTotal TTC  5,00 €"
+    fields = read(text).fields
+    assert (fields["issue_date"], fields["due_date"]) == ("2026-05-24", "2026-06-23")

@@ -84,5 +84,5 @@ def _columns(case: Case, column: str) -> dict[Decimal, Amount]:
     for rank, table in enumerate(case.tables.get(path, ())):
         if cells := [span.value for row in table.rows if (span := row.get(column[len(path) + 1 :]))]:
             total = sum(cells, Decimal(0))
-            domain.setdefault(total, Amount(total, -0.3 * rank, table=table))
+            domain.setdefault(total, Amount(total, -0.5 * rank, table=table))
     return domain

@@ -11,7 +11,10 @@ from pipeline.values.base import DIGIT
 
 _FILLED = re.compile(r":\s*\S*\d|\d{3}")  # A caption with a value of its own heads nothing below it.
 _FAR = 300  # So deep into a cell it is running text, and looking back to its start would take quadratic time.
-_TAIL = re.compile(r"(?: [^\W\d]+){1,2}\.(?: |$)| [^:;,.%\d]{0,30}\d+(?:[.,]\d+)? ?% ?[^\W\d]+")
+_TAILS = {
+    "date": re.compile(r"(?: [^\W\d]+){1,2}\.(?: |$)| [^:;,.%\d]{0,30}\d+(?:[.,]\d+)? ?% ?[^\W\d]+"),
+    "number": re.compile(r" [^\W\d]+\)$"),
+}
 _DECIMAL = re.compile(r"\d[.,]\d\d(?!\d)(?!\s*%)")
 
 
@@ -27,7 +30,7 @@ class Caption(NamedTuple):
     more: bool = False
     """Others follow below it."""
     after: str = ""
-    """What follows a date in its sentence: the last words, where some languages put the verb, or a rate's terms."""
+    """What follows in the cell and speaks of it: a sentence's verb, a rate's terms, or "VAT" in "(with 8.00 VAT)"."""
 
 
 def caption(sheet: Sheet, span: Span, kind: str) -> Caption:
@@ -35,7 +38,7 @@ def caption(sheet: Sheet, span: Span, kind: str) -> Caption:
         return Caption(words(sheet.cell(span.place).text[span.start - 60 : span.start]))
     before, nth, own = _before(sheet, span, kind)
     if own and not nth:
-        tail = _TAIL.match(sheet.cell(span.place).text, span.end) if kind == "date" else None
+        tail = _TAILS[kind].match(sheet.cell(span.place).text, span.end) if kind in _TAILS else None
         return Caption(before, after=words(tail[0]) if tail else "")
     before = before or _askew(sheet, span)
     place, depth = _above(sheet, span)

@@ -62,6 +62,8 @@ class Case:
     claims: dict[str, Claim] = field(default_factory=dict)
     options: dict[str, list[Option]] = field(default_factory=dict)
     """Best first. Those that are ruled out score below zero."""
+    captioned: dict[str, list[Option]] = field(default_factory=dict)
+    """The same by their captions alone, before other witnesses weighed them."""
     tables: dict[str, list[Table]] = field(default_factory=dict)
     layout: str | None = None
     columns: Mapping[str, dict[str, Any]] = field(default_factory=dict)

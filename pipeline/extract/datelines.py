@@ -6,7 +6,7 @@ from itertools import pairwise
 from pipeline import values
 from pipeline.document import Span
 from pipeline.extract.case import Case, Option
-from pipeline.extract.labels import ENOUGH
+from pipeline.extract.labels import ENOUGH, vocabulary
 from pipeline.extract.sheet import FOOTER, Sheet, words
 from pipeline.extract.vocabulary import FAINT, STRONG, WEAK
 from pipeline.schema import Field
@@ -19,6 +19,20 @@ def gather(case: Case) -> None:
         case.rank(field, (_in_passing(case.sheet, option) for option in case.options[field.path]))
         if field.role == "date":
             case.options[field.path] = _with_datelines(case, field)
+    if (date := case.schema.role("date")) and (deadline := case.schema.role("deadline")):
+        _pair(case, date, deadline)
+
+
+def _pair(case: Case, date: Field, deadline: Field) -> None:
+    """Where OCR has scattered the headings, two dates in a row under a deadline's label are told by their order."""
+    sheet, options = case.sheet, case.options.get(deadline.path, [])
+    if len(options) != 2 or any(option.score for option in options) or date.path not in case.options:
+        return
+    first, last = (option.span for option in options)
+    above = (text for line in sheet.wording[max(first.line - 3, 0) : first.line] for text in line)
+    headed = any(vocabulary(case.schema, deadline.kind).scores(text).get(deadline.path) == STRONG for text in above)
+    if headed and first.line == last.line and first.value <= last.value:
+        case.options |= {date.path: [Option(first, ENOUGH)], deadline.path: [Option(last, ENOUGH)]}
 
 
 def _in_passing(sheet: Sheet, option: Option) -> Option:

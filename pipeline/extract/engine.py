@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from pipeline import values
 from pipeline.document import Document, Span
-from pipeline.extract import agenda, currency, datelines, embedded, hunches, labels, parties, people, rows, sums
+from pipeline.extract import agenda, currency, datelines, embedded, hunches, labels, parties, people, rows, stacks, sums
 from pipeline.extract.asking import Asker
 from pipeline.extract.case import Case, Hints
 from pipeline.extract.conclusion import conclude
@@ -28,6 +28,7 @@ _WITNESSES: tuple[Callable[[Case], None], ...] = (
     parties.testify,
     currency.testify,
     embedded.compare,
+    stacks.testify,
 )
 _NO_HINTS = Hints()
 
@@ -78,6 +79,7 @@ def _consult(case: Case, asker: Asker) -> None:
     withheld = {path: case.claims.pop(path) for path in audited}
     if wanted := agenda.first_questions(case):
         asker.first(wanted)
+        parties.reconsider(case)
     case.claims |= {path: claim for path, claim in withheld.items() if not case.sure(path)}
     for retry in (asker.again, asker.whole) if wanted or case.layout else ():
         if not (problems := agenda.reopen(case)) or asker.unasked:

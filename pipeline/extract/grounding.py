@@ -8,6 +8,7 @@ from pipeline.document import Span
 from pipeline.extract import hunches
 from pipeline.extract.case import Case, Claim, ambiguity
 from pipeline.extract.labels import ENOUGH, PARSED
+from pipeline.extract.parties.names import trim
 from pipeline.extract.replies import Reply
 from pipeline.extract.sheet import Sheet, alike, finder, overlap, same, squeeze
 from pipeline.schema import Field
@@ -84,6 +85,8 @@ def claim(case: Case, field: Field, reply: Reply, *, warned: bool, repeated: boo
         value = spans[0].text if spans else value
     scored = [(o.score, s) for s in spans for o in options if overlap(o.span, s) and _covers(field, o.span, s)]
     score, span = max(scored, key=lambda pair: pair[0]) if scored else (0.0, spans[0] if spans else None)
+    if span and field.role in ("sender", "recipient") and span.text.endswith(")"):
+        value = (span := trim(case.sheet, field, span)).text  # Without its registration number.
     found = Claim(value, span, ["model"])
     if value is None:
         printed = next((o.span for o in options[:1] if o.score >= (ENOUGH if field.marked else hunches.FITTING)), None)

@@ -56,19 +56,14 @@ def gather(case: Case) -> None:
     cited = _cited_titles(case)
     for kind in PARSED:
         fields = [field for field in case.schema.fields.values() if field.marked and field.kind == kind]
-        seen = _captions(case, kind) if fields else []
+        seen = [(span, c, _most(c, kind, cited)) for span, c in _captions(case, kind)] if fields else []
+        known = vocabulary(case.schema, kind)
         for field in fields:
-            known = vocabulary(case.schema, kind)
             options = [
-                Option(
-                    span,
-                    NEVER
-                    if case.barred(field, span.value)
-                    else min(fit(known, field.path, c, kind), _most(c, kind, cited)),
-                )
-                for span, c in seen
+                Option(span, NEVER if case.barred(field, span.value) else min(fit(known, field.path, c, kind), most))
+                for span, c, most in seen
             ]
-            case.rank(field, _longest(case.sheet, options, kind))
+            case.captioned[field.path] = case.rank(field, _longest(case.sheet, options, kind))
 
 
 def _titled(case: Case, field: Field) -> tuple[When, Span] | None:

@@ -1,17 +1,19 @@
 """Where one document of a stack ends and the next begins."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
 from pipeline import values
 from pipeline.document import Document, Page
 from pipeline.extract.captions import caption
+from pipeline.extract.case import Case
 from pipeline.extract.labels import ENOUGH, fit, vocabulary
 from pipeline.extract.sheet import Sheet, squeeze
 from pipeline.extract.signs import HEADING, TOP, itemised, signs, words_of
 from pipeline.extract.vocabulary import STRONG
-from pipeline.schema import Schema
+from pipeline.schema import Field, Schema
 
 _PAGE = r"\b(?:page|seite|blatt|p[aá]g(?:ina)?|blad|folha|hoja|str(?:ana|ona)?|sida|side|sivu|oldal|sayfa)"
 _NUMBERING = re.compile(
@@ -36,9 +38,7 @@ class _Page:
     @cached_property
     def keys(self) -> dict[str, float]:
         """The values that the top of the page captions as the key's identifier, with their scores."""
-        fields = (self.schema.fields.get(path) for path in (self.schema.key.fields if self.schema.key else ()))
-        field = next((field for field in fields if field and field.kind in ("identifier", "integer")), None)
-        if field is None:
+        if (field := _identifier(self.schema)) is None:
             return {}
         sheet, labels = Sheet(self.document, values.Conventions()), vocabulary(self.schema, field.kind)
         places = (at for at in sheet.places if at[0] < TOP and not itemised(sheet.lines[at[0]]))
@@ -91,10 +91,8 @@ def _begins(page: _Page, first: _Page, last: _Page) -> bool:
     if first.key in page.keys:
         # Another sender's document with the same number, a copy, or a document of another kind that cites this one.
         again = restarts and first.number == 1 and page.title.rank >= first.title.rank
-        retitled = (
-            headed and words_of(page.title.text) != words_of(first.title.text) and not {*page.keys} <= {*first.keys}
-        )
-        return (again and "date" in page.kinds) or (retitled and whole)
+        other = not same_head or words_of(page.title.text) != words_of(first.title.text)
+        return (again and "date" in page.kinds) or (headed and whole and other and "number" in first.kinds)
     if page.keys and first.keys:
         return restarts or headed or same_head or (whole and (page.title.rank > 0 or page.keys[page.key] == STRONG))
     if same_head and not restarts:
@@ -102,6 +100,36 @@ def _begins(page: _Page, first: _Page, last: _Page) -> bool:
     # Without two keys to compare it takes more, and most for a page that lacks a sum or a date.
     hints = page.title.rank + restarts + bool(page.keys) + (0 < last.of == last.number) - (last.number < last.of)
     return hints >= (1 if whole else 3)
+
+
+def testify(case: Case) -> None:
+    """What could not be cut apart, such as two documents on a page, must not pass as the first of them."""
+    named, amount = _identifier(case.schema), case.schema.role("amount")
+    if (
+        named
+        and amount
+        and named.path not in case.hints.fixed
+        and (twins := _twins(case, named))
+        and _twins(case, amount)
+    ):
+        message = (
+            f"It prints {' and '.join(twins)}, and several amounts, so it may be several documents. Save each alone."
+        )
+        case.conflicts.append({"field": named.path, "message": message})
+
+
+def _twins(case: Case, field: Field) -> list[str]:
+    """Different values under one and the same fitting caption."""
+    seen: dict[str, dict[object, str]] = defaultdict(dict)
+    for span, score in case.captioned.get(field.path, ()):
+        if score >= ENOUGH and (found := caption(case.sheet, span, field.kind)).before and not found.nth:
+            seen[found.before][span.value] = span.text
+    return next(([*texts.values()][:3] for texts in seen.values() if len(texts) > 1), [])
+
+
+def _identifier(schema: Schema) -> Field | None:
+    fields = (schema.fields.get(path) for path in (schema.key.fields if schema.key else ()))
+    return next((field for field in fields if field and field.kind in ("identifier", "integer")), None)
 
 
 def _plain(text: str) -> str:

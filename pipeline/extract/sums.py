@@ -83,7 +83,9 @@ def _included(case: Case, best: _Solution) -> Rate | None:
     for rate, equation in product(case.schema.declared(Rate), case.schema.declared(Sum)):
         if equation.terms[:-1] == (rate.of, rate.part) and equation.terms not in best.proofs:
             of, part, whole = (best.taken.get(term) for term in equation.terms)
-            if part and whole and _rated(case, part.value, whole.value - part.value):
+            # Or the amount before it already is the total, but for such as shipping.
+            full = of and whole and whole.value - of.value in equations.adjustments(case.sheet, equation)
+            if part and whole and part.value and (full or _rated(case, part.value, whole.value - part.value)):
                 return None if of and _rated(case, part.value, of.value) else rate
     return None
 

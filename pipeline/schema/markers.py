@@ -70,7 +70,7 @@ class Shape(Marker):
 class Role(Marker):
     """What the field is to the stages that need to know: layouts, settings and enrichment."""
 
-    name: Literal["amount", "currency", "date", "sender", "sender_address", "sender_detail", "recipient"]
+    name: Literal["amount", "currency", "date", "deadline", "sender", "sender_address", "sender_detail", "recipient"]
 
 
 class Sum(Marker):

@@ -12,6 +12,7 @@ from pipeline.extract.layouts.locators import Surveyor
 from pipeline.extract.layouts.rules import (
     AUDIT,
     MODEL,
+    PERSON,
     PROOF,
     XML,
     Rule,
@@ -87,6 +88,8 @@ class Layout:
             right = given is not None and (
                 same(given.value, value) or value in _readings(given) or (standing < XML and agree(given, taught))
             )
+            if right and rule.votes.get(document) == standing == PERSON:
+                return False  # Read again, an old lesson must not vote down a later one.
             if right:
                 rule = rule.voted(document, MODEL if standing == AUDIT else standing)
             elif given and rule.votes and not (rule.locator[0] == "absent" and captioned):

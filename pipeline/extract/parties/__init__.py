@@ -1,5 +1,6 @@
 """The witness for printed text: who sent the document, to whom, and whose numbers and address it prints."""
 
+from functools import partial
 from itertools import takewhile
 
 from pipeline.document import Span
@@ -17,16 +18,14 @@ def testify(case: Case) -> None:
     if not any(field.kind == "text" or field.role for field in fields):
         return
     zones: dict[Field | None, set[Place]] = {sender: set(), recipient: set(), None: set()}
+    found = list(blocks(case.sheet, partial(names.ruled_out, case), case.tabled)) if sender or recipient else []
     for field in (field for field in fields if field.kind == "text"):
-        case.rank(field, names.captioned(case, field, zones.setdefault(field, set())))
-        if field is not sender and (
-            claim := decide(case.rank(field, _companies_first(field, case.options[field.path])))
-        ):
+        options = list(names.captioned(case, field, zones.setdefault(field, set())))
+        if recipient and field in (sender, recipient):
+            options = [roles.aside(case, field, option, found) for option in options]
+        if (claim := decide(case.rank(field, _companies_first(field, options)))) and field is not sender:
             case.propose(field.path, claim)
-    found = (
-        list(blocks(case.sheet, lambda text: names.ruled_out(case, text), case.tabled)) if sender or recipient else []
-    )
-    if sender and sender in fields:
+    if sender and sender in fields and not _told(case, sender):
         _propose(case, sender, roles.senders(case, sender, found, zones[recipient]))
     if recipient and recipient in fields and not case.sure(recipient.path):
         _propose(case, recipient, case.options[recipient.path] + roles.recipients(case, recipient, found))
@@ -39,6 +38,16 @@ def testify(case: Case) -> None:
             case.propose(field.path, claim)
         if field.role == "sender_address" and (claim := details.address(case, field)):
             case.propose(field.path, claim)
+
+
+def reconsider(case: Case) -> None:
+    """Once the model has said who the sender is, it is plain whose the other address and the numbers are."""
+    if (sender := case.schema.role("sender")) and _told(case, sender):
+        testify(case)
+
+
+def _told(case: Case, field: Field) -> bool:
+    return (claim := case.sure(field.path)) is not None and "model" in claim.by
 
 
 def _propose(case: Case, field: Field, options: list[Option]) -> None:

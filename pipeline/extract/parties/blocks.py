@@ -18,6 +18,7 @@ POSTCODE = re.compile(
 )
 DOMAIN = re.compile(r"(?i)(?:@|www\.|https?://)(?:[\w-]+\.)*?([\w-]{3,})\.(?:com?\.)?[a-z]{2,}(?![\w.-]*\w)")
 SEPARATOR = re.compile(r"\s[-–−|/]\s|\s?[·•●∙▪|]\s?|,\s")
+_LEADS_ON = re.compile(r" [a-zà-ÿ]{1,2}$")  # As an unknown caption does: "Adressé à".
 _CONTACT = re.compile(r"@|www\.|https?:|(?:\d[ ()./-]{0,3}){7}\d")
 
 
@@ -37,7 +38,7 @@ def nameable(text: str) -> bool:
     if not 2 < len(text) < 70 or ":" in text or _CONTACT.search(text) or POSTCODE.search(text):
         return False
     lower = sum(word[0].islower() for word in text.split())
-    sentence = lower > 2 or (lower > 1 and text[-1] in ".!?")
+    sentence = lower > 2 or (lower > 1 and text[-1] in ".!?") or bool(_LEADS_ON.search(text))
     return not (sentence or is_street(text)) and letters >= max(3, 3 * digits) and len(text.split()) < 9
 
 

@@ -5,9 +5,9 @@ from itertools import takewhile
 
 from pipeline import values
 from pipeline.document import Span
+from pipeline.extract import labels
 from pipeline.extract.case import Case, Claim, Option
-from pipeline.extract.labels import decide, vocabulary
-from pipeline.extract.parties.blocks import DOMAIN, POSTCODE, addressable
+from pipeline.extract.parties.blocks import DOMAIN, POSTCODE, addressable, nameable
 from pipeline.extract.parties.names import ruled_out, scores, shaped
 from pipeline.extract.sheet import FOOTER, Place
 from pipeline.extract.vocabulary import NEVER, WEAK
@@ -18,8 +18,10 @@ _OWNED = 2.4  # The score of a number that stands where only the sender's would.
 
 def number(case: Case, field: Field, senders: set[Place], recipients: set[Place]) -> Claim | None:
     """Never one that the recipient's block prints. Of several that are the sender's, any will do."""
-    options = case.options.get(field.path, [])
+    options = case.captioned.get(field.path, [])
     theirs = {span.value for span, _ in options if span.place in recipients - senders}
+    if (known := case.claims.get(field.path)) and known.value in theirs:
+        del case.claims[field.path]
     options = [option for option in options if option.score != NEVER and option.span.value not in theirs]
     if field.kind == "iban":
         options = [
@@ -28,7 +30,7 @@ def number(case: Case, field: Field, senders: set[Place], recipients: set[Place]
     else:
         options = [Option(span, _code(case, field, span, score, senders, recipients)) for span, score in options]
     options = case.rank(field, options)
-    return decide(options[:1] if options and (field.kind == "iban" or options[0].score >= _OWNED) else options)
+    return labels.decide(options[:1] if options and (field.kind == "iban" or options[0].score >= _OWNED) else options)
 
 
 def _account(field: Field, span: Span, score: float) -> float:
@@ -38,7 +40,7 @@ def _account(field: Field, span: Span, score: float) -> float:
 def _debited(case: Case, field: Field, span: Span) -> bool:
     """The sentence that makes an account the reader's own often ends on the line before."""
     lead = " ".join(text for line in case.sheet.wording[max(span.line - 2, 0) : span.line] for text in line)
-    return span.box.top < FOOTER and vocabulary(case.schema, field.kind).scores(lead, 9).get(field.path) == NEVER
+    return span.box.top < FOOTER and labels.vocabulary(case.schema, field.kind).scores(lead, 9).get(field.path) == NEVER
 
 
 def _code(case: Case, field: Field, span: Span, score: float, senders: set[Place], recipients: set[Place]) -> float:
@@ -74,7 +76,8 @@ def address(case: Case, field: Field) -> Claim | None:
     first = next((i for i in range(begin, min(begin + 12, len(texts))) if shaped(field, texts[i]) and fits(i)), None)
     if first is None:
         return None
-    while first > begin and (texts[first - 1].endswith(",") or first in towns[:1]) and fits(first - 1):
+    first -= first > begin and first in towns[:1] and nameable(texts[first - 1]) and fits(first - 1)
+    while first > begin and texts[first - 1].endswith(",") and fits(first - 1):
         first -= 1
     run = list(takewhile(fits, range(first, min(first + 7, len(texts)))))
     town = max((line for line in run if POSTCODE.search(texts[line])), default=None)

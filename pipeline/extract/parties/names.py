@@ -16,8 +16,10 @@ from pipeline.schema import Field, Schema
 from pipeline.schema.markers import Shape, Titles
 
 _COLON = re.compile(r"[:：]\s*")
+_BRANCH = re.compile(r" [A-ZÀ-Þ][^\W\d]+")  # One more word after a legal form.
 _LONGEST_CAPTION = 5
 _NAME = frozenset({"name", "nom", "nombre", "nome", "naam", "firma", "company", "attn"})
+_NAME |= {"company name", "firmenname", "denominazione", "razon social", "raison sociale"}
 
 
 def scores(case: Case, text: str, trailing: int = 0) -> dict[Hashable, float]:
@@ -47,7 +49,7 @@ def ruled_out(case: Case, text: str) -> bool:
         return True
     fits = (vocabulary(case.schema, kind).scores(words(text), 0) for kind in ("text", *PARSED))
     is_title = bool(titles(_title_words(case.schema)).scores(words(text)))
-    return is_title or any(score in (STRONG, WEAK) for fit in fits for score in fit.values())
+    return is_title or any(score == WEAK or score > STRONG - 0.5 for fit in fits for score in fit.values())
 
 
 def is_name(case: Case, field: Field, span: Span) -> bool:
@@ -93,6 +95,8 @@ def captioned(case: Case, field: Field, zone: set[Place]) -> Iterator[Option]:
         right = (place[0], place[1] + 1)
         if not own and right[1] < len(sheet.lines[place[0]].cells) and _is_caption(case, first, right):
             first = right
+        elif not own and first == right and _opens_block(case, right):  # Two headings side by side.
+            first = next(sheet.column(place, 1), place)
         block = [first, *stack(sheet, first, 1, 9)]
         block = block[: next((k for k, other in enumerate(block) if k and _opens_block(case, other)), None)]
         valued = (
@@ -105,7 +109,9 @@ def captioned(case: Case, field: Field, zone: set[Place]) -> Iterator[Option]:
             spans = [span for span in spans if shaped(field, span.text) or is_name(case, field, span)]
             spans = [span for span in spans[:2] if shaped(field, span.text)] or spans  # A company before its contact.
         if spans and not case.barred(field, spans[0].text):
-            yield Option(trim(sheet, field, spans[0]), score)
+            name = trim(sheet, field, spans[0])
+            whole = name.start == spans[0].start and _BRANCH.fullmatch(spans[0].text, len(name.text))
+            yield Option(spans[0] if whole and name.place == spans[0].place else name, score)
 
 
 def _caption(case: Case, field: Field, place: Place) -> tuple[float, Span | None]:

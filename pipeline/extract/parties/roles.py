@@ -29,6 +29,7 @@ def senders(case: Case, field: Field, found: list[Block], addressed: set[Place])
         if place not in addressed
         for match in DOMAIN.finditer(sheet.cell(place).text)
     ]
+    typed = sheet.document.pages[-1].origin == "text"
     names: list[tuple[Span, dict[str, float]]] = []
     for whole, sign, weight in _sightings(case, field, found):
         span = trim(sheet, field, whole)
@@ -41,7 +42,7 @@ def senders(case: Case, field: Field, found: list[Block], addressed: set[Place])
         signs[sign] = max(weight, signs.get(sign, 0))
         if kinds := {kind for domain, kind in domains if domain in squeeze(span.text) or alike(domain, span.text)}:
             signs |= {"domain": 2} if "domain" in kinds else {"mail": 1.2}
-        if span.box.top > FOOTER or (sign == "shape" and span.line >= len(sheet.lines) - 2 > 8):
+        if span.box.top > FOOTER or (sign == "shape" and typed and span.line >= len(sheet.lines) - 2 > 8):
             signs["footer"] = 1
     # The first name and address may as well be the recipient's, unless that is known to be another. Text with no
     # Shape, web site or return address may be a brand or a slogan. Either stays below ENOUGH, for the model to confirm.
@@ -63,7 +64,7 @@ def senders(case: Case, field: Field, found: list[Block], addressed: set[Place])
 
 def _sightings(case: Case, field: Field, found: list[Block]) -> list[tuple[Span, str, float]]:
     sheet, alone = case.sheet, case.schema.role("recipient") is None
-    seen = [(span, "caption", score + 1) for span, score in case.options[field.path]]
+    seen = [(span, "caption", score + 1) for span, score in case.options[field.path] if score >= FAINT]
     for block in found:
         for span in ([span for span in block.names if shaped(field, span.text)] or block.names)[-1:]:
             seen.append((span, "inline", 3.3) if block.inline else (span, "address", 1))
@@ -103,6 +104,14 @@ def recipients(case: Case, field: Field, found: list[Block]) -> list[Option]:
         if span.page == sheet.lines[0].page and span.box.top < 0.4
         if not alike(span.text, own) and NEVER not in scores(case, span.text, 9).values()
     ]
+
+
+def aside(case: Case, field: Field, option: Option, found: list[Block]) -> Option:
+    """Once two parties have been named, a weak caption speaks of a third: who sent the goods, or where they went."""
+    named = [*(span for block in found for span in block.names[:1]), *_shaped_cells(case, field)]
+    above = [span.text for span in named if span.line < option.span.line - 1 and not kin(span.text, option.span.text)]
+    two = any(not kin(above[0], other) for other in above[1:])
+    return option._replace(score=FAINT - 0.5) if option.score <= WEAK and two else option
 
 
 def kin(a: str, b: str) -> bool:

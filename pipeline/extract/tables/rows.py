@@ -79,7 +79,8 @@ class Rows:
                 below = (piece for line in around for piece in line if piece.kind == "number")
                 summed = bool(total) and any(abs(abs(p.values[0]) - abs(total)) <= 2 * _CENT for p in below)
                 if summed or rank < 2:
-                    yield summed * (3 if len(rows) > 1 else 1.5) + min(len(rows), 10) / 10 - 0.4 * rank, summed, rows
+                    telling = len(rows) > 1 or (0 in self.subtotals and self._proven(rows[0]))
+                    yield summed * (3 if telling else 1.5) + min(len(rows), 10) / 10 - 0.4 * rank, summed, rows
 
     def taken(self, rows: list[int]) -> set[int]:
         repeats = [line for line in self.grid.repeats if line < rows[-1]]
@@ -147,6 +148,8 @@ class Rows:
             mark = "total" if sheet.breaks(line) else "" if self._proven(line) else sheet.mark(line)
             if mark == "total" and full and len(self.terms) > 1:
                 mark = ""
+            if full and rows and value == part and sheet.mark(line) == "total":
+                mark = "total"  # It sums up each column, so under a lone row it multiplies as that does.
             # An unknown word for "total", unless it could as well be a second item at the same price.
             repeats = value and value in (running, part) and not full
             if repeats and not mark and (len(rows) != 1 or self._full(rows[0])):
