@@ -7,7 +7,9 @@ from pipeline.values.base import DIGIT, Conventions, Found
 
 _CHAR = r"[0-9A-Za-zÀ-ÖØ-öø-ԯ]"
 _TOKEN = re.compile(rf"{_CHAR}+(?:(?:[-/._]{{1,2}}|\(\d+\)[-/]?){_CHAR}+)*")
-_CAPTION = re.compile(r"(?:(?:[^\W\d]{2,}|[čn])\.-?|[^\W\d]*(?:No|NO|Nr|NR)-?(?=\d)|[^\W\d]?[a-zß-ÿ]{3,}-?(?=[A-Z\d]))(?=\w)")
+_CAPTION = re.compile(
+    r"(?:(?:[^\W\d]{2,}|[čn])\.-?|[^\W\d]*(?:No|NO|Nr|NR)-?(?=\d)|[^\W\d]?[a-zß-ÿ]{3,}-?(?=[A-Z\d]))(?=\w)"
+)
 _JOINT = re.compile(r" | ?[-/] ?")
 _AMOUNT = re.compile(r"\d+\.\d\d")
 _MOST_GROUPS = 5
