@@ -68,3 +68,9 @@ def test_a_registration_number_is_no_part_of_the_name_that_a_model_copies():
         read(text, "receipt", Stubborn(merchant="KT WONG TRADING (001904043-H)")).fields["merchant"]
         == "KT WONG TRADING"
     )
+
+
+def test_the_address_follows_the_name_that_the_model_settles_on():
+    text = "RELAIS TOTAL OULMES\nAUTOROUTE RABAT MEKNES\n15000 KHEMISSET\nLE 30/03/2018 A 12:36\nTOTAL  56.00"
+    reading = read(text, "receipt", Stubborn(merchant="RELAIS TOTAL OULMES"))
+    assert (reading.fields["address"], reading.problems) == ("AUTOROUTE RABAT MEKNES 15000 KHEMISSET", [])

@@ -54,20 +54,15 @@ def _stands_alone(case: Case, span: Span) -> bool:
 
 def unrecognised(case: Case) -> bool:
     """No title, caption, layout or person has shown that the document is of the schema's kind."""
-    if case.schema.declared(Titles):
-        return False
-    for path, claim in case.claims.items():
-        captioned = (span for span, score in case.options.get(path, ()) if score >= hunches.FITTING)
-        on_a_form = any(
-            claim.span and overlap(span, claim.span) and hunches.set_apart(case.sheet, span) for span in captioned
-        )
-        if (
-            on_a_form
-            or (claim.value is not None and set(claim.by) - {"model", "labels", "page"})
-            or "person" in claim.by
-        ):
-            return False
-    return True
+    return not case.schema.declared(Titles) and not any(_borne_out(case, path) for path in case.claims)
+
+
+def _borne_out(case: Case, path: str) -> bool:
+    claim = case.claims[path]
+    if "person" in claim.by or (claim.value is not None and set(claim.by) - {"model", "labels", "page"}):
+        return True
+    captioned = (span for span, score in case.options.get(path, ()) if score >= hunches.FITTING)
+    return any(claim.span and overlap(span, claim.span) and hunches.set_apart(case.sheet, span) for span in captioned)
 
 
 def reopen(case: Case) -> dict[str, str]:

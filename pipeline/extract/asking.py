@@ -72,11 +72,8 @@ class Asker:
     def belongs(self) -> None:
         """Any text gives some answer, so where no caption bears one out, ask whether it is such a document at all."""
         cached = bool(self._shown_all) and "first parts" not in self.answers  # Then the server has just read it.
-        if (
-            "fits" not in self.answers
-            and self.model
-            and (got := self._call(*prompts.fits(self.case, whole=cached), 30))
-        ):
+        new = self.model and "fits" not in self.answers
+        if new and (got := self._call(*prompts.fits(self.case, whole=cached), 30)):
             self.answers["fits"] = list(got["fits"])
         answer, confidence = self.answers.get("fits", (None, None))
         if answer == "no" and (confidence is None or confidence >= grounding.LIKELY):

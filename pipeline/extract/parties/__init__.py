@@ -43,6 +43,9 @@ def testify(case: Case) -> None:
 def reconsider(case: Case) -> None:
     """Once the model has said who the sender is, it is plain whose the other address and the numbers are."""
     if (sender := case.schema.role("sender")) and _told(case, sender):
+        address = case.schema.role("sender_address")
+        if address and (claim := case.claims.get(address.path)) and claim.by == ["page"]:
+            del case.claims[address.path]  # It was looked for under another name.
         testify(case)
 
 

@@ -20,7 +20,7 @@ def number(case: Case, field: Field, senders: set[Place], recipients: set[Place]
     """Never one that the recipient's block prints. Of several that are the sender's, any will do."""
     options = case.captioned.get(field.path, [])
     theirs = {span.value for span, _ in options if span.place in recipients - senders}
-    if (known := case.claims.get(field.path)) and known.value in theirs:
+    if (known := case.claims.get(field.path)) and known.value in theirs and "layout" not in known.by:
         del case.claims[field.path]
     options = [option for option in options if option.score != NEVER and option.span.value not in theirs]
     if field.kind == "iban":
