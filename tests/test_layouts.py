@@ -318,3 +318,11 @@ def test_an_old_lesson_read_again_does_not_undo_a_later_one():
     )
     layouts.learn(slip(4), SLIP, old)
     assert extract(slip(8), SLIP, layouts, None).fields["who"] == "Alder"
+
+
+def test_two_corrections_outweigh_a_slip_in_a_third():
+    layouts = taught()
+    for n, paid in ((4, "7.25"), (5, "55.10"), (6, "56.10")):
+        reading, _ = correct(slip(n), SLIP, extract(slip(n), SLIP, layouts, None), {"paid": paid}, Hints())
+        layouts.learn(slip(n), SLIP, reading)
+    assert extract(slip(8), SLIP, layouts, None).fields["paid"] == "58.10"

@@ -34,7 +34,9 @@ class Rule:
         """How many documents bear it out, or 0 while it is not to be used. Only its best teachers count."""
         votes, standing = list(self.votes.values()), self.standing
         pro, con = votes.count(standing), votes.count(-standing)
-        return sum(vote > 0 for vote in votes) if pro > 2 * con and pro >= (2 if standing == MODEL else 1) else 0
+        # Two people outweigh the slip of a third.
+        borne_out = pro > con if standing == PERSON else pro > 2 * con and pro >= (2 if standing == MODEL else 1)
+        return sum(vote > 0 for vote in votes) if borne_out else 0
 
     def voted(self, document: str, vote: int) -> "Rule":
         votes = sorted((self.votes | {document: vote}).items(), key=lambda pair: abs(pair[1]))
