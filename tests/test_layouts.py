@@ -7,7 +7,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 import pytest
-from pydantic import BaseModel
+from pydantic import BaseModel, create_model
 
 from pipeline import UsageError
 from pipeline.extract import Hints, Layouts, correct, extract
@@ -326,3 +326,18 @@ def test_two_corrections_outweigh_a_slip_in_a_third():
         reading, _ = correct(slip(n), SLIP, extract(slip(n), SLIP, layouts, None), {"paid": paid}, Hints())
         layouts.learn(slip(n), SLIP, reading)
     assert extract(slip(8), SLIP, layouts, None).fields["paid"] == "58.10"
+
+
+def test_a_caption_above_is_not_shut_out_by_a_slip_that_taught_one_beside():
+    def booking(n, week):
+        lines = ["Alder TV", "Contract", "Air time", "Start", f"{n}/03/2026", *["Terms apply", "Signed"] * 2]
+        return printed(*((5 + 2 * i, (8, text)) for i, text in enumerate([*lines, f"Week: {week}/03/2026"])))
+
+    layouts, schema = Layouts(), load_schema(create_model("Booking", start=(dt.date, ...)))
+    for n in (14, 15):
+        layouts.learn(booking(n, 13), schema, extract(booking(n, 13), schema, layouts, Stubborn(start=f"{n}/03/2026")))
+    for n, week, typed in ((16, 13, 13), (17, 13, 17), (20, 20, 20)):
+        document = booking(n, week)
+        reading = extract(document, schema, layouts, None)
+        layouts.learn(document, schema, correct(document, schema, reading, {"start": f"2026-03-{typed}"}, Hints())[0])
+    assert extract(booking(22, 20), schema, layouts, None).fields["start"] == "2026-03-22"

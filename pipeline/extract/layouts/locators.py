@@ -22,7 +22,7 @@ class Heading(NamedTuple):
     reach: int
     """How many lines above the value it may stand."""
     column: bool = False
-    """It stands above, where it may head other values too."""
+    """Other values stand between, so it is no caption of this one alone."""
 
 
 def heading(locator: Locator) -> Heading | None:
@@ -33,7 +33,7 @@ def heading(locator: Locator) -> Heading | None:
         case ["beside", text, _]:
             return Heading(text, 2)
         case ["caption", None, _, text, depth, *_]:
-            return Heading(text, 3 + depth, column=True)
+            return Heading(text, 3 + depth, column=depth > 0)
     return None
 
 

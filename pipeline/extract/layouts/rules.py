@@ -31,12 +31,12 @@ class Rule:
 
     @property
     def support(self) -> int:
-        """How many documents bear it out, or 0 while it is not to be used. Only its best teachers count."""
+        """By how many documents it is more right than wrong, or 0 while its best teachers say not to use it."""
         votes, standing = list(self.votes.values()), self.standing
         pro, con = votes.count(standing), votes.count(-standing)
         # Two people outweigh the slip of a third.
         borne_out = pro > con if standing == PERSON else pro > 2 * con and pro >= (2 if standing == MODEL else 1)
-        return sum(vote > 0 for vote in votes) if borne_out else 0
+        return max(sum(1 if vote > 0 else -1 for vote in votes), 1) if borne_out else 0
 
     def voted(self, document: str, vote: int) -> "Rule":
         votes = sorted((self.votes | {document: vote}).items(), key=lambda pair: abs(pair[1]))
@@ -79,5 +79,5 @@ def follow(surveyor: Surveyor, target: Field, locator: Locator, favourite: Claim
 
 def has_caption(surveyor: Surveyor, target: Field, rules: list[Rule]) -> bool:
     """A caption that is borne out has a value, so the field is not absent whatever other documents taught."""
-    own = (rule.locator for rule in rules if rule.support and (seen := heading(rule.locator)) and seen.reach <= 3)
+    own = (rule.locator for rule in rules if rule.support and (seen := heading(rule.locator)) and not seen.column)
     return any(follow(surveyor, target, locator, None) for locator in own)
