@@ -27,10 +27,11 @@ class Amount:
 
 def stand_in(case: Case, equation: Sum) -> None:
     """A field is often printed only as another that equals it, as a total is where nothing has been paid."""
-    if len(equation.terms) == 2 and len(equations.adjustments(case.sheet, equation)) == 1:
-        own, other = (case.options.get(str(term), []) for term in equation.terms)
-        same = {span for span, score in other if score >= ENOUGH}
-        own[:] = sorted((Option(s, max(x, 0.3) if s in same else x) for s, x in own), key=lambda o: -o.score)
+    path, *others = map(str, equation.terms)
+    if len(others) == 1 and path in case.options and len(equations.adjustments(case.sheet, equation)) == 1:
+        same = {span for span, score in case.options.get(others[0], ()) if score >= ENOUGH}
+        lifted = (Option(span, max(score, 0.3) if span in same else score) for span, score in case.options[path])
+        case.rank(case.schema.fields[path], lifted)
 
 
 def candidates(case: Case, term: Term) -> dict[Decimal, Amount]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable
+from decimal import Decimal
 from functools import cache
 
 from pipeline import values
@@ -177,11 +178,16 @@ def title(case: Case, names: tuple[str, ...]) -> Span | None:
     return None
 
 
+def amounts_first(span: Span) -> tuple[bool, Decimal]:
+    """Without captions, large amounts come before postcodes and counts."""
+    return "." not in str(span.value), -abs(span.value)
+
+
 def choices(case: Case, field: Field) -> list[Span]:
     """One Span for each value that the field might take, likeliest first."""
     options = [option for option in case.options.get(field.path, ()) if option.score >= 0]
-    if field.kind == "number":  # Without captions, large amounts come before postcodes and counts.
-        options.sort(key=lambda o: (-o.score, "." not in str(o.span.value), -abs(o.span.value)))
+    if field.kind == "number":
+        options.sort(key=lambda option: (-option.score, amounts_first(option.span)))
     spans = [option.span for option in options]
     if (claim := case.claims.get(field.path)) and claim.span:
         spans.insert(0, claim.span)

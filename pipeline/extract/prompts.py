@@ -73,7 +73,7 @@ def choices(case: Case, field: Field) -> list[Span]:
     if _stray_on_a_form(case, field):
         printed = case.sheet.spans(kind)
         if kind == "number":
-            printed = sorted(printed, key=lambda span: ("." not in str(span.value), -abs(span.value)))
+            printed = sorted(printed, key=labels.amounts_first)
         return distinct([*spans[:3], *printed])[:_MOST_CHOICES]
     if any(hunches.set_apart(case.sheet, option.span) for option in case.options.get(field.path, ())):
         return [span for span in spans if kind != "text" or len(span.text) < 100][:_MOST_CHOICES]

@@ -12,6 +12,8 @@ from pipeline.store.packing import pack
 
 def follow_names(store: Store, hash: str, parts: Sequence[Part], schemas: list[Schema]) -> None:
     """Give the file's records the names that its parts have now. They keep their ids, and all that people did."""
+    if not any(part.name for part in parts):
+        return
     query = "SELECT part FROM records WHERE hash = ? AND verdict != 'failed' ORDER BY +n"
     stored = dict.fromkeys(store.column(query, hash))
     names = {part.name for part in parts}

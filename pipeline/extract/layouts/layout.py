@@ -16,9 +16,9 @@ from pipeline.extract.layouts.rules import (
     PROOF,
     XML,
     Rule,
+    absence_refuted,
     count_alike,
     follow,
-    has_caption,
     sender_of,
 )
 from pipeline.extract.people import revive
@@ -81,7 +81,7 @@ class Layout:
             locators = [["constant", stored, sender]]
         known = [rule.locator for rule in old]
         fresh = [Rule(new, {}) for i, new in enumerate(locators) if new not in known + locators[:i]]
-        captioned = has_caption(surveyor, target, old)
+        refuted = absence_refuted(surveyor, target, old)
         rules = []
         for rule in old + fresh:
             given = follow(surveyor, target, rule.locator, taught if favoured else Claim(None, None, []))
@@ -92,7 +92,7 @@ class Layout:
                 return False  # Read again, an old lesson must not vote down a later one.
             if right:
                 rule = rule.voted(document, MODEL if standing == AUDIT else standing)
-            elif given and rule.votes and not (rule.locator[0] == "absent" and captioned):
+            elif given and rule.votes and not (rule.locator[0] == "absent" and refuted):
                 rule = rule.voted(document, -standing)
             rules += [rule] if rule.votes else []
         self.rules = self.rules | {target.path: sorted(rules, key=lambda r: (-r.standing, -r.support))[:_MOST_RULES]}

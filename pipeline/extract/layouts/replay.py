@@ -8,7 +8,7 @@ from pipeline.extract.case import Case, Claim, agree
 from pipeline.extract.labels import ENOUGH
 from pipeline.extract.layouts.layout import Layout
 from pipeline.extract.layouts.locators import Heading, Surveyor, heading
-from pipeline.extract.layouts.rules import MODEL, PERSON, XML, Rule, follow, has_caption, sender_of
+from pipeline.extract.layouts.rules import MODEL, PERSON, XML, Rule, absence_refuted, follow, sender_of
 from pipeline.extract.parties.names import is_name
 from pipeline.extract.sheet import words
 from pipeline.schema import Field
@@ -29,7 +29,7 @@ _WEIGHTS = {
 
 
 def testify(case: Case, layout: Layout) -> None:
-    surveyor = Surveyor(case.sheet)
+    surveyor, static = Surveyor(case.sheet), layout.static
     for path, rules in layout.rules.items():
         target, known = case.schema.fields.get(path), case.claims.get(path)
         # Rules that labels and sums taught only stand in for them, where a caption is misread.
@@ -39,9 +39,9 @@ def testify(case: Case, layout: Layout) -> None:
             continue
         if any(rule.locator[0] == "caption" for rule in live):
             case.printed.add(path)
-        replays = _replays(surveyor, target, live, _favourite(case, known), _captions(layout, live))
+        replays = _replays(surveyor, target, live, _favourite(case, known), _captions(static, live))
         standing, claim = next((r for r in replays if not _outranked(case, target, live, *r)), (0, None))
-        if claim is None or _stray(layout, case, target, rules, claim):
+        if claim is None or _stray(static, case, target, rules, claim):
             continue
         if standing < PERSON and _contradicted(case, target, claim):
             continue
@@ -55,23 +55,23 @@ def testify(case: Case, layout: Layout) -> None:
             case.replayed.append(path)
 
 
-def _captions(layout: Layout, rules: list[Rule]) -> list[Heading]:
+def _captions(static: set[str], rules: list[Rule]) -> list[Heading]:
     """The captions that the rules go by, if one of them is the field's own and not just what stood beside it."""
     most = max((rule.support for rule in rules), default=0)
     named = [(seen, rule.support) for rule in rules if (seen := heading(rule.locator))]
     for column in (False, True):
         known = {seen: support for seen, support in named if seen.column == column}
-        if any(seen.text in layout.static or support == most > 1 for seen, support in known.items()):
+        if any(seen.text in static or support == most > 1 for seen, support in known.items()):
             return list(known)
     return []
 
 
-def _stray(layout: Layout, case: Case, target: Field, rules: list[Rule], claim: Claim) -> bool:
+def _stray(static: set[str], case: Case, target: Field, rules: list[Rule], claim: Claim) -> bool:
     """Where a name is missing, its place holds whatever came next: a caption of the layout, or a street."""
     if hunches.kind(target) != "text" or not claim.span or any(r.locator[:2] == ["known", claim.value] for r in rules):
         return False
     party = target.role in ("sender", "recipient")
-    return words(claim.value) in layout.static or (party and not is_name(case, target, claim.span))
+    return words(claim.value) in static or (party and not is_name(case, target, claim.span))
 
 
 def _favourite(case: Case, known: Claim | None) -> Claim | None:
@@ -87,7 +87,7 @@ def _replays(
 
     Where a field is left out, its place holds the next one. So a field with `captions` is found only near one of them.
     """
-    if any(rule.locator[0] == "absent" for rule in rules) and has_caption(surveyor, target, rules):
+    if absence_refuted(surveyor, target, rules):
         rules = [rule for rule in rules if rule.locator[0] != "absent"]
     for standing in sorted({rule.standing for rule in rules}, reverse=True):
         backers: dict[object, list[Rule]] = defaultdict(list)

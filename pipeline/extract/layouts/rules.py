@@ -77,7 +77,8 @@ def follow(surveyor: Surveyor, target: Field, locator: Locator, favourite: Claim
     return Claim(span.value, span, ["layout"]) if span else None
 
 
-def has_caption(surveyor: Surveyor, target: Field, rules: list[Rule]) -> bool:
-    """A caption that is borne out has a value, so the field is not absent whatever other documents taught."""
+def absence_refuted(surveyor: Surveyor, target: Field, rules: list[Rule]) -> bool:
+    """Some rule says that the field is not printed, but a caption that is borne out has a value."""
     own = (rule.locator for rule in rules if rule.support and (seen := heading(rule.locator)) and not seen.column)
-    return any(follow(surveyor, target, locator, None) for locator in own)
+    absent = any(rule.locator[0] == "absent" for rule in rules)
+    return absent and any(follow(surveyor, target, locator, None) for locator in own)

@@ -108,10 +108,12 @@ def recipients(case: Case, field: Field, found: list[Block]) -> list[Option]:
 
 def aside(case: Case, field: Field, option: Option, found: list[Block]) -> Option:
     """Once two parties have been named, a weak caption speaks of a third: who sent the goods, or where they went."""
+    if option.score > WEAK:
+        return option
     named = [*(span for block in found for span in block.names[:1]), *_shaped_cells(case, field)]
     above = [span.text for span in named if span.line < option.span.line - 1 and not kin(span.text, option.span.text)]
     two = any(not kin(above[0], other) for other in above[1:])
-    return option._replace(score=FAINT - 0.5) if option.score <= WEAK and two else option
+    return option._replace(score=FAINT - 0.5) if two else option
 
 
 def kin(a: str, b: str) -> bool:
