@@ -15,7 +15,7 @@ from pipeline.enrich.tools import MemoryCache
 from pipeline.llm import connect
 from pipeline.read import from_text
 from pipeline.schema import load_schema
-from tests.services import Scripted, Services, place
+from tests.support.services import Scripted, Services, place
 
 # The sender's town, and the top of its document. The first line is the sender. Half also print a customer's town.
 RECORDS = [

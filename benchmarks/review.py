@@ -18,8 +18,8 @@ from PIL import Image
 
 from pipeline import extract_folder
 from pipeline.store import Store
-from tests.mill import Dead
-from tests.reviewing import chromium, serving
+from tests.support.reviewing import chromium, serving
+from tests.support.runs import Dead
 
 SAMPLES = Path(__file__).parents[1] / "data/samples"
 LAPTOP = {"width": 1366, "height": 768}

@@ -11,9 +11,9 @@ import time
 from contextlib import ExitStack
 
 from pipeline.llm import connect
-from pipeline.run.crew import Task, drive
+from pipeline.run.executors.scheduler import Task, drive
 from pipeline.settings import Settings
-from tests.standin import StandIn
+from tests.support.standin import StandIn
 
 WARM_UP = 25
 FORMAT = {"type": "object", "properties": {"paid": {"type": "boolean"}}, "required": ["paid"]}

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 _HOMES = {
     "run.api": "export_changes export_records extract_folder list_records retry_records",
-    "run.corrections": "Correction correct_record",
-    "run.forget": "forget_records",
+    "run.edit.corrections": "Correction correct_record",
+    "run.edit.forget": "forget_records",
     "record": "Evidence Problem Reading Record",
     "export.summary": "Summary",
     "document": "Document",
@@ -14,7 +14,7 @@ _HOMES = {
     "errors": "ConflictError RowmillError SchemaError ServerError StoreError UsageError",
     "schema.markers": "As Currency Iban Identifier Key Labels Printed Product Rate Role Shape Sum TaxId Titles Totals"
     " When",
-    "extract.einvoice": "Xml",
+    "extract.index.xml_paths": "Xml",
     "enrich": "Lookup NoResultError UnavailableError tool",
 }
 _HOME = {name: module for module, names in _HOMES.items() for name in names.split()}
@@ -24,12 +24,12 @@ if TYPE_CHECKING:
     from pipeline.enrich import *  # noqa: F403
     from pipeline.errors import *  # noqa: F403
     from pipeline.export.summary import Summary as Summary
-    from pipeline.extract.einvoice import Xml as Xml
+    from pipeline.extract.index.xml_paths import Xml as Xml
     from pipeline.record import *  # noqa: F403
     from pipeline.run.api import *  # noqa: F403
-    from pipeline.run.corrections import Correction as Correction
-    from pipeline.run.corrections import correct_record as correct_record
-    from pipeline.run.forget import forget_records as forget_records
+    from pipeline.run.edit.corrections import Correction as Correction
+    from pipeline.run.edit.corrections import correct_record as correct_record
+    from pipeline.run.edit.forget import forget_records as forget_records
     from pipeline.schema.markers import *  # noqa: F403
     from pipeline.settings import Settings as Settings
 else:

@@ -19,7 +19,7 @@ _MARK = re.compile(r" # (rowmill-[0-9a-f]{10})$")
 
 
 @dataclass(frozen=True)
-class Job:
+class ScheduledJob:
     folder: Path
     at: str = "02:00"
     arguments: list[str] = field(default_factory=list)
@@ -106,12 +106,12 @@ class Job:
         return line
 
 
-def install(job: Job) -> None:
+def install(job: ScheduledJob) -> None:
     """Add the job to the user's crontab, in place of any earlier one for its folder."""
     _save([*_without(job, _load()), job.cron()])
 
 
-def remove(job: Job) -> bool:
+def remove(job: ScheduledJob) -> bool:
     """Whether the folder had a job."""
     lines = _load()
     if (kept := _without(job, lines)) != lines:
@@ -124,7 +124,7 @@ def installed() -> list[str]:
     return [line for line in _load() if _MARK.search(line) and not line.lstrip().startswith("#")]
 
 
-def _without(job: Job, lines: list[str]) -> list[str]:
+def _without(job: ScheduledJob, lines: list[str]) -> list[str]:
     return [line for line in lines if not line.endswith(f" # {job.name}")]
 
 

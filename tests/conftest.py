@@ -8,9 +8,9 @@ from typing import NamedTuple
 import pytest
 
 from pipeline.llm import hosts, names, pool
-from pipeline.llm.native import Native, adding
-from pipeline.llm.private import Private, cache
-from pipeline.llm.supply import supply
+from pipeline.llm.native import OllamaServer, adding
+from pipeline.llm.private import PrivateServer, cache
+from pipeline.llm.provisioning import supply
 
 SMALL = "hf:HuggingFaceTB/SmolLM2-135M-Instruct"
 
@@ -46,9 +46,9 @@ def real():
     """ROWMILL_TEST_HOST and ROWMILL_TEST_MODEL, or else our own Ollama and model, kept in the user's cache folder."""
     host, model = os.environ.get("ROWMILL_TEST_HOST"), os.environ.get("ROWMILL_TEST_MODEL") or SMALL
     if host:
-        server = Native(hosts.address(host), 8192)
+        server = OllamaServer(hosts.address(host), 8192)
     else:
-        server = Private(8192, environment={"OLLAMA_MODELS": str(cache() / "test-models")})
+        server = PrivateServer(8192, environment={"OLLAMA_MODELS": str(cache() / "test-models")})
     with closing(server):
         server.version()
         supply(server, model)
@@ -63,7 +63,7 @@ def real():
 def qwen_standin(real):
     """The real model behind qwen3.5's renderer and parser. At the API it behaves as the default model does."""
     name = f"qwen-standin-{os.getpid()}"
-    with closing(Native(real.host, 8192)) as server:
+    with closing(OllamaServer(real.host, 8192)) as server:
         with adding({"renderer": "qwen3.5", "parser": "qwen3.5"}, 60):
             server.client.create(name, from_=names.tag(real.model))
         yield Served(real.host, name)

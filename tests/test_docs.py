@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from pipeline.schema import from_source
-from tests.reading import read
+from tests.support.reading import read
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from pipeline.cli import checks, editing, flags, layouts, looking, nights, review, running, tools
+from pipeline.cli import diagnostics, editing, extraction, flags, layouts, listing, review, setup, tools
 from pipeline.cli.output import Commands, log_to_terminal
 
 app = typer.Typer(
@@ -35,21 +35,21 @@ def _rowmill(
 
 
 _COMMANDS: dict[str, flags.Command] = {
-    "extract": running.extract,
-    "retry": running.retry,
-    "status": looking.status,
-    "list": looking.list_records,
-    "export": looking.export,
+    "extract": extraction.extract,
+    "retry": extraction.retry,
+    "status": listing.status,
+    "list": listing.list_records,
+    "export": listing.export,
     "review": review.review,
     "correct": editing.correct,
     "history": editing.history,
     "forget": editing.forget,
     "layouts": layouts.layouts,
-    "read": checks.read,
-    "eval": running.evaluate,
-    "doctor": checks.doctor,
-    "schedule": nights.schedule,
-    "init": nights.init,
+    "read": diagnostics.read,
+    "eval": extraction.evaluate,
+    "doctor": diagnostics.doctor,
+    "schedule": setup.schedule,
+    "init": setup.init,
 }
 for _name, _function in _COMMANDS.items():
     app.command(_name)(_function)

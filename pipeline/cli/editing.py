@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from pipeline.cli import flags
-from pipeline.cli.looking import show
+from pipeline.cli.listing import show
 from pipeline.cli.output import say, warn
 from pipeline.config import out_folder
 from pipeline.errors import StoreError, UsageError
@@ -29,7 +29,7 @@ def correct(
     schema: flags.SchemaAgain = None,
 ) -> None:
     """Set a record's values. Its layout learns, and the layout's other records are read again."""
-    from pipeline.run.corrections import correct_record
+    from pipeline.run.edit.corrections import correct_record
 
     if bare := next((value for value in values or () if "=" not in value), None):
         raise UsageError(f"{bare} is not FIELD=VALUE. Write it like total=12.50, in quotes if it has spaces.")
@@ -68,7 +68,7 @@ def forget(
     schema: flags.SchemaAgain = None,
 ) -> None:
     """Remove records from the store, the exports and the logs. Input files are left alone."""
-    from pipeline.run.forget import forget_records
+    from pipeline.run.edit.forget import forget_records
 
     remaining = forget_records(out, ids, schema=schema)
     say(f"Forgot {', '.join(ids)}.")

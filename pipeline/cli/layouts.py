@@ -29,7 +29,7 @@ def layouts(
             rows = store.db.execute(_LIST).fetchall()
             table([("layout", "schema", "records", "without a model", "example"), *rows] if rows else [["None yet."]])
             return
-        from pipeline.run.library import find_layout, forget_layout, load_layouts
+        from pipeline.run.registry import find_layout, forget_layout, load_layouts
 
         for schema, layout in [find_layout(store, id) for id in ids]:
             if action == "forget":

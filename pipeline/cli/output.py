@@ -78,7 +78,7 @@ class _Terminal(logging.Handler):
         from tqdm import tqdm
 
         # On a terminal the bar stands in for the line that each record gets elsewhere.
-        if record.levelno > logging.INFO or not (sys.stderr.isatty() and record.name == "pipeline.run.tally"):
+        if record.levelno > logging.INFO or not (sys.stderr.isatty() and record.name == "pipeline.run.output.progress"):
             tqdm.write(plain(record.getMessage()), sys.stderr)
 
 

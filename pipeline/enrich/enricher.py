@@ -9,7 +9,7 @@ from pipeline.document import Document
 from pipeline.enrich.calls import Toolbox
 from pipeline.enrich.catalog import find_lookup
 from pipeline.enrich.lookup import Lookup
-from pipeline.enrich.loop import Loop, Outcome
+from pipeline.enrich.loop import Loop, LoopResult
 from pipeline.enrich.tools import Cache, digest
 from pipeline.llm.model import Model, ToolCall
 from pipeline.record import value_at
@@ -96,26 +96,26 @@ class Enricher:
             enrichment.columns[PROBLEM] = " | ".join(enrichment.problems)
         return enrichment
 
-    def _look_up(self, lookup: Lookup, fields: dict[str, Any], document: Document | None) -> Outcome:
+    def _look_up(self, lookup: Lookup, fields: dict[str, Any], document: Document | None) -> LoopResult:
         box, goal = self._boxes[lookup.name], lookup.tool.name
         bound = {argument: value_at(fields, path) for argument, path in lookup.bind.items()}
         if absent := [lookup.bind[name] for name in lookup.tool.needed if name in bound and bound[name] is None]:
-            return Outcome("halted", f"The record has no {' and no '.join(absent)}.")
+            return LoopResult("halted", f"The record has no {' and no '.join(absent)}.")
         if not lookup.ask:
             return _directly(box, ToolCall(goal, "{}"), bound, document)
         if self._model is None:
-            return Outcome("halted", _LATER)
+            return LoopResult("halted", _LATER)
         return self._ask(self._model, lookup, lookup.prompt(self._schema, fields, document), bound, document)
 
     def _ask(
         self, model: Model, lookup: Lookup, prompt: str, bound: dict[str, Any], document: Document | None
-    ) -> Outcome:
+    ) -> LoopResult:
         """A model answers the same prompt in the same way, so its choice, or its failure to make one, is kept."""
         box, goal, settings = self._boxes[lookup.name], lookup.tool.name, self._settings
         key = "choice:" + digest(prompt, box.versions, bound, model.name, settings.think)
         kept = json.loads(self._cache.get(key) or "{}")
         if "stop" in kept and kept["host"] == digest(settings.host):
-            return Outcome(kept["stop"], kept["reason"])
+            return LoopResult(kept["stop"], kept["reason"])
         if "arguments" in kept:
             outcome = _directly(box, ToolCall(goal, kept["arguments"]), bound, document)
             if outcome.steps[0].fault in (None, "unavailable", "refused"):
@@ -131,13 +131,13 @@ class Enricher:
         return outcome
 
 
-def _directly(box: Toolbox, call: ToolCall, bound: dict[str, Any], document: Document | None) -> Outcome:
+def _directly(box: Toolbox, call: ToolCall, bound: dict[str, Any], document: Document | None) -> LoopResult:
     step = box.run(call, bound, document)
     step.used = not step.fault
-    return Outcome("done" if step.used else "halted", step.error, [step])
+    return LoopResult("done" if step.used else "halted", step.error, [step])
 
 
-def _worth_retrying(outcome: Outcome) -> bool:
+def _worth_retrying(outcome: LoopResult) -> bool:
     """Not when the record lacks what it takes, or when the tool said each time that there is no answer."""
     faults = {step.fault for step in outcome.steps}
     if outcome.stop == "halted" and not outcome.turns:
@@ -145,12 +145,12 @@ def _worth_retrying(outcome: Outcome) -> bool:
     return faults != {"no_result"} or outcome.stop in ("broken_answer", "time_limit")
 
 
-def _would_fail_again(outcome: Outcome) -> bool:
+def _would_fail_again(outcome: LoopResult) -> bool:
     """The model failed by itself: no tool gave it an answer that another day could change."""
     own = outcome.stop in ("no_call", "turn_limit", "call_limit", "repeat_limit") and _worth_retrying(outcome)
     return own and all(not step.well_formed or step.fault == "no_result" for step in outcome.steps)
 
 
-def _reason(outcome: Outcome) -> str:
+def _reason(outcome: LoopResult) -> str:
     last = next((step.error for step in reversed(outcome.steps) if step.fault), "")
     return " ".join(dict.fromkeys(filter(None, [last, outcome.reason])))

@@ -19,7 +19,7 @@ Stop = Literal[
 
 
 @dataclass(frozen=True)
-class Limits:
+class LoopLimits:
     turns: int = 5
     calls: int = 8
     """In one turn."""
@@ -29,7 +29,7 @@ class Limits:
 
 
 @dataclass
-class Outcome:
+class LoopResult:
     stop: Stop = "done"
     reason: str = ""
     """Why it stopped short. Empty if it did not."""
@@ -54,14 +54,14 @@ class Loop:
     bound: Mapping[str, Any] = field(default_factory=dict)
     document: Document | None = None
     think: bool = False
-    limits: Limits = field(default_factory=Limits)
+    limits: LoopLimits = field(default_factory=LoopLimits)
     listener: Listener | None = None
     on_step: Callable[[Step], None] | None = None
 
-    def run(self, system: str, prompt: str) -> Outcome:
+    def run(self, system: str, prompt: str) -> LoopResult:
         """Raises only ServerError."""
         self._messages = [Message("system", system), Message("user", prompt)]
-        self._outcome = outcome = Outcome()
+        self._outcome = outcome = LoopResult()
         self._deadline = time.monotonic() + self.limits.seconds
         self._made: dict[str, Step] = {}
         self._counts: Counter[str] = Counter()

@@ -11,7 +11,7 @@ from polars.io.plugins import register_io_source
 
 from pipeline.export.dataset import Dataset
 from pipeline.export.dialect import FORMULA, NEGATIVE
-from pipeline.export.tables import Table
+from pipeline.export.tables import FlatTable
 from pipeline.export.types import NUMBER, scalar
 from pipeline.export.workbook import write_workbook
 from pipeline.settings import Settings
@@ -41,7 +41,7 @@ def _parquet(data: Dataset, file: BinaryIO) -> None:
         raise OSError(str(error).rpartition("IO error: ")[2]) from error
 
 
-def _csv(data: Dataset, table: Table, separator: str, decimal_comma: bool, file: BinaryIO) -> None:
+def _csv(data: Dataset, table: FlatTable, separator: str, decimal_comma: bool, file: BinaryIO) -> None:
     cells = []
     for name, field in table.columns.items():
         text = pl.col(name)

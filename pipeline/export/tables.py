@@ -15,7 +15,7 @@ _ITEM = "$item"
 
 
 @dataclass(frozen=True)
-class Table:
+class FlatTable:
     name: str
     columns: dict[str, Field]
     steps: tuple[Step, ...]
@@ -29,14 +29,14 @@ class Table:
         return rows.with_columns(_plain(rows[name]) for name, field in self.columns.items() if scalar(field) is Decimal)
 
 
-def flatten(name: str, fields: Sequence[Field], *, keys: Sequence[Field], pages: Field) -> list[Table]:
+def flatten(name: str, fields: Sequence[Field], *, keys: Sequence[Field], pages: Field) -> list[FlatTable]:
     """`keys` are repeated in each list's table."""
     # Pages are joined by spaces, as a spreadsheet reads 1-2 as a date and 1,2 as a number.
     joined = pages.name, Field(pages.name, "text", str), pl.col(pages.name).list.join(" ")
     columns = [c for f in fields for c in ([joined] if f is pages else _leaves(f.name, f, pl.col(f.name)))]
     names: set[str] = set()
     return [
-        Table(free_name(table.name, names), table.columns, table.steps)
+        FlatTable(free_name(table.name, names), table.columns, table.steps)
         for table in _tables(name, (), [], columns, [(key.name, key, pl.col(key.name)) for key in keys])
     ]
 
@@ -51,10 +51,12 @@ def free_name(name: str, taken: set[str]) -> str:
 
 def _tables(
     name: str, steps: tuple[Step, ...], keys: list[Column], columns: list[Column], inherited: list[Column]
-) -> Iterator[Table]:
+) -> Iterator[FlatTable]:
     taken = {column[0].casefold() for column in columns}
     shown = [(free_name(n, taken), f, e) for n, f, e in keys] + [column for column in columns if not column[1].item]
-    yield Table(name, {n: f for n, f, _ in shown}, (*steps, lambda rows: rows.select(e.alias(n) for n, _, e in shown)))
+    yield FlatTable(
+        name, {n: f for n, f, _ in shown}, (*steps, lambda rows: rows.select(e.alias(n) for n, _, e in shown))
+    )
     for path, field, values in columns:
         if field.item:
             yield from _list_tables(f"{name}_{path.replace('.', '_')}", steps, inherited, path, field, values)
@@ -62,7 +64,7 @@ def _tables(
 
 def _list_tables(
     name: str, steps: tuple[Step, ...], outer: list[Column], path: str, field: Field, values: pl.Expr
-) -> Iterator[Table]:
+) -> Iterator[FlatTable]:
     steps += (lambda rows: rows.select(*(e.alias(f"${i}") for i, (_, _, e) in enumerate(outer)), values.alias(_ITEM)),)
     keys = [(n, f, pl.col(f"${i}")) for i, (n, f, _) in enumerate(outer)]
     while field.item:  # A list of lists has a position for each level.

@@ -17,7 +17,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import polars as pl
 
 from pipeline.export.dataset import Dataset
-from pipeline.export.tables import Table, free_name
+from pipeline.export.tables import FlatTable, free_name
 from pipeline.export.types import NUMBER, scalar
 
 MAX_ROWS, MAX_CHARACTERS, MAX_DIGITS, MAX_PLACES = 1_048_576, 32_767, 15, 30
@@ -37,7 +37,7 @@ _STYLES += [f"{0:.{places}f}" for places in range(MAX_PLACES + 1)]
 
 
 class _Sheet(NamedTuple):
-    table: Table
+    table: FlatTable
     rows: IO[bytes]
     height: int
 
@@ -84,7 +84,7 @@ def _frame(sheets: list[_Sheet]) -> BytesIO:
     return packed
 
 
-def _sheets(table: Table, data: Dataset, stack: ExitStack) -> Iterator[_Sheet]:
+def _sheets(table: FlatTable, data: Dataset, stack: ExitStack) -> Iterator[_Sheet]:
     """A table's rows as XML, in a temporary file for each sheet that they fill."""
 
     def new_file() -> IO[bytes]:
@@ -103,7 +103,7 @@ def _sheets(table: Table, data: Dataset, stack: ExitStack) -> Iterator[_Sheet]:
     yield _Sheet(table, file, height)
 
 
-def _row(table: Table) -> pl.Expr:
+def _row(table: FlatTable) -> pl.Expr:
     from xlsxwriter.utility import xl_col_to_name
 
     cells = [

@@ -3,12 +3,20 @@
 from pipeline.extract.attempts import next_attempt
 from pipeline.extract.case import Hints
 from pipeline.extract.engine import candidates, extract
-from pipeline.extract.layouts import Layouts, Lesson
-from pipeline.extract.people import correct
-from pipeline.extract.sorting import Verdict, classify
-from pipeline.extract.stacks import split
+from pipeline.extract.triage.classify import Classification, classify
+from pipeline.extract.triage.split import split
+from pipeline.extract.witnesses.corrections import correct
+from pipeline.extract.witnesses.layouts import Layouts, Lesson
 
 __all__ = [
-    "Hints", "Layouts", "Lesson", "Verdict",
-    "candidates", "classify", "correct", "extract", "next_attempt", "split",
+    "Classification",
+    "Hints",
+    "Layouts",
+    "Lesson",
+    "candidates",
+    "classify",
+    "correct",
+    "extract",
+    "next_attempt",
+    "split",
 ]  # fmt: skip

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from pipeline.document import Span
-from pipeline.extract.sheet import Sheet, alike, same
-from pipeline.extract.tables import Table
-from pipeline.extract.vocabulary import WEAK
+from pipeline.extract.index.spans import DocumentIndex, alike, same
+from pipeline.extract.index.vocabulary import WEAK
+from pipeline.extract.witnesses.tables import Table
 from pipeline.record import Problem, Reading
 from pipeline.schema import Field, Schema
 
@@ -56,7 +56,7 @@ class Claim:
 
 @dataclass
 class Case:
-    sheet: Sheet
+    sheet: DocumentIndex
     schema: Schema
     hints: Hints
     claims: dict[str, Claim] = field(default_factory=dict)

@@ -6,10 +6,11 @@ from typing import Any
 
 from pipeline import values
 from pipeline.document import Span
-from pipeline.extract import equations, legibility
+from pipeline.extract import ocr_doubts
 from pipeline.extract.case import Case, Claim
-from pipeline.extract.judge import changed, judge, plain
-from pipeline.extract.sheet import overlap
+from pipeline.extract.index.spans import overlap
+from pipeline.extract.validation import changed, judge, plain
+from pipeline.extract.witnesses.sums import equations
 from pipeline.record import Evidence, Problem, Reading
 from pipeline.schema.markers import Rate, Sum
 
@@ -21,7 +22,7 @@ def conclude(case: Case) -> Reading:
     _prove(case, claims)
     _one_role_each(case, claims)
     warnings = case.warnings + _drop_guesses(case, claims) + _check_digits(case, claims)
-    illegible = legibility.doubt(case, claims, warnings)
+    illegible = ocr_doubts.doubt(case, claims, warnings)
     raw = {path: plain(schema.fields[path], claim.value) for path, claim in claims.items()}
     verdict = judge(case.sheet, schema, raw, case.hints.fixed)
     doubts: list[Problem] = [{"field": path, "message": claim.doubt} for path, claim in claims.items() if claim.doubt]

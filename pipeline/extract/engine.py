@@ -6,29 +6,34 @@ from dataclasses import replace
 
 from pipeline import values
 from pipeline.document import Document, Span
-from pipeline.extract import agenda, currency, datelines, embedded, hunches, labels, parties, people, rows, stacks, sums
-from pipeline.extract.asking import Asker
 from pipeline.extract.case import Case, Hints
+from pipeline.extract.commerce import currency, dates, parties
 from pipeline.extract.conclusion import conclude
-from pipeline.extract.layouts import Layouts, replay
-from pipeline.extract.sheet import Sheet, distinct
+from pipeline.extract.index import guessed_captions
+from pipeline.extract.index.spans import DocumentIndex, distinct
+from pipeline.extract.model import open_fields
+from pipeline.extract.model.asking import Asker
+from pipeline.extract.triage import split
+from pipeline.extract.witnesses import corrections, labels, line_items, xml
+from pipeline.extract.witnesses.layouts import Layouts, replay
+from pipeline.extract.witnesses.sums import solver
 from pipeline.llm.model import Model
 from pipeline.record import Reading
 from pipeline.schema import Schema
 
 _WITNESSES: tuple[Callable[[Case], None], ...] = (
-    people.testify,
-    embedded.testify,
-    rows.gather,
+    corrections.testify,
+    xml.testify,
+    line_items.gather,
     labels.gather,
-    datelines.gather,
+    dates.gather,
     labels.testify,
-    sums.testify,
-    rows.testify,
+    solver.testify,
+    line_items.testify,
     parties.testify,
     currency.testify,
-    embedded.compare,
-    stacks.testify,
+    xml.compare,
+    split.testify,
 )
 _NO_HINTS = Hints()
 
@@ -37,7 +42,7 @@ def investigate(document: Document, schema: Schema, layouts: Layouts | None, hin
     """All that can be known without a model."""
     layout = layouts.match(document) if layouts is not None else None
     conventions = values.conventions(document.text, hints.locale, layout.conventions(document) if layout else None)
-    case = Case(Sheet(document, conventions), schema, hints)
+    case = Case(DocumentIndex(document, conventions), schema, hints)
     if layout:
         case.layout, case.columns = layout.id, layout.columns
     for witness in _WITNESSES:
@@ -77,15 +82,15 @@ def _consult(case: Case, asker: Asker) -> None:
     """An audit takes back what rests on rules that only the model taught, and restores what is not refuted."""
     audited = [path for path in case.replayed if case.hints.audit and case.claims[path].by == ["layout"]]
     withheld = {path: case.claims.pop(path) for path in audited}
-    if wanted := agenda.first_questions(case):
+    if wanted := open_fields.first_questions(case):
         asker.first(wanted)
         parties.reconsider(case)
     case.claims |= {path: claim for path, claim in withheld.items() if not case.sure(path)}
     for retry in (asker.again, asker.whole) if wanted or case.layout else ():
-        if not (problems := agenda.reopen(case)) or asker.unasked:
+        if not (problems := open_fields.reopen(case)) or asker.unasked:
             break
         retry(problems)
-    if wanted and agenda.unrecognised(case):
+    if wanted and open_fields.unrecognised(case):
         asker.belongs()
 
 
@@ -94,5 +99,9 @@ def candidates(document: Document, schema: Schema, path: str, hints: Hints = _NO
     case, field = investigate(document, schema, None, replace(hints, fixed={})), schema.field(path)
     if field is None:
         return []
-    likely = labels.choices(case, field) if field.marked else [o.span for o in hunches.hunches(case.sheet, field)]
-    return distinct([*likely, *(case.sheet.spans(kind) if (kind := hunches.kind(field)) in labels.PARSED else ())])
+    likely = (
+        labels.choices(case, field) if field.marked else [o.span for o in guessed_captions.hunches(case.sheet, field)]
+    )
+    return distinct(
+        [*likely, *(case.sheet.spans(kind) if (kind := guessed_captions.kind(field)) in labels.PARSED else ())]
+    )

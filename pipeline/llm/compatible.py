@@ -12,7 +12,7 @@ import orjson
 
 from pipeline.errors import ServerError
 from pipeline.llm.model import Message, ToolCall
-from pipeline.llm.native import Native
+from pipeline.llm.native import OllamaServer
 from pipeline.llm.server import CONNECT_SECONDS, Chunk, Direct, Request, Server, arguments
 from pipeline.settings import Settings
 
@@ -22,11 +22,11 @@ _NO_THINKING: dict[str, Any] = {"reasoning_effort": "none", "chat_template_kwarg
 _PIECE = re.compile(r"[^\W\d]+|\d{1,3}|[^\w\s]+")  # Tokenizers seldom join two of these into one token.
 
 
-class Compatible(Server):
+class OpenAIServer(Server):
     def __init__(self, url: str, settings: Settings) -> None:
         self.url = url
         self.context = settings.context
-        self.ollama: Native | None = None
+        self.ollama: OllamaServer | None = None
         """The same server's own API, if it is an Ollama."""
         self._root = url.removesuffix("/v1")
         self._extra = settings.extra_body
@@ -41,7 +41,7 @@ class Compatible(Server):
         if "version" not in self._beside("api/version"):
             return "An OpenAI-compatible server"
         if self.ollama is None:
-            self.ollama = Native(self._root, self.context)
+            self.ollama = OllamaServer(self._root, self.context)
             self.ollama.http.headers.update(self.http.headers)
         return f"{self.ollama.version()}, through /v1"
 

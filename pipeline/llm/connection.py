@@ -13,8 +13,8 @@ from pipeline.errors import AnswerError, ServerError
 from pipeline.llm import hosts, names
 from pipeline.llm.model import Answer, Listener, Message
 from pipeline.llm.pool import Pool
+from pipeline.llm.provisioning import supply
 from pipeline.llm.server import GrammarError, Request, Server
-from pipeline.llm.supply import supply
 from pipeline.settings import Settings
 
 CHAT_TOKENS = 1024

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from pipeline.errors import RowmillError
 from pipeline.llm import hosts, names
-from pipeline.llm.compatible import Compatible
-from pipeline.llm.exchange import Line
+from pipeline.llm.compatible import OpenAIServer
+from pipeline.llm.exchange import Exchange
 from pipeline.llm.model import Message
+from pipeline.llm.provisioning import supply
 from pipeline.llm.server import Fault, Request, Server
-from pipeline.llm.supply import supply
 from pipeline.settings import Settings
 
 ENOUGH_CONTEXT = 4096
@@ -50,7 +50,7 @@ def checks(settings: Settings, *, used: str | None = None) -> Iterator[Check]:
 class _Examination:
     def __init__(self, server: Server, name: str | None, context: int) -> None:
         self._server, self._name, self._context = server, name, context
-        self._line = Line(server)
+        self._line = Exchange(server)
 
     def run(self) -> Iterator[Check]:
         # Each has its name, its test, what a failure counts as, and its remedy.
@@ -83,7 +83,7 @@ class _Examination:
         if self._name:
             names.check(self._name)
         name = supply(self._server, self._name, fetch=False)
-        if isinstance(self._server, Compatible) and not self._server.ollama:
+        if isinstance(self._server, OpenAIServer) and not self._server.ollama:
             return True, f"{name}. Where this server sends its requests cannot be checked."
         return True, f"{name}, which is not a cloud model"
 

@@ -31,7 +31,7 @@ CANARY = Request(
 )
 
 
-class Line:
+class Exchange:
     """A server, with what has been measured of it. Safe to use from several threads."""
 
     def __init__(self, server: Server) -> None:

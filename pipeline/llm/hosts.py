@@ -4,9 +4,9 @@ import os
 from urllib.parse import urlsplit
 
 from pipeline.errors import ServerError, UsageError
-from pipeline.llm.compatible import Compatible
-from pipeline.llm.native import Native
-from pipeline.llm.private import Private
+from pipeline.llm.compatible import OpenAIServer
+from pipeline.llm.native import OllamaServer
+from pipeline.llm.private import PrivateServer
 from pipeline.llm.server import Fault, Server, Unavailable
 from pipeline.settings import Settings
 
@@ -37,12 +37,14 @@ def address(host: str) -> str:
 def servers(urls: list[str], settings: Settings, *, install: bool = True) -> list[Server]:
     """Contacts nothing that was named, and starts nothing: a private server starts when it is asked its version."""
     if urls:
-        return [Compatible(url, settings) if url.endswith("/v1") else Native(url, settings.context) for url in urls]
-    usual = Native(DEFAULT_URL, settings.context)
+        return [
+            OpenAIServer(url, settings) if url.endswith("/v1") else OllamaServer(url, settings.context) for url in urls
+        ]
+    usual = OllamaServer(DEFAULT_URL, settings.context)
     try:
         usual.version()
     except (Fault, ServerError) as error:
         if isinstance(error, ServerError | Unavailable):
             usual.close()
-            return [Private(settings.context, install=install)]
+            return [PrivateServer(settings.context, install=install)]
     return [usual]

@@ -10,7 +10,7 @@ import orjson
 
 from pipeline.errors import ServerError
 from pipeline.llm import names
-from pipeline.llm.native import Native, adding
+from pipeline.llm.native import OllamaServer, adding
 from pipeline.llm.server import LOOKUP_SECONDS
 
 log = logging.getLogger(__name__)
@@ -54,7 +54,7 @@ To use them, answer with a list of calls in this form and nothing else:
 """
 
 
-def import_model(store: Native, name: str) -> None:
+def import_model(store: OllamaServer, name: str) -> None:
     folder = _download(name.removeprefix("hf:"))
     files = sorted(path for path in folder.iterdir() if _WANTED.fullmatch(path.name))
     weights = sum(path.stat().st_size for path in files if path.suffix == ".safetensors")

@@ -59,7 +59,7 @@ class _Transport(httpx.BaseTransport):
         return response
 
 
-class Native(Server):
+class OllamaServer(Server):
     def __init__(self, url: str, context: int) -> None:
         self.url = url
         self.context = self._num_ctx = context

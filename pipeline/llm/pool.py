@@ -11,7 +11,7 @@ from typing import TypeVar
 import stamina
 
 from pipeline.errors import AnswerError, ServerError
-from pipeline.llm.exchange import Line
+from pipeline.llm.exchange import Exchange
 from pipeline.llm.model import Listener
 from pipeline.llm.server import Chunk, Fault, Hung, Request, Server, Unavailable
 
@@ -31,7 +31,7 @@ T = TypeVar("T")
 
 @dataclass(eq=False)
 class _Member:
-    line: Line
+    line: Exchange
     up: bool = False
     checking: bool = False
     checked: float = float("-inf")
@@ -69,7 +69,7 @@ class Pool:
     def __init__(self, servers: Sequence[Server], prepare: Callable[[Server], None]) -> None:
         # On a lone server, the first documents go one by one, so that each can use the layouts of those before it.
         first_trial = TRIAL_GAPS[0] if len(servers) == 1 else 0
-        self._members = [_Member(Line(server), until_trial=first_trial) for server in servers]
+        self._members = [_Member(Exchange(server), until_trial=first_trial) for server in servers]
         self._prepare = prepare
         self._changed = threading.Condition()
         self._queue: deque[object] = deque()

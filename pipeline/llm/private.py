@@ -15,7 +15,7 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from pipeline.errors import ServerError
-from pipeline.llm.native import Native
+from pipeline.llm.native import OllamaServer
 from pipeline.llm.server import Unavailable
 
 log = logging.getLogger(__name__)
@@ -59,7 +59,7 @@ async def _install(prefix: Path) -> None:
     await rattler.install(records, target_prefix=prefix, show_progress=sys.stderr.isatty())
 
 
-class Private(Native):
+class PrivateServer(OllamaServer):
     """Starts when it is asked its version, and so starts again after a crash. Stops when closed."""
 
     def __init__(self, context: int, *, install: bool = True, environment: dict[str, str] | None = None) -> None:
@@ -68,30 +68,30 @@ class Private(Native):
         super().__init__(f"http://{host}", context)
         self._environment = {"OLLAMA_HOST": host, "OLLAMA_NO_CLOUD": "1"} | (environment or {})
         self._install = install
-        self._keeper: subprocess.Popen[bytes] | None = None
+        self._supervisor: subprocess.Popen[bytes] | None = None
         self._lock = threading.Lock()
         self._closed = False
 
     def version(self) -> str:
-        if self._keeper is None or self._keeper.poll() is not None:
+        if self._supervisor is None or self._supervisor.poll() is not None:
             self._start()
         return super().version()
 
     def close(self) -> None:
         with self._lock:
             self._closed = True
-            if self._keeper:
-                self._keeper.communicate(b"\n")  # Closing the pipe is not enough: a forked child may hold it too.
+            if self._supervisor:
+                self._supervisor.communicate(b"\n")  # Closing the pipe is not enough: a forked child may hold it too.
         super().close()
 
     def _start(self) -> None:
-        command = [sys.executable, "-I", str(Path(__file__).with_name("keeper.py")), program(install=self._install)]
+        command = [sys.executable, "-I", str(Path(__file__).with_name("supervisor.py")), program(install=self._install)]
         logfile = cache() / "ollama.log"
         with self._lock, logfile.open("wb") as output:
             if self._closed:
                 raise ServerError("The connection to the model was closed.")
             log.info("Starting a private Ollama at %s. It stops when this command ends.", self.url)
-            keeper = self._keeper = subprocess.Popen(
+            supervisor = self._supervisor = subprocess.Popen(
                 [*command, "serve"],
                 env=os.environ | self._environment,
                 stdin=subprocess.PIPE,
@@ -101,7 +101,7 @@ class Private(Native):
             )
 
         def starting(error: BaseException) -> bool:
-            return isinstance(error, Unavailable) and keeper.poll() is None
+            return isinstance(error, Unavailable) and supervisor.poll() is None
 
         waiting = stamina.retry(on=starting, attempts=None, timeout=START_SECONDS, wait_max=0.1)
         try:

@@ -11,7 +11,7 @@ from pipeline.document import Page
 from pipeline.errors import RowmillError
 from pipeline.read.image import turned
 from pipeline.read.lines import Word, arrange, clean
-from pipeline.read.ocr_models import Array, Models, Reading, load_models
+from pipeline.read.ocr_models import Array, Models, Recognition, load_models
 from pipeline.read.proofread import proofread, sure_from, with_points
 
 _LEAST_CONFIDENCE = 0.5
@@ -94,7 +94,7 @@ def _upside_down(models: Models, pixels: Array, lines: Array) -> bool:
     return as_is < _SURELY_UPRIGHT and confidence(np.roll(sample, 2, axis=1)) > as_is
 
 
-def _words(corners: Array, reading: Reading, sure: float) -> Iterator[Word]:
+def _words(corners: Array, reading: Recognition, sure: float) -> Iterator[Word]:
     (left, start_y), (right, end_y) = ((corners[0] + corners[3]) / 2).tolist(), ((corners[1] + corners[2]) / 2).tolist()
     # The outline that was found has a margin around the letters.
     height, middle = 0.8 * float(np.linalg.norm(corners[3] - corners[0])), (start_y + end_y) / 2

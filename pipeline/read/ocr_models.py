@@ -25,7 +25,7 @@ _LINE_HEIGHT = 48
 _THREADS = min(os.cpu_count() or 1, 8)
 
 
-class Reading(NamedTuple):
+class Recognition(NamedTuple):
     text: str
     places: list[float]
     """The middle of each character, as a fraction of the line's length."""
@@ -73,10 +73,10 @@ class Models:
         corners, _ = self._outlines(_run(self._finder, small), (height, width))
         return np.asarray(corners, np.float32).reshape(-1, 4, 2)
 
-    def read(self, pixels: Array, lines: Array, view: View = _AS_IT_IS) -> list[Reading]:
+    def read(self, pixels: Array, lines: Array, view: View = _AS_IT_IS) -> list[Recognition]:
         return list(self._threads.map(lambda corners: self._read(pixels, corners, view), lines))
 
-    def _read(self, pixels: Array, corners: Array, view: View) -> Reading:
+    def _read(self, pixels: Array, corners: Array, view: View) -> Recognition:
         length, height = (max(2, round(float(np.linalg.norm(corners[i] - corners[0])))) for i in (1, 3))
         target = np.array([[0, 0], [length, 0], [length, height], [0, height]], np.float32)
         matrix = cv2.getPerspectiveTransform(np.ascontiguousarray(corners), target)
@@ -92,7 +92,7 @@ class Models:
         # A character may be given at several steps in a row; a blank parts two that are really alike.
         changes = np.flatnonzero(np.diff(best, prepend=-1, append=-1)).tolist()
         runs = [(self._alphabet[best[start]], start, end) for start, end in pairwise(changes) if best[start]]
-        return Reading(
+        return Recognition(
             "".join(char[0] for char, _, _ in runs),
             [(start + 0.5) / len(best) for _, start, _ in runs],
             [float(odds[start:end, self._alike[folded(char)]].sum(axis=1).max()) for char, start, end in runs],

@@ -5,7 +5,7 @@ from statistics import fmean
 
 from rapidfuzz.distance import Levenshtein
 
-from pipeline.read.ocr_models import Array, Models, Reading, View, folded
+from pipeline.read.ocr_models import Array, Models, Recognition, View, folded
 
 _CLEAR = 0.98  # Below this a figure is read again,
 _SURE = 0.9  # and below this it stays unsure.
@@ -17,7 +17,7 @@ _AMOUNT = re.compile(r"\d([.,])\d\d$")
 _BROKEN_AMOUNT = re.compile(r"\D{0,4}\d+([ -])\d\d")
 
 
-def proofread(models: Models, pixels: Array, lines: Array) -> list[Reading]:
+def proofread(models: Models, pixels: Array, lines: Array) -> list[Recognition]:
     """Read every line, and go on to other views of it while one of its figures is unclear."""
     seen = [[reading] for reading in models.read(pixels, lines)]
     # The network loses one of `0000` in narrow print and stays sure, so repeated digits always get a second view.
@@ -29,34 +29,34 @@ def proofread(models: Models, pixels: Array, lines: Array) -> list[Reading]:
     return [agreed(readings) if len(readings) > 1 else readings[0] for readings in seen]
 
 
-def agreed(readings: list[Reading]) -> Reading:
+def agreed(readings: list[Recognition]) -> Recognition:
     """The first reading with the figures that all of them support best, and their mean odds."""
-    rivals: dict[str, Reading] = {}
+    rivals: dict[str, Recognition] = {}
     for reading in (reading for reading in readings if reading.text.strip()):
         votes = zip(*(_votes(reading, other) for other in readings), strict=True)
         rivals.setdefault(_NO_FIGURE.sub("", reading.text), reading._replace(odds=list(map(fmean, votes))))
     return min(rivals.values(), key=lambda reading: sum(1 - odds for odds in _printed(reading)))
 
 
-def sure_from(readings: list[Reading]) -> float:
+def sure_from(readings: list[Recognition]) -> float:
     """The odds from which a character counts as sure. The worse the page, the less they mean, until none are enough."""
     marks = [odds for reading in readings for odds in _printed(reading)]
     return _SURE + 0.6 * sum(odds < _SURE for odds in marks) / max(len(marks), 1)
 
 
-def _printed(reading: Reading) -> list[float]:
+def _printed(reading: Recognition) -> list[float]:
     return [odds for char, odds in zip(reading.text, reading.odds, strict=True) if char != " "]
 
 
-def _unclear(reading: Reading) -> bool:
+def _unclear(reading: Recognition) -> bool:
     return any(min(reading.odds[slice(*figure.span())]) < _CLEAR for figure in _FIGURE.finditer(reading.text))
 
 
-def _repeats(reading: Reading) -> bool:
+def _repeats(reading: Recognition) -> bool:
     return any(map(_REPEATED.search, _FIGURE.findall(reading.text)))
 
 
-def _votes(reading: Reading, other: Reading) -> list[float]:
+def _votes(reading: Recognition, other: Recognition) -> list[float]:
     """The other's odds for each character. Zero where it reads another one, or sees one more beside it."""
     votes = [0.0] * len(reading.text)
     steps = Levenshtein.opcodes(folded(reading.text), folded(other.text))
@@ -69,7 +69,7 @@ def _votes(reading: Reading, other: Reading) -> list[float]:
     return votes
 
 
-def with_points(readings: list[Reading], lines: Array) -> list[Reading]:
+def with_points(readings: list[Recognition], lines: Array) -> list[Recognition]:
     """In a column of amounts, `28 90` and `28-90` have a faint decimal point. It is put back, as an unsure character.
 
     `lines` are the corners of each reading on the upright page.
@@ -83,5 +83,5 @@ def with_points(readings: list[Reading], lines: Array) -> list[Reading]:
             if mark := next(near, None):
                 at = broken.start(1)
                 text, odds = text[:at] + mark + text[at + 1 :], [*odds[:at], 0.5, *odds[at + 1 :]]
-        mended.append(Reading(text, places, odds))
+        mended.append(Recognition(text, places, odds))
     return mended

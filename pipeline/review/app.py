@@ -15,12 +15,12 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from pipeline.errors import ConflictError, RowmillError, UsageError
-from pipeline.review import drafts, showing
-from pipeline.review.chores import Chores
-from pipeline.review.guard import Guard
+from pipeline.review import drafts, record_view
+from pipeline.review.background import Background
 from pipeline.review.listing import Filter, listing
-from pipeline.review.office import MissingError, Office, Subject, entry_of
-from pipeline.run.corrections import correct_record
+from pipeline.review.security import Guard
+from pipeline.review.workspace import MissingError, Subject, Workspace, entry_of
+from pipeline.run.edit.corrections import correct_record
 
 STATIC = Path(__file__).with_name("static")
 PATIENCE, FEW = 0.2, 10
@@ -54,53 +54,60 @@ class Viewing(About):
     size: int = Field(1600, ge=200, le=4000)
 
 
-def create_app(office: Office, chores: Chores, token: str) -> Starlette:
-    pictures = showing.Pictures(office)
+def create_app(workspace: Workspace, background: Background, token: str) -> Starlette:
+    pictures = record_view.Pictures(workspace)
 
     def subject(about: About) -> Subject:
-        with office.open() as (store, settings), store.transaction(write=False):
-            return office.subject(store, settings, entry_of(store, about.id), about.chosen)
+        with workspace.open() as (store, settings), store.transaction(write=False):
+            return workspace.subject(store, settings, entry_of(store, about.id), about.chosen)
 
     def queue(wanted: Filter) -> dict[str, Any]:
-        with office.open() as (store, _), store.transaction(write=False):
-            return listing(store, office.given, wanted)
+        with workspace.open() as (store, _), store.transaction(write=False):
+            return listing(store, workspace.given, wanted)
 
     def state(about: About) -> dict[str, Any]:
         """Cheap enough to ask every few seconds. `mark` moves when a run or another tab changes the store."""
         marks = "SELECT (SELECT max(n) FROM records), (SELECT max(n) FROM edits), (SELECT max(seq) FROM changes)"
-        with office.open() as (store, _):
+        with workspace.open() as (store, _):
             revision = store.revision(about.id) or None
-            return chores.state() | {"revision": revision, "mark": str(store.db.execute(marks).fetchone())}
+            return background.state() | {"revision": revision, "mark": str(store.db.execute(marks).fetchone())}
 
     def picture(asked: Viewing) -> Response:
         data = pictures.get(asked.id, asked.number, asked.size)
         return Response(data, media_type="image/jpeg") if data else Response(status_code=204)
 
     def save(asked: Saving) -> dict[str, Any]:
-        values, schemas = {}, office.given
+        values, schemas = {}, workspace.given
         if asked.action in ("accept", "not_duplicate"):
             start = subject(asked)
             values = {to: asked.typed[path] for path, to in drafts.in_order(start, asked.typed).items()}
             schemas = [start.schema]
-        with office.open() as (store, _):
+        with workspace.open() as (store, _):
             entry_of(store, asked.id)
         action: dict[str, Any] = {asked.action: True}
         done = correct_record(
-            office.out, asked.id, values, revision=asked.revision, schema=schemas, follow=False, export=False, **action
+            workspace.out,
+            asked.id,
+            values,
+            revision=asked.revision,
+            schema=schemas,
+            follow=False,
+            export=False,
+            **action,
         )
-        ticket, following = chores.follow(done)
-        with office.open() as (store, _):
+        ticket, following = background.follow(done)
+        with workspace.open() as (store, _):
             stale = store.value("SELECT count(*) FROM (SELECT 1 FROM records WHERE stale LIMIT ?)", FEW + 1)
         if stale > FEW:
-            chores.export()  # This record's row need not wait for all of those.
+            background.export()  # This record's row need not wait for all of those.
         wait([following], PATIENCE if 0 < stale <= FEW else 0)
-        return {"record": showing.record_view(office, asked.id), "ticket": ticket, "state": chores.state()}
+        return {"record": record_view.record_view(workspace, asked.id), "ticket": ticket, "state": background.state()}
 
     def retry(about: About) -> dict[str, Any]:
-        with office.open() as (store, _):
+        with workspace.open() as (store, _):
             entry_of(store, about.id)
-        chores.retry(about.id)
-        return showing.record_view(office, about.id, about.chosen)
+        background.retry(about.id)
+        return record_view.record_view(workspace, about.id, about.chosen)
 
     record = "/api/records/{id}"
     routes = [
@@ -108,10 +115,10 @@ def create_app(office: Office, chores: Chores, token: str) -> Starlette:
         *(_file(f"/static/{file.name}", file) for file in STATIC.iterdir() if file.suffix in _TYPES),
         _route("POST", "/api/queue", Filter, queue),
         _route("GET", "/api/state", About, state),
-        _route("POST", "/api/export", About, lambda _: chores.export()),
-        _route("GET", record, About, lambda about: showing.record_view(office, about.id, about.chosen)),
+        _route("POST", "/api/export", About, lambda _: background.export()),
+        _route("GET", record, About, lambda about: record_view.record_view(workspace, about.id, about.chosen)),
         _route("GET", record + "/pages/{number:int}", Viewing, picture),
-        _route("GET", record + "/choices", Asking, lambda asked: showing.choices(subject(asked), asked.path)),
+        _route("GET", record + "/choices", Asking, lambda asked: record_view.choices(subject(asked), asked.path)),
         _route("POST", record + "/preview", Typing, lambda asked: drafts.preview(subject(asked), asked.typed)),
         _route("POST", record + "/save", Saving, save),
         _route("POST", record + "/retry", About, retry),

@@ -5,9 +5,10 @@ from decimal import Decimal
 from typing import Any
 
 from pipeline.errors import UsageError
-from pipeline.extract import correct, equations
+from pipeline.extract import correct
+from pipeline.extract.witnesses.sums import equations
 from pipeline.record import Problem, Reading, value_at
-from pipeline.review.office import Subject
+from pipeline.review.workspace import Subject
 from pipeline.schema import Schema
 
 

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 
 from pipeline.errors import UsageError
 from pipeline.record import Status, value_at
-from pipeline.run.library import stored_schema
+from pipeline.run.registry import stored_schema
 from pipeline.schema import Schema
 from pipeline.store import Store
 from pipeline.store.database import to_json

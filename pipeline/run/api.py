@@ -10,10 +10,10 @@ from pipeline.errors import UsageError
 from pipeline.export import Summary
 from pipeline.llm.model import Model
 from pipeline.record import Record, Status
-from pipeline.run import exports
-from pipeline.run.library import stored_schema
+from pipeline.run.ingest.scan import check_folder
 from pipeline.run.options import Specs, load_schemas, opened, schemas_for
-from pipeline.run.scan import check_folder
+from pipeline.run.output import exports
+from pipeline.run.registry import stored_schema
 from pipeline.settings import load_settings
 from pipeline.store import Store
 
@@ -44,7 +44,7 @@ def extract_folder(
     root = check_folder(Path(folder).expanduser(), settings.out)
     with Store(settings.out, create=True) as store:
         work = partial(Run.folder, root=root)
-        return run(store, settings, schemas, work, model=own, remember=True, progress=progress, confirm=confirm)
+        return run(store, settings, schemas, work, model=own, remember=True, show_progress=progress, confirm=confirm)
 
 
 def retry_records(
@@ -74,7 +74,7 @@ def retry_records(
         if not schemas:
             raise UsageError(f"{store.out} holds no records. Run `rowmill extract` first.")
         work = partial(Run.chosen, ids=ids, everything=everything)
-        return run(store, settings, schemas, work, model=own, progress=progress, confirm=confirm)
+        return run(store, settings, schemas, work, model=own, show_progress=progress, confirm=confirm)
 
 
 def list_records(out: Out = None, status: Status | None = None) -> Iterator[Record]:

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from pipeline.config import out_folder
 from pipeline.errors import UsageError
-from pipeline.run.library import stored_schema
+from pipeline.run.registry import stored_schema
 from pipeline.schema import Schema, load_schema
 from pipeline.schema.load import BUILT_IN, is_built_in
 from pipeline.settings import Settings, load_settings, origins

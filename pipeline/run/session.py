@@ -12,15 +12,16 @@ from pipeline.export import Summary
 from pipeline.llm import connect
 from pipeline.llm.model import Model
 from pipeline.read import Readers
-from pipeline.run import exports, scan
-from pipeline.run.again import Again
-from pipeline.run.ahead import Extractors, Processes, Reader
-from pipeline.run.enriching import Enriching
-from pipeline.run.intake import Intake, reading_limits
-from pipeline.run.journal import locked, logged
-from pipeline.run.library import keep_schemas
-from pipeline.run.mill import Mill
-from pipeline.run.tally import Tally, summary_json
+from pipeline.run.executors.prefetch import Extractors, Processes, Reader
+from pipeline.run.ingest import scan
+from pipeline.run.ingest.intake import Intake, reading_limits
+from pipeline.run.output import exports
+from pipeline.run.output.progress import Progress, summary_json
+from pipeline.run.output.run_files import locked, logged
+from pipeline.run.process.enrichment import EnrichmentStage
+from pipeline.run.process.processor import Processor
+from pipeline.run.process.reprocess import Reprocessor
+from pipeline.run.registry import keep_schemas
 from pipeline.schema import Schema
 from pipeline.settings import Settings
 from pipeline.store import File, Store, files
@@ -29,15 +30,15 @@ log = logging.getLogger(__name__)
 
 
 class Run:
-    def __init__(self, mill: Mill, readers: Reader, fallback: Model | None) -> None:
-        self.mill, self.store, self.tally = mill, mill.store, mill.tally
-        self.intake = Intake(mill, readers, reading_limits(mill.store, mill.settings))
-        self.again = Again(mill, readers, fallback)
+    def __init__(self, processor: Processor, readers: Reader, fallback: Model | None) -> None:
+        self.processor, self.store, self.progress = processor, processor.store, processor.progress
+        self.intake = Intake(processor, readers, reading_limits(processor.store, processor.settings))
+        self.again = Reprocessor(processor, readers, fallback)
 
     def folder(self, root: Path) -> None:
         """New documents come first, so that nothing old can starve them."""
         seen, new = 0, []
-        with self.tally.timing("scan"), self.store.transaction(write=False):
+        with self.progress.timing("scan"), self.store.transaction(write=False):
             for file in scan.scan(root, self.store.out):
                 seen += 1
                 if not files.known_file(self.store, file, self.intake.limits):
@@ -51,13 +52,13 @@ class Run:
 
     def chosen(self, ids: Sequence[str], *, everything: bool) -> None:
         """These records, or else all, or else the queued ones."""
-        mill, store = self.mill, self.store
+        processor, store = self.processor, self.store
         where = "NOT rejected" if everything else "status IN ('retry', 'review', 'failed') AND verdict != 'accepted'"
         readable, failed = [], {}
         for entry in map(store.find, ids) if ids else store.entries(where):
             if entry.verdict == "failed":
                 failed[entry.hash] = scan.describe(entry.path, entry.name)
-            elif entry.schema is None or entry.schema in mill.by_name:
+            elif entry.schema is None or entry.schema in processor.by_name:
                 readable += [] if entry.rejected else [entry.id]
         store.db.executemany("UPDATE contents SET failed_with = 'retry' WHERE hash = ?", [[hash] for hash in failed])
         self.files(list(failed.values()))
@@ -65,7 +66,7 @@ class Run:
         self.again.outdated(None)
 
     def files(self, found: list[File]) -> None:
-        self.mill.drive(self.intake.tasks(self.tally.each(scan.settled(found), len(found), "Reading")))
+        self.processor.drive(self.intake.tasks(self.progress.each(scan.settled(found), len(found), "Reading")))
 
 
 def run(
@@ -76,17 +77,17 @@ def run(
     *,
     model: Model | None = None,
     remember: bool = False,
-    progress: bool = False,
+    show_progress: bool = False,
     confirm: Callable[[str], bool] | None = None,
 ) -> Summary:
     """Do `work`, then all that follows from it. A fault is raised only after what there is has been exported."""
-    tally = Tally(progress=progress)
-    with locked(store, tally.summary.started), logged(store, tally.summary.started) as log_path:
+    progress = Progress(show=show_progress)
+    with locked(store, progress.summary.started), logged(store, progress.summary.started) as log_path:
         with ExitStack() as stack:
             model = model or stack.enter_context(connect(settings, used=store.get("model")))
             name = settings.fallback_model
             fallback = stack.enter_context(connect(settings, name=name)) if name else None
-            enriching = Enriching(store, settings, schemas, model, confirm)
+            enriching = EnrichmentStage(store, settings, schemas, model, confirm)
             readers, extractors = stack.enter_context(_workers(settings))
             with store.transaction():
                 keep_schemas(store, schemas)
@@ -94,31 +95,31 @@ def run(
                 if remember:
                     store.put("settings", settings.remembered())
                     store.put("schemas", [schema.name for schema in schemas])
-            mill = Mill(store, settings, schemas, model, tally, extractors)
+            processor = Processor(store, settings, schemas, model, progress, extractors)
             fault = None
             try:
-                this = Run(mill, readers, fallback)
+                this = Run(processor, readers, fallback)
                 work(this)
                 this.again.stale()
                 this.again.dear()
                 this.again.stale()
                 if pending := enriching.pending():
-                    with tally.timing("enrich"):
-                        due = filter(mill.in_time, tally.each(pending, len(pending), "Looking up"))
-                        enriching.enrich(due, tally.summary)
+                    with progress.timing("enrich"):
+                        due = filter(processor.in_time, progress.each(pending, len(pending), "Looking up"))
+                        enriching.enrich(due, progress.summary)
                 if remember and settings.model:  # Also one that was never needed, lest `retry` fetch the default.
                     store.put("model", settings.model)
             except (Exception, KeyboardInterrupt) as error:
                 fault = error
                 log.debug("The run stopped.", exc_info=not isinstance(error, RowmillError | KeyboardInterrupt))
-        _close(store, settings, schemas, tally, log_path, fault)
-    return tally.summary
+        _close(store, settings, schemas, progress, log_path, fault)
+    return progress.summary
 
 
 @contextmanager
 def _workers(settings: Settings) -> Iterator[tuple[Reader, Extractors]]:
     if settings.ray:
-        from pipeline.run.cluster import joined
+        from pipeline.run.executors.ray_cluster import joined
 
         with joined(settings) as cluster:
             yield cluster, cluster
@@ -128,9 +129,14 @@ def _workers(settings: Settings) -> Iterator[tuple[Reader, Extractors]]:
 
 
 def _close(
-    store: Store, settings: Settings, schemas: list[Schema], tally: Tally, log_path: Path, fault: BaseException | None
+    store: Store,
+    settings: Settings,
+    schemas: list[Schema],
+    progress: Progress,
+    log_path: Path,
+    fault: BaseException | None,
 ) -> None:
-    summary, faults = tally.summary, [fault] if fault else []
+    summary, faults = progress.summary, [fault] if fault else []
 
     @contextmanager
     def despite_faults() -> Iterator[None]:
@@ -142,10 +148,10 @@ def _close(
             interrupted = isinstance(faults[0], KeyboardInterrupt)
             summary.stopped = "Interrupted. The next run goes on from here." if interrupted else str(faults[0])
 
-    with despite_faults(), tally.timing("export"):
+    with despite_faults(), progress.timing("export"):
         summary.files = [str(path) for path in exports.write_tables(store, settings, schemas)]
     with despite_faults():
-        tally.close(store)
+        progress.close(store)
         with store.transaction():
             store.db.execute("INSERT INTO runs (summary) VALUES (?)", (summary_json(summary),))
         summary.files += [str(path) for path in exports.write_overview(store, settings)]

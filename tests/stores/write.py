@@ -14,7 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pipeline import list_records
-from tests.mill import FORM, MANUAL, Place, Script, bill
+from tests.support.runs import FORM, MANUAL, Place, Script, bill
 
 FILES = {
     "accepted.txt": bill(1),

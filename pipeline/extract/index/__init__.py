@@ -1,0 +1,1 @@
+"""A document's values and captions, found once for all the witnesses."""

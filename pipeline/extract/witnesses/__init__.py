@@ -1,0 +1,1 @@
+"""Each witness says which printed value belongs in which field, and why."""

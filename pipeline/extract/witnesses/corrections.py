@@ -1,0 +1,119 @@
+"""A person as a witness. Nothing overrules what they said."""
+
+import re
+from collections.abc import Mapping
+from copy import deepcopy
+from dataclasses import replace
+from typing import Any
+
+from pipeline import values
+from pipeline.document import Document, Span
+from pipeline.errors import UsageError
+from pipeline.extract import conclusion
+from pipeline.extract.case import Case, Claim, Hints
+from pipeline.extract.index.spans import DocumentIndex, finder
+from pipeline.extract.validation import changed, flatten, judge, plain, validate
+from pipeline.record import Reading
+from pipeline.schema import Field, Schema
+
+_TRUTH = {"true": True, "yes": True, "false": False, "no": False}
+
+
+def testify(case: Case) -> None:
+    for path, fixed in case.hints.fixed.items():
+        if field := case.schema.fields.get(path):
+            value, spans = revive(case.sheet, field, fixed)
+            case.propose(path, Claim(value, spans[0] if spans else None, ["person"], final=True))
+
+
+def revive(sheet: DocumentIndex, field: Field, stored: Any) -> tuple[Any, list[Span]]:
+    """A stored JSON value as a parsed one, with the places that print it."""
+    if stored is None or field.kind in ("list", "bool", "choice"):
+        return stored, []
+    kind = finder(field.kind)
+    parsed = values.parse(kind, str(stored)) if kind in ("number", "date", "datetime", "time") else ()
+    value = parsed[0] if parsed else stored
+    return value, sheet.locate(field.kind, value) if parsed or kind not in ("number", "date") else []
+
+
+def correct(
+    document: Document, schema: Schema, reading: Reading, typed: Mapping[str, str], hints: Hints
+) -> tuple[Reading, dict[str, Any]]:
+    """Judge a reading again with what a person typed. Also returns all of their values, for `Hints.fixed`.
+
+    `lines.0.amount` sets a cell, a row one past the end is added, and an empty `lines.0` removes that row.
+    """
+    sheet = DocumentIndex(document, values.conventions(document.text, hints.locale))
+    raw = deepcopy(flatten(schema.root, reading.fields) | reading.notes.get("raw", {}))
+    fixed, evidence = dict(hints.fixed), dict(reading.evidence)
+    cleared = list(reading.notes.get("cleared", ()))
+    for path, text in typed.items():
+        top = schema.holder(path)
+        field = schema.field(path)
+        if top is None or field is None:
+            raise UsageError(f"{schema.name} has no field {path}. Its fields are {', '.join(schema.fields)}.")
+        value, span = _parse(sheet, field, path, text.strip())
+        cleared += [path] if value is None and raw.get(path) is not None else []
+        raw[top] = _put(raw.get(top), path[len(top) + 1 :], value, path)
+        fixed[top] = raw[top]
+        if value is None and field.kind in ("object", "list"):
+            evidence = {at: seen for at, seen in evidence.items() if not at.startswith(f"{top}.")}
+        evidence |= {top: conclusion.evidence(None, ["person"]), path: conclusion.evidence(span, ["person"])}
+    verdict = judge(sheet, schema, raw, fixed)
+    for problem in validate(schema, raw)[1]:
+        if (at := problem["field"] or "") in typed:
+            raise UsageError(f"{at}={typed[at]} is not valid: {problem['message']}")
+    doubts = [doubt for doubt in reading.notes.get("doubts", ()) if doubt["field"] not in fixed]
+    kept = [w for w in reading.warnings if w["field"] not in fixed and w not in verdict.warnings]
+    notes = reading.notes | {"doubts": doubts, "cleared": cleared, "raw": changed(schema, raw, verdict.fields)}
+    problems = doubts + [problem for problem in verdict.problems if problem not in doubts]
+    return replace(
+        reading,
+        fields=verdict.fields,
+        evidence=evidence,
+        problems=problems,
+        warnings=kept + verdict.warnings,
+        notes=notes,
+    ), fixed
+
+
+def _parse(sheet: DocumentIndex, field: Field, path: str, text: str) -> tuple[Any, Span | None]:
+    if not text:
+        return None, None
+    if field.kind in ("object", "list"):
+        raise UsageError(f"{path} holds several values. Set one of them, as in {path}.0…=VALUE, or leave it empty.")
+    if field.kind in ("bool", "choice"):
+        known = _TRUTH if field.kind == "bool" else {str(choice).casefold(): choice for choice in field.choices}
+        if text.casefold() not in known:
+            raise UsageError(f"{path}={text} is not valid. Give one of {', '.join(known)}.")
+        return known[text.casefold()], None
+    if field.kind in ("text", "identifier"):
+        return text, next(iter(sheet.locate(field.kind, text)), None)
+    kind = finder(field.kind)
+    meant = values.parse(kind, text, sheet.conventions)
+    printed = [value for value in meant if sheet.locate(field.kind, value)]
+    if len(meant := printed or meant) != 1:  # type: ignore[assignment]
+        cause = (
+            f"may be {' or '.join(map(_unmistakable, meant))}. Type one of those"
+            if meant
+            else f"is not a {kind.replace('_', ' ')}"
+        )
+        raise UsageError(f"{path}={text} {cause}.")
+    return plain(field, meant[0]), next(iter(sheet.locate(field.kind, meant[0])), None)
+
+
+def _unmistakable(value: Any) -> str:
+    """Three decimals would be taken for thousands again."""
+    return re.sub(r"(\.\d{3})$", r"\g<1>0", str(value))
+
+
+def _put(items: Any, within: str, value: Any, path: str) -> Any:
+    if not within:
+        return value
+    index, _, cell = within.partition(".")
+    items = list(items or ())
+    if not index.isdigit() or int(index) > len(items):
+        raise UsageError(f"{path} names no row. Rows count from 0, and row {len(items)} is the next new one.")
+    old = items[int(index)] if int(index) < len(items) else {}
+    items[int(index) : int(index) + 1] = [old | {cell: value}] if cell else [] if value is None else [value]
+    return items

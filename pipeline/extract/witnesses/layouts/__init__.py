@@ -1,0 +1,191 @@
+"""Learned layouts: recognising one from a document, and teaching it what was read."""
+
+import hashlib
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, replace
+from typing import Any, NamedTuple
+
+from pipeline import values
+from pipeline.document import Box, Document, Span
+from pipeline.extract.index import guessed_captions
+from pipeline.extract.index.spans import DocumentIndex, overlap, words
+from pipeline.extract.validation import flatten
+from pipeline.extract.witnesses.corrections import revive
+from pipeline.extract.witnesses.layouts.layout import Layout
+from pipeline.extract.witnesses.layouts.locators import ValueLocator, describe
+from pipeline.extract.witnesses.layouts.rules import AUDIT, MODEL, PERSON, PROOF, TEACHERS, XML, Rule, sender_of
+from pipeline.record import Reading
+from pipeline.schema import Field, Schema
+from pipeline.schema.markers import Sum
+
+_SETTLED = 6  # Documents after which a layout's marks are known, and labels have nothing more to teach it.
+_COMMON = 12  # A mark is indexed for this many layouts at most, which keeps recognition in constant time.
+_FEWEST_MARKS, _AMPLE_MARKS = 5, 30
+_COLUMNS = 12  # To which a mark's place is rounded.
+_FIRST_AUDIT, _AUDIT_EVERY = 10, 200
+
+
+class Lesson(NamedTuple):
+    layout: str
+    changed: bool
+    reread: bool
+    """A rule rose or fell, so the layout's other records may read differently."""
+
+
+def marks(document: Document, slack: float = 0) -> set[str]:
+    """The short phrases of the first page outside rows of figures, with their place across it where that is exact.
+
+    With `slack`, a phrase that near the edge of its column counts for the next one too.
+    """
+    page = next((page for page in document.pages if page.lines), None)
+    lines = [
+        cells for cells in (page.lines if page else ()) if sum(bool(re.search(r"\d[.,]\d", c.text)) for c in cells) < 2
+    ]
+    cells = [cell for line in lines for cell in line]
+    found: set[str] = set()
+    for cell in cells[:90] + cells[90:][-20:]:
+        if 2 < len(text := words(cell.text.partition(":")[0])) < 60:
+            places = (f"{text}@{max(cell.box.left + off, 0) * _COLUMNS:.0f}" for off in (-slack, slack))
+            found.update(places if page and page.origin == "pdf" else [text])
+    return found
+
+
+class Layouts:
+    """One schema's layouts. `learn` replaces what it changes, so other threads may go on reading."""
+
+    def __init__(self, stored: Iterable[tuple[str, dict[str, Any]]] = ()) -> None:
+        self._layouts: dict[str, Layout] = {}
+        self._index: dict[str, list[str]] = defaultdict(list)
+        for id, data in stored:
+            rules = {path: [Rule(**rule) for rule in rules] for path, rules in data["rules"].items()}
+            self._add(replace(Layout(**data), id=id, rules=rules))
+
+    def _add(self, layout: Layout) -> None:
+        self._layouts[layout.id] = layout
+        for mark in layout.core:
+            if layout.id not in (ids := self._index[mark]):
+                self._index[mark] = [*ids, layout.id][-_COMMON:]
+
+    def match(self, document: Document) -> Layout | None:
+        seen = marks(document, slack=0.01)
+        postings = [ids for mark in seen if (ids := self._index.get(mark))]
+        votes: Counter[str] = Counter()
+        for ids in postings:
+            votes.update(dict.fromkeys(ids, _COMMON // len(ids)))
+        best, most = None, 0.0
+        for layout in (self._layouts[id] for id, _ in votes.most_common(4) if id in self._layouts):
+            core = layout.core
+            shared = len(core & seen)
+            # One document's marks still include what varies, so less of them is enough.
+            enough = min((0.7 if len(layout.documents) > 1 else 0.5) * len(core), _AMPLE_MARKS)
+            if shared >= max(_FEWEST_MARKS, enough, 0.2 * len(seen)) and shared**2 / len(core) > most:
+                best, most = layout, shared**2 / len(core)
+        return best
+
+    def learn(self, document: Document, schema: Schema, reading: Reading) -> Lesson | None:
+        """Teach the document's layout, a new one if need be, and name it in the reading."""
+        name = hashlib.sha256(document.text.encode(errors="replace")).hexdigest()[:10]
+        layout = self._layouts.get(reading.layout or "") or self.match(document)
+        if layout is None:
+            if len(marks(document)) < _FEWEST_MARKS or (document.xml and document.pages[0].origin == "text"):
+                return None
+            layout = Layout(hashlib.sha256(f"{schema.name} {name}".encode()).hexdigest()[:10])
+        reading.layout = layout.id
+        young = len(layout.documents) < _SETTLED
+        if young and name not in layout.documents:
+            layout.marks = dict(Counter(layout.marks) + Counter(marks(document)))
+            layout.documents = [*layout.documents, name]
+            if len(layout.documents) == _SETTLED:
+                layout.marks = {mark: layout.marks[mark] for mark in layout.core}
+            self._add(layout)
+        before = (layout.rules, layout.columns, layout.senders)
+        reread = _teach(layout, name, document, schema, reading, young)
+        counted = bool(reading.notes.get("replayed")) and not reading.notes.get("counted")
+        if counted:
+            layout.replays, reading.notes["counted"] = layout.replays + 1, layout.replays + 1
+        return Lesson(layout.id, young or counted or before != (layout.rules, layout.columns, layout.senders), reread)
+
+    def wants_audit(self, reading: Reading) -> bool:
+        """A small sample of the readings that rest on rules which only the model taught."""
+        layout = self._layouts.get(reading.layout or "")
+        if layout is None or not reading.notes.get("replayed") or reading.notes.get("audit"):
+            return False
+        return bool(reading.notes.get("counted", layout.replays + 1) % _AUDIT_EVERY == _FIRST_AUDIT)
+
+    def dump(self, id: str) -> dict[str, Any]:
+        return asdict(self._layouts[id])
+
+    def forget(self, id: str) -> None:
+        self._layouts.pop(id, None)
+
+    def describe(self, id: str) -> list[str]:
+        layout = self._layouts[id]
+        lines = ["Known by: " + ", ".join(sorted(layout.static)[:12])]
+        for path, rules in layout.rules.items():
+            said = (f"{describe(rule.locator)} (taught by {TEACHERS[rule.standing]})" for rule in rules if rule.support)
+            lines += [f"{path}: {text}" for text in list(dict.fromkeys(said))[:3]]
+        for path, columns in layout.columns.items():
+            lines += [f'{path}.{name}: column "{heading}"' for name, heading in columns["fields"].items()]
+        return lines
+
+
+def _teach(layout: Layout, name: str, document: Document, schema: Schema, reading: Reading, young: bool) -> bool:
+    stored = flatten(schema.root, reading.fields) | reading.notes.get("raw", {})
+    surveyor, reread = None, False
+    for field, standing in _teachers(schema, reading):
+        seen = reading.evidence[field.path]
+        if field.kind in ("date", "number", "currency") and stored[field.path] is not None:
+            told = standing >= XML
+            reread |= layout.learn_conventions(document, field.kind, seen["text"] or "", stored[field.path], told) and (
+                told or field.kind == "date"
+            )
+        if standing == PROOF and not young:
+            continue
+        if field.item:
+            if columns := reading.notes.get("columns", {}).get(field.path):
+                layout.columns = layout.columns | {field.path: {"fields": columns["fields"]}}
+            continue
+        surveyor = surveyor or ValueLocator(
+            DocumentIndex(document, values.conventions(document.text, None, layout.conventions(document)))
+        )
+        if standing == PERSON and stored[field.path] is None and field.path not in reading.notes.get("cleared", ()):
+            continue  # Leaving a field empty is not saying that what the layout prints for it is wrong.
+        spans = _places(surveyor.sheet, field, stored[field.path], seen["box"] if standing == PROOF else None)
+        reread |= layout.learn(
+            surveyor, f"{name} {sender_of(document)}", field, stored[field.path], spans, standing, "page" in seen["by"]
+        )
+    return reread
+
+
+def _teachers(schema: Schema, reading: Reading) -> Iterator[tuple[Field, int]]:
+    """Each field that is beyond doubt, with the standing of its best witness other than the layout itself."""
+    doubted = {(problem["field"] or "").partition(".")[0] for problem in reading.problems}
+    unsummed = bool(reading.problems and schema.declared(Sum))
+    for path, field in schema.fields.items():
+        by = reading.evidence[path]["by"] if path in reading.evidence else []
+        if field.kind in ("bool", "choice") or (field.item and field.item.kind != "object"):
+            continue
+        if "person" in by:
+            yield field, PERSON
+        elif path.partition(".")[0] in doubted or (unsummed and field.kind in ("number", "list")):
+            continue
+        elif "xml" in by:
+            yield field, XML
+        elif "model" in by:
+            yield field, AUDIT if reading.notes.get("audit") else MODEL
+        elif field.kind not in ("text", "currency") and {"labels", "sums"} & set(by):
+            yield field, PROOF
+
+
+def _places(sheet: DocumentIndex, field: Field, stored: Any, box: list[float] | None) -> list[Span]:
+    """Where the value is printed: at `box`, or else wherever the caption suits the field best."""
+    value, spans = revive(sheet, field, stored)
+    if value is not None and guessed_captions.kind(field) == "identifier":
+        spans = [own for span in spans for own in sheet.within(span.place, "identifier") if own.text == span.text]
+    if box:
+        return [span for span in spans if abs(span.box.top - Box(*box).top) + abs(span.box.left - box[0]) < 0.001][:1]
+    guesses = guessed_captions.hunches(sheet, field) if len(spans) > 1 else []
+    best = next((span for guess in guesses for span in spans if overlap(guess.span, span)), None)
+    return [span for span in spans if best is None or span.place == best.place][:4]

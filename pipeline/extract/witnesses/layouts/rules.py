@@ -1,0 +1,84 @@
+"""A rule of a layout: where it finds a value, who taught it, and which documents bear it out."""
+
+import re
+import zlib
+from dataclasses import dataclass
+
+from pipeline import values
+from pipeline.document import Document
+from pipeline.extract.case import Claim
+from pipeline.extract.index import guessed_captions
+from pipeline.extract.index.spans import DocumentIndex, words
+from pipeline.extract.witnesses.layouts.locators import Locator, ValueLocator, heading
+from pipeline.schema import Field
+
+_MOST_VOTES = 8
+MODEL, AUDIT, PROOF, XML, PERSON = range(1, 6)
+TEACHERS = {MODEL: "the model", AUDIT: "an audit", PROOF: "labels or sums", XML: "XML", PERSON: "a person"}
+_SIGNS = re.compile(r"(?:@|www\.)[\w.-]+\w|\b[A-Z]{2} ?\d{2}[\dA-Z ]{6,30}\d\b|(?:\+|\()\d[\d ()./-]{7,}\d")
+_CODED = re.compile(r"(?:^|  )([^\W\d][^\d:]{1,30}?)(?:: +|  )[\w/#-]*\d[\w/-]*(?=$|  )")
+
+
+@dataclass
+class Rule:
+    locator: Locator
+    votes: dict[str, int]
+    """By document and sender: its teacher's standing, negative where the rule gave another value."""
+
+    @property
+    def standing(self) -> int:
+        return max(map(abs, self.votes.values()))
+
+    @property
+    def support(self) -> int:
+        """By how many documents it is more right than wrong, or 0 while its best teachers say not to use it."""
+        votes, standing = list(self.votes.values()), self.standing
+        pro, con = votes.count(standing), votes.count(-standing)
+        # Two people outweigh the slip of a third.
+        borne_out = pro > con if standing == PERSON else pro > 2 * con and pro >= (2 if standing == MODEL else 1)
+        return max(sum(1 if vote > 0 else -1 for vote in votes), 1) if borne_out else 0
+
+    def voted(self, document: str, vote: int) -> "Rule":
+        votes = sorted((self.votes | {document: vote}).items(), key=lambda pair: abs(pair[1]))
+        return Rule(self.locator, dict(votes[-_MOST_VOTES:]))
+
+
+def _lasting(sign: str) -> bool:
+    """Not a period in brackets or a serial number, which change from one document to the next."""
+    if sign[0].isupper():
+        return any(values.check_digits(kind, sign.replace(" ", "")) for kind in ("iban", "tax_id"))
+    return sign[0] != "(" or not values.find("date", sign)
+
+
+def sender_of(document: Document) -> str:
+    """Tells senders apart by the addresses and numbers they print, or else, with a "?", by their first words."""
+    signs = sorted(set(filter(_lasting, _SIGNS.findall(document.text[:3000] + document.text[-3000:]))))
+    opening = document.lines[0].cells[0].text if document.lines else ""
+    return f"{zlib.crc32(repr(signs or opening).encode()):x}" + ("" if signs else "?")
+
+
+def count_alike(sheet: DocumentIndex, kind: str) -> int:
+    """How many values the document has that might be of this kind. For a code or a text, its captioned codes."""
+    if kind in ("identifier", "text"):
+        return len({words(match[1]) for line in sheet.lines[:60] for match in _CODED.finditer(line.text)})
+    return 0 if kind in ("number", "integer", "currency") else len({span.values for span in sheet.spans(kind)})
+
+
+def follow(surveyor: ValueLocator, target: Field, locator: Locator, favourite: Claim | None) -> Claim | None:
+    sheet, kind = surveyor.sheet, guessed_captions.kind(target)
+    match locator:
+        case ["favourite"]:
+            return Claim(favourite.value, favourite.span, ["layout"]) if favourite else None
+        case ["absent", most]:  # A document with more such values than its teachers had may well print the field.
+            return Claim(None, None, ["layout"]) if count_alike(sheet, kind) <= most else None
+        case ["constant", value, sender]:
+            return Claim(value, None, ["layout"]) if sender == sender_of(sheet.document) else None
+    span = surveyor.follow(locator, kind)
+    return Claim(span.value, span, ["layout"]) if span else None
+
+
+def absence_refuted(surveyor: ValueLocator, target: Field, rules: list[Rule]) -> bool:
+    """Some rule says that the field is not printed, but a caption that is borne out has a value."""
+    own = (rule.locator for rule in rules if rule.support and (seen := heading(rule.locator)) and not seen.column)
+    absent = any(rule.locator[0] == "absent" for rule in rules)
+    return absent and any(follow(surveyor, target, locator, None) for locator in own)

@@ -1,0 +1,1 @@
+"""The sums witness: which printed numbers satisfy the schema's equations."""

@@ -1,0 +1,76 @@
+"""The OUT under review, and a record of it as a person is shown it."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from pipeline import values
+from pipeline.document import Document
+from pipeline.errors import UsageError
+from pipeline.extract import Hints
+from pipeline.extract.index.spans import DocumentIndex
+from pipeline.extract.validation import flatten
+from pipeline.record import Reading
+from pipeline.run.edit.edits import document_of, starting_point
+from pipeline.run.options import load_schemas, opened
+from pipeline.run.process.processor import hints_for
+from pipeline.run.registry import stored_schema
+from pipeline.schema import Schema
+from pipeline.settings import Settings
+from pipeline.store import Entry, Store
+
+
+class MissingError(UsageError):
+    """The store holds no such thing."""
+
+
+@dataclass
+class Subject:
+    """What a correction of a record would start from."""
+
+    document: Document
+    schema: Schema
+    reading: Reading
+    hints: Hints
+
+    @cached_property
+    def sheet(self) -> DocumentIndex:
+        return DocumentIndex(self.document, values.conventions(self.document.text, self.hints.locale))
+
+    def values(self, reading: Reading) -> dict[str, Any]:
+        """By path, as they were before the schema's validators ran. These are what accepting confirms."""
+        return flatten(self.schema.root, reading.fields) | dict(reading.notes.get("raw", {}))
+
+
+class Workspace:
+    """`specs` and `options` are the command's. Each request opens the store for itself."""
+
+    def __init__(self, out: Path | None, specs: Sequence[str] = (), options: Mapping[str, Any] = {}) -> None:
+        self.specs, self.options, self.given = list(specs), dict(options), load_schemas(specs)
+        with opened(out, options) as (store, _):
+            self.out = store.out
+
+    def open(self) -> AbstractContextManager[tuple[Store, Settings]]:
+        return opened(self.out, self.options)
+
+    def schema_of(self, store: Store, entry: Entry, chosen: str | None) -> Schema:
+        """A skipped record has none of its own, so a person may choose."""
+        names = store.schema_names()
+        name = entry.schema or chosen or next(iter(store.get("schemas", [])), names[0])
+        if name not in names:
+            raise MissingError(f"{self.out} has no schema {name}. Choose one of {', '.join(names)}.")
+        return stored_schema(store, name, self.given)
+
+    def subject(self, store: Store, settings: Settings, entry: Entry, chosen: str | None) -> Subject:
+        document, schema = document_of(store, entry), self.schema_of(store, entry, chosen)
+        reading = starting_point(store, settings, entry, document, schema)
+        return Subject(document, schema, reading, hints_for(entry, schema, settings, reading))
+
+
+def entry_of(store: Store, id: str) -> Entry:
+    if (entry := store.entry(id)) is None:
+        raise MissingError(f"There is no record {id} in {store.out}. It may have been forgotten; choose another.")
+    return entry

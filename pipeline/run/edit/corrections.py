@@ -1,0 +1,95 @@
+"""What a person does to a record. The command line and the review page both come here, even while a run goes on."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pipeline.errors import ConflictError, StoreError, UsageError
+from pipeline.record import Record
+from pipeline.run.edit.edits import Editor
+from pipeline.run.options import Specs, load_schemas, opened
+from pipeline.run.output import exports
+from pipeline.run.output.run_files import user
+from pipeline.run.registry import stored_schema
+
+
+@dataclass
+class Correction:
+    record: Record
+    revision: int
+    changed: list[str] = field(default_factory=list)
+    """The other records whose values or state changed."""
+    export_error: str | None = None
+    """The correction is stored, but a file could not be written."""
+    layouts: list[str] = field(default_factory=list)
+    """Those that it taught."""
+    schema: str | None = None
+    """Whose layouts they are."""
+
+
+def correct_record(
+    out: str | Path | None,
+    id: str,
+    values: Mapping[str, str] = {},
+    *,
+    accept: bool = False,
+    reject: bool = False,
+    not_duplicate: bool = False,
+    undo: bool = False,
+    revision: int | None = None,
+    who: str | None = None,
+    schema: Specs = None,
+    follow: bool = True,
+    export: bool = True,
+) -> Correction:
+    """Set fields to `values`, typed as they are printed, and read the layout's other records again without a model.
+
+    `accept` vouches for all other values as they stand, `reject` says that it is no such document, and `undo` takes
+    back the record's last edit. With `revision`, a record that has changed since is refused. Without `follow` the
+    caller must call `follow_up`, and without `export`, `refresh_exports`.
+    """
+    editing = bool(values or accept or not_duplicate)
+    if editing + reject + undo != 1:
+        raise UsageError("Give FIELD=VALUE, --accept or --not-duplicate; or --reject alone; or --undo alone.")
+    with opened(out) as (store, settings):
+        editor = Editor(store, settings, load_schemas(schema), who or user())
+        with store.transaction():
+            entry = store.find(id)
+            if "-" in id:
+                raise UsageError(f"{id} is a copy of the file of {entry.id}, byte for byte. Correct that record.")
+            if revision not in (None, entry.revision):
+                raise ConflictError(f"{entry.source} has changed since you opened it. Look at it again.")
+            if undo:
+                editor.undo(entry)
+            elif reject:
+                editor.reject(entry)
+            else:
+                editor.edit(entry, values, accept=accept, not_duplicate=not_duplicate)
+        if follow:
+            editor.follow(entry.id)
+        correction = Correction(store.record(entry.id), store.revision(entry.id), editor.others(entry.id))
+        correction.schema, correction.layouts = editor.schema.name if editor.schema else None, sorted(editor.layouts)
+    if export:
+        correction.export_error = refresh_exports(out, schema)
+    return correction
+
+
+def follow_up(out: str | Path | None, correction: Correction, schema: Specs = None) -> list[str]:
+    """The slow part of a correction that was made without `follow`. Gives all the other records that it changed."""
+    with opened(out) as (store, settings):
+        editor = Editor(store, settings, load_schemas(schema), user())
+        editor.changed, editor.layouts = list(correction.changed), set(correction.layouts)
+        editor.schema = stored_schema(store, correction.schema, editor.given) if correction.schema else None
+        editor.follow(correction.record.id)
+    return editor.others(correction.record.id)
+
+
+def refresh_exports(out: str | Path | None, schema: Specs = None) -> str | None:
+    """Write the files that are out of date. Gives the reason if one could not be."""
+    with opened(out) as (store, settings):
+        try:
+            exports.write_tables(store, settings, load_schemas(schema))
+            exports.write_overview(store, settings)
+        except StoreError as error:
+            return str(error)
+    return None

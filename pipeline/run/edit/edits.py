@@ -1,0 +1,169 @@
+"""One person's edit of one record, and what follows from it for the layout's other records."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict
+from datetime import datetime
+from itertools import product
+from typing import Any
+
+import orjson
+
+from pipeline import extract
+from pipeline.document import Document
+from pipeline.errors import UsageError
+from pipeline.export import Summary
+from pipeline.record import Reading, value_at
+from pipeline.run.process import duplicates
+from pipeline.run.process.enrichment import EnrichmentStage
+from pipeline.run.process.processor import adopt, hints_for, waiting
+from pipeline.run.process.stages import Job, Outcome, process
+from pipeline.run.registry import Registry, announce, drop_layout, mark_stale, stored_schema
+from pipeline.schema import Schema
+from pipeline.settings import Settings
+from pipeline.store import Entry, Store
+from pipeline.store.database import to_json
+
+_UNDONE = ("schema", "version", "verdict", "rejected", "not_duplicate", "key", "whole_key", "fixed")
+"""With its reading, what undoing an edit puts back."""
+
+
+def document_of(store: Store, entry: Entry) -> Document:
+    if (document := store.document(entry.id)) is None:
+        raise UsageError(f"{entry.source} could not be read, so it has no fields. Mend the file, or forget it.")
+    return document
+
+
+def starting_point(store: Store, settings: Settings, entry: Entry, document: Document, schema: Schema) -> Reading:
+    """What an edit starts from. A record that this schema has not read is read now, without a model."""
+    if entry.verdict != "skipped" and entry.version == schema.version:
+        return entry.reading
+    return _by_rules(entry, document, schema, settings, _registry(store, settings, schema)).reading
+
+
+class Editor:
+    """`edit`, `reject` and `undo` are for one short transaction; what follows takes its own."""
+
+    def __init__(self, store: Store, settings: Settings, given: Sequence[Schema], who: str) -> None:
+        self.store, self.settings, self.given, self.who = store, settings, given, who
+        self.changed: list[str] = []
+        self.schema: Schema | None = None
+        self.layouts: set[str] = set()
+        """Those of `schema` that the edit taught."""
+
+    def edit(self, entry: Entry, values: Mapping[str, str], *, accept: bool, not_duplicate: bool) -> None:
+        before, old = _state(entry), entry.reading.fields
+        document, schema = document_of(self.store, entry), self._schema_of(entry)
+        entry.rejected, entry.not_duplicate = False, bool(entry.not_duplicate or not_duplicate)
+        fixed = dict(entry.fixed)
+        if values or accept or entry.verdict == "skipped":
+            reading = starting_point(self.store, self.settings, entry, document, schema)
+            if accept:
+                raw = reading.notes.get("raw", {})  # As they were before validation, which must not run twice on them.
+                seen = {path: raw.get(path, value_at(reading.fields, path)) for path in schema.fields}
+                entry.fixed = seen | entry.fixed
+            hints = hints_for(entry, schema, self.settings, reading)
+            reading, typed = extract.correct(document, schema, reading, dict(values), hints)
+            entry.fixed |= typed
+            adopt(entry, schema, reading)
+            data = _registry(self.store, self.settings, schema).learn(entry, document, schema)
+            if layout := entry.reading.layout:
+                before["layout"] = [schema.name, layout, data]
+                self.layouts.add(layout)
+                announce(self.store)
+        paths = [path for path in entry.fixed if path not in fixed or entry.fixed[path] != fixed[path]]
+        changes = {path: [value_at(old, path), entry.fixed[path]] for path in paths}
+        actions = {"correct": values, "accept": accept, "not-duplicate": not_duplicate}
+        self._save(entry, " ".join(name for name, given in actions.items() if given), changes, before)
+
+    def reject(self, entry: Entry) -> None:
+        before = _state(entry)
+        entry.reading.problems = [{"field": None, "message": f"{self.who} rejected it as not such a document."}]
+        document_of(self.store, entry)
+        entry.rejected, entry.verdict, entry.stale = True, "skipped", False
+        self._save(entry, "reject", {}, before)
+
+    def undo(self, entry: Entry) -> None:
+        query = "SELECT n, changes, before FROM edits WHERE record = ? AND before NOT NULL ORDER BY n DESC"
+        if (row := self.store.db.execute(query, (entry.id,)).fetchone()) is None:
+            raise UsageError(f"{entry.source} has no edit to undo.")
+        before, changes = orjson.loads(row[2]), {path: pair[::-1] for path, pair in orjson.loads(row[1]).items()}
+        self.store.db.execute("UPDATE edits SET before = NULL WHERE n = ?", (row[0],))
+        if entry.not_duplicate and not before["not_duplicate"]:  # It must face the other records' keys again.
+            self.store.db.execute("UPDATE records SET whole_key = '' WHERE id = ?", (entry.id,))
+        vars(entry).update({name: before[name] for name in _UNDONE}, enriched={}, enriched_by=None)
+        entry.reading = Reading(**before["reading"])
+        self._save(entry, "undo", changes, None)
+        if entry.schema:
+            self._schema_of(entry)
+        if "layout" in before:
+            self._unlearn(*before["layout"])
+
+    def follow(self, id: str) -> None:
+        """Read the layouts' other records again. Look-ups that need no model follow at once, the others next run."""
+        if self.schema is None:
+            return
+        self._reread(self.schema)
+        with suppress(UsageError):
+            enriching = EnrichmentStage(self.store, self.settings, [self.schema], None)
+            enriching.enrich(filter({id, *self.changed}.__contains__, enriching.pending()), Summary())
+
+    def others(self, id: str) -> list[str]:
+        """The records that changed beside this one."""
+        return [other for other in dict.fromkeys(self.changed) if other != id]
+
+    def _reread(self, schema: Schema) -> None:
+        """A record that would now need the model stays stale, for the next run."""
+        registry = _registry(self.store, self.settings, schema)
+        where = "layout = ? AND +schema = ? AND stale AND NOT rejected AND (+status = 'accepted') = ?"
+        for accepted, layout in product((False, True), self.layouts):  # A person is waiting for the queued ones.
+            for entry in self.store.entries(where, layout, schema.name, accepted):
+                before, document = (entry.status, entry.reading.fields), document_of(self.store, entry)
+                outcome = _by_rules(entry, document, schema, self.settings, registry)
+                with self.store.transaction():
+                    if self.store.revision(entry.id) == entry.revision:
+                        adopt(entry, schema, outcome.reading, waiting(entry, document, outcome.reading, self.settings))
+                        entry.stale = outcome.open
+                        self.changed += duplicates.save(self.store, entry)
+                        self.changed += [entry.id] * ((entry.status, entry.reading.fields) != before)
+
+    def _unlearn(self, name: str, layout: str, data: str | None) -> None:
+        """Put the layout back as it was, and teach it again what people's other corrections still say."""
+        self.schema = schema = stored_schema(self.store, name, self.given)
+        drop_layout(self.store, name, layout)
+        if data:
+            self.store.db.execute("INSERT INTO layouts VALUES (?, ?, ?)", (name, layout, data))
+        registry = _registry(self.store, self.settings, schema)
+        for other in self.store.entries("layout = ? AND +schema = ? AND fixed != '{}' AND NOT rejected", layout, name):
+            registry.learn(other, document_of(self.store, other), schema)
+        mark_stale(self.store, name, layout)
+        self.layouts.add(layout)
+
+    def _save(self, entry: Entry, action: str, changes: dict[str, Any], before: dict[str, Any] | None) -> None:
+        self.changed += duplicates.save(self.store, entry)
+        at = datetime.now().astimezone().isoformat(timespec="seconds")
+        row = entry.id, at, self.who, action, to_json(changes), before and to_json(before)
+        self.store.db.execute("INSERT INTO edits VALUES (NULL, ?, ?, ?, ?, ?, ?)", row)
+
+    def _schema_of(self, entry: Entry) -> Schema:
+        names = [entry.schema] if entry.schema else [schema.name for schema in self.given] or self.store.get("schemas")
+        if len(names) > 1:
+            raise UsageError(f"{entry.source} was skipped. Say what it is with --schema {' or '.join(names)}.")
+        if names[0] not in self.store.schema_names():
+            raise UsageError(f"{self.store.out} has no schema {names[0]}. Run `rowmill extract` with it first.")
+        self.schema = stored_schema(self.store, names[0], self.given)
+        return self.schema
+
+
+def _state(entry: Entry) -> dict[str, Any]:
+    return {name: value for name, value in asdict(entry).items() if name in (*_UNDONE, "reading")}
+
+
+def _registry(store: Store, settings: Settings, schema: Schema) -> Registry:
+    return Registry(store, [schema.name] if settings.layouts else [])
+
+
+def _by_rules(entry: Entry, document: Document, schema: Schema, settings: Settings, registry: Registry) -> Outcome:
+    registry.refresh()
+    job = Job(document, [schema], hints_for(entry, schema, settings, entry.reading), schema)
+    return process(job, registry.layouts, None)

@@ -1,0 +1,1 @@
+"""Where and when extraction runs: threads, worker processes or a Ray cluster."""

@@ -1,0 +1,104 @@
+"""Reading and extraction as tasks on a Ray cluster. The store and the model's servers stay with this process."""
+
+import logging
+import os
+import signal
+import threading
+from collections.abc import Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from functools import cache
+from importlib.metadata import version
+from typing import Any
+
+from pipeline.errors import RowmillError, UsageError
+from pipeline.read import Part, Readers
+from pipeline.run.executors.parcel import Parcel
+from pipeline.run.executors.prefetch import Result, extract_task
+from pipeline.settings import Settings
+
+log = logging.getLogger(__name__)
+
+RETRIES = 5
+"""Of a task whose worker or node went away."""
+
+_READING = {name for name in Settings.model_fields if name.startswith("max_")} | {"password"}
+
+
+@contextmanager
+def joined(settings: Settings) -> Iterator["Cluster"]:
+    """A program that is already connected to Ray stays so, and its cluster is used."""
+    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    if settings.ray == "local":
+        raise UsageError("--ray joins a cluster that is running. Give its HOST:PORT, or leave --ray out.")
+    try:
+        import ray
+    except ImportError:
+        raise UsageError("--ray needs Ray. Install it with: pip install 'rowmill[ray]'") from None
+    if ray.is_initialized():
+        yield Cluster(ray, settings)
+        return
+    try:
+        _connect(ray, settings.ray)
+        yield Cluster(ray, settings)
+    finally:
+        ray.shutdown()
+
+
+def _connect(ray: Any, address: str | None) -> None:
+    stop = signal.getsignal(signal.SIGTERM)
+    try:
+        ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
+    except Exception as error:
+        raise RowmillError(
+            f"The Ray cluster at {address} cannot be joined: {error} Check it with `ray status`, on one of its nodes."
+        ) from error
+    finally:
+        if stop is not None and threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, stop)  # Ray's own handler would end the run without its exports.
+
+
+class Cluster:
+    warm_up = 0
+
+    def __init__(self, ray: Any, settings: Settings) -> None:
+        self._ray, self._version = ray, version("rowmill")
+        self._read, self._extract = (ray.remote(max_retries=RETRIES)(task) for task in (_read_task, extract_task))
+        self._settings = tuple(
+            (name, tuple(v) if isinstance(v, list) else v) for name, v in settings if name in _READING
+        )
+        self._parcel: Any = None
+        cores = int(ray.cluster_resources().get("CPU", 0))
+        self.width = max(16, 4 * cores)
+        log.info("Joined a Ray cluster of %d cores.", cores)
+
+    def submit(self, data: bytes, name: str, *, ocr: bool = False) -> Future[list[Part]]:
+        """A fault of the cluster stops the run. It is never held against the file."""
+        result: Future[list[Part]] = Future()
+
+        def finish(task: Future[list[Part]]) -> None:
+            if error := task.exception():
+                cause = str(getattr(error, "cause", error)).strip().splitlines()[-1]
+                advice = f"Check that each node runs, with Rowmill {self._version}. The next run goes on from here."
+                result.set_exception(RowmillError(f"Ray could not read {name}: {cause} {advice}"))
+            else:
+                result.set_result(task.result())
+
+        self._read.remote(data, name, self._settings, ocr, self._version).future().add_done_callback(finish)
+        return result
+
+    def extract(self, parcel: Parcel, *arguments: Any) -> Future[Result]:
+        self._parcel = self._parcel or self._ray.put(parcel)  # Each node fetches it once.
+        return self._extract.remote(self._parcel, *arguments).future()  # type: ignore[no-any-return]
+
+
+def _read_task(data: bytes, name: str, settings: tuple[tuple[str, Any], ...], ocr: bool, wanted: str) -> list[Part]:
+    return _readers(settings, wanted).submit(data, name, ocr=ocr).result()
+
+
+@cache
+def _readers(settings: tuple[tuple[str, Any], ...], wanted: str) -> Readers:
+    """A file that hangs or crashes its reader fails just as it does in a local run, and leaves Ray's worker alive."""
+    if (own := version("rowmill")) != wanted:
+        raise RowmillError(f"A node has Rowmill {own}.")
+    return Readers(Settings.model_construct(**dict(settings)))

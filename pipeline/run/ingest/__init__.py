@@ -1,0 +1,1 @@
+"""From a folder's files to documents."""

@@ -1,0 +1,206 @@
+"""New files: read ahead in other processes, split into documents, and noted as done with their last record."""
+
+import hashlib
+import logging
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+
+from pipeline.document import Document
+from pipeline.errors import UnreadableError
+from pipeline.read import Part
+from pipeline.record import Reading
+from pipeline.run.executors.prefetch import Reader, Start
+from pipeline.run.executors.scheduler import Task
+from pipeline.run.ingest import scan
+from pipeline.run.ingest.mail_body import read_cover
+from pipeline.run.ingest.renaming import follow_names
+from pipeline.run.process.processor import Processor
+from pipeline.run.process.stages import Job, pieces
+from pipeline.settings import Settings
+from pipeline.store import Entry, File, Store, files
+from pipeline.store.entry import fingerprint
+from pipeline.store.packing import pack
+
+log = logging.getLogger(__name__)
+
+AHEAD_BYTES = 64_000_000
+
+
+def reading_limits(store: Store, settings: Settings) -> str:
+    """Changes with the settings that can make an unreadable file readable."""
+    limits = settings.model_dump(include={name for name in Settings.model_fields if name.startswith("max_")})
+    passwords = sorted(password.get_secret_value() for password in settings.password)
+    # Sixteen bits show that the passwords changed, and are too few to tell what they are.
+    salt = ascii(store.get("salt")).encode()
+    trace = hashlib.pbkdf2_hmac("sha256", ascii(passwords).encode(), salt, 50_000, 2) if passwords else None
+    return fingerprint(limits | {"max_time": None}, trace)
+
+
+@dataclass
+class Arrival:
+    file: File
+    hash: str
+    data: bytes
+    parts: Future[list[Part]]
+    copies: list[File] = field(default_factory=list)
+    covers: list[Part] = field(default_factory=list)
+    left: int = 0
+    """Documents of it that are not stored yet."""
+    spoiled: bool = False
+
+    def entry(self, part: str, document: Document | None) -> Entry:
+        pages = [page.number for page in document.pages] if document else []
+        source = f"{self.file.source}/{part}" if part else self.file.source
+        return Entry(self.hash, part, pages, files.printable(self.file.path), source)
+
+
+def _weight(arrivals: Iterable[Arrival]) -> int:
+    return sum(len(arrival.data) for arrival in arrivals)
+
+
+class Intake:
+    """A file counts as known only once all its records are stored, and a record that is there is never added again.
+
+    So a run may end at any moment, even within an archive of a thousand invoices, and the next adds just the rest.
+    """
+
+    def __init__(self, processor: Processor, readers: Reader, limits: str) -> None:
+        self.processor, self.store, self.readers, self.limits = processor, processor.store, readers, limits
+        self._open: dict[str, Arrival] = {}
+
+    def tasks(self, found: Iterable[File]) -> Iterator[Task]:
+        """In the order of the files. Documents are begun ahead, but none waits for a later file to be read."""
+        begun: deque[Task] = deque()
+        for arrival in self._arrivals(found):
+            while begun and (not arrival.parts.done() or _weight(self._open.values()) > AHEAD_BYTES):
+                yield begun.popleft()
+            for task in self._unpack(arrival):
+                begun.append(task)
+                if len(begun) > self.processor.ahead.width:
+                    yield begun.popleft()
+        yield from begun
+
+    def _arrivals(self, found: Iterable[File]) -> Iterator[Arrival]:
+        ahead: deque[Arrival] = deque()
+        for file in found:
+            if arrival := self._arrive(file):
+                ahead.append(arrival)
+            while len(ahead) > self.processor.ahead.width or _weight(ahead) > AHEAD_BYTES:
+                yield ahead.popleft()
+        yield from ahead
+
+    def _arrive(self, file: File) -> Arrival | None:
+        try:
+            data = scan.load(file, self.processor.settings.max_bytes)
+        except UnreadableError as error:
+            hash, path = f"unopened:{fingerprint(file.path)}", files.printable(file.path)
+            with self.store.transaction():
+                self._fail(Entry(hash, "", [], path, file.source), str(error))
+                files.sight(self.store, file._replace(mtime=-1), hash)
+                files.finish(self.store, hash, self.limits)
+            return None
+        if data is None:
+            return None
+        hash = files.hash_of(data)
+        if hash in self._open:
+            self._open[hash].copies.append(file)
+        elif files.known_bytes(self.store, hash, self.limits):
+            with self.store.transaction():
+                self._sight(file, hash)
+        else:
+            self._open[hash] = Arrival(file, hash, data, self.readers.submit(data, file.source))
+            return self._open[hash]
+        return None
+
+    def _unpack(self, arrival: Arrival) -> Iterator[Task]:
+        with self.processor.progress.timing("read"):
+            parts = arrival.parts.result()
+        arrival.covers = [part for part in parts if part.cover and part.document]
+        follow_names(self.store, arrival.hash, parts, self.processor.schemas)
+        stored = self.store.entries("hash = ? AND verdict != 'failed'", arrival.hash)
+        taken = {(entry.part, page) for entry in stored for page in entry.pages or [0]}
+        with self.processor.progress.timing("split"):
+            new = [
+                (entry, document)
+                for part in parts
+                if part.document and not part.cover
+                for document in pieces(part.document, self.processor.schemas)
+                if (entry := arrival.entry(part.name, document))
+                and taken.isdisjoint((part.name, page) for page in entry.pages or [0])
+            ]
+        arrival.left = len(new)
+        for entry, document in new:
+            job = self.processor.job(entry, document, None)
+            yield self._document(arrival, entry, job, self.processor.ahead.start(job))
+        if not new:
+            yield self._empty(arrival)
+
+    def _document(self, arrival: Arrival, entry: Entry, job: Job, start: Start | None) -> Task:
+        outcome, epoch = yield from self.processor.read(job, start)
+        packed = pack(job.document)
+        entry.digest = files.digest_of(packed)
+        arrival.left -= 1
+        if self._spoiled(arrival):
+            return
+        with self.store.transaction():
+            self._clear_failure(entry)
+            self.processor.keep(entry, job.document, outcome, epoch, packed=packed, data=arrival.data)
+            if not (arrival.left or arrival.covers):
+                self._finish(arrival)
+        if not arrival.left and arrival.covers:
+            yield from self._covers(arrival)
+
+    def _empty(self, arrival: Arrival) -> Task:
+        if not self._spoiled(arrival):
+            yield from self._covers(arrival)
+
+    def _covers(self, arrival: Arrival) -> Task:
+        parts = arrival.parts.result()
+        for cover in sorted(arrival.covers, key=lambda cover: -len(cover.name)):
+            assert cover.document
+            entry, prefix = arrival.entry(cover.name, cover.document), f"{cover.name}/" if cover.name else ""
+            unread = [part.name for part in parts if part.document is None and part.name.startswith(prefix)]
+            yield from read_cover(self.processor, entry, cover.document, arrival.data, unread, len(parts) == 1)
+        with self.store.transaction():
+            self._finish(arrival)
+
+    def _finish(self, arrival: Arrival) -> None:
+        parts = arrival.parts.result()
+        failures = [(arrival.entry(part.name, None), part.error) for part in parts if part.document is None]
+        failing = {entry.id for entry, _ in failures}
+        for id in set(self.store.ids("hash = ? AND verdict = 'failed'", arrival.hash)) - failing:
+            self.store.db.execute("DELETE FROM records WHERE id = ?", (id,))
+        for entry, error in failures:
+            # A part that was read before, with a password that is no longer given, keeps its records.
+            where = "hash = ? AND verdict != 'failed' AND (part = ? OR instr(part, ?) = 1)"
+            if not self.store.ids(where, entry.hash, entry.part, f"{entry.part}/" if entry.part else ""):
+                self._fail(entry, error or f"{entry.source} cannot be read.")
+        for file in (arrival.file, *arrival.copies):
+            self._sight(file, arrival.hash)
+        files.finish(self.store, arrival.hash, self.limits)
+        del self._open[arrival.hash]
+
+    def _spoiled(self, arrival: Arrival) -> bool:
+        if not arrival.spoiled and scan.still_changing(arrival.file):
+            arrival.spoiled = True
+            del self._open[arrival.hash]
+        return arrival.spoiled
+
+    def _sight(self, file: File, hash: str) -> None:
+        if files.sight(self.store, file, hash):
+            where = "hash = ? AND +verdict NOT IN ('failed', 'skipped')"
+            self.processor.progress.copies += len(self.store.ids(where, hash))
+            for id in self.store.ids("hash = ? AND verdict = 'failed'", hash):
+                log.warning("%s  failed     %s is a copy of a file that cannot be read.", id, file.source)
+
+    def _fail(self, entry: Entry, message: str) -> None:
+        entry.verdict = entry.status = "failed"
+        entry.reading = Reading(problems=[{"field": None, "message": message}])
+        self.store.save(entry)
+        self.processor.progress.note(entry)
+
+    def _clear_failure(self, entry: Entry) -> None:
+        """XML has no pages, so its record would have the id of its earlier failure."""
+        self.store.db.execute("DELETE FROM records WHERE id = ? AND verdict = 'failed'", (entry.id,))

@@ -1,0 +1,128 @@
+"""Keep OUT's files in step with the store."""
+
+import csv
+import datetime as dt
+import logging
+from codecs import getwriter
+from collections.abc import Sequence
+from decimal import Decimal
+from pathlib import Path
+
+from filelock import FileLock
+
+from pipeline.errors import RowmillError, StoreError, UsageError
+from pipeline.export import Summary, write_queue, write_records, write_report
+from pipeline.export.atomic import replacing
+from pipeline.export.queue import QUEUED
+from pipeline.export.records import record_files
+from pipeline.run.registry import stored_schema
+from pipeline.schema import Schema
+from pipeline.settings import Settings
+from pipeline.store import Store
+from pipeline.store.entry import fingerprint
+
+log = logging.getLogger(__name__)
+
+CHANGES = "changes"
+"""The folder in OUT for `export --since`."""
+RUNS_SHOWN = 30
+
+_TYPES = {kind.__name__: kind for kind in (str, bool, int, float, Decimal, dt.date, dt.datetime, dt.time)}
+
+
+def export_lock(store: Store) -> FileLock:
+    """A run and a correction take turns, so that the later state is the one that stays in the files."""
+    return FileLock(store.out / ".export.lock", is_singleton=True)
+
+
+def write_tables(store: Store, settings: Settings, given: Sequence[Schema] = (), *, force: bool = False) -> list[Path]:
+    """Each schema's files, where they are out of date. One that cannot be written does not stop the others."""
+    written: list[Path] = []
+    faults: list[RowmillError] = []
+    with export_lock(store):
+        for name in store.schema_names():
+            try:
+                written += _write_table(store, settings, name, given, force)
+            except (StoreError, UsageError) as error:
+                if force or isinstance(error, StoreError):
+                    faults.append(error)
+                else:
+                    log.warning("The files of %s are out of date. %s", name, error)
+    if faults:
+        raise type(faults[0])("\n".join(map(str, faults)))
+    return written
+
+
+def write_overview(store: Store, settings: Settings) -> list[Path]:
+    """The queue and the report."""
+    with export_lock(store), store.transaction(write=False):
+        runs = [Summary(**run) for run in store.runs(RUNS_SHOWN)]
+        if runs:
+            runs[-1].counts = store.counts()  # People may have cleared some of the queue since.
+        queue = write_queue(store.out, store.records(QUEUED), settings)
+        return [queue, write_report(store.out, runs, store.records(QUEUED))]
+
+
+def write_changes(store: Store, settings: Settings, since: int, given: Sequence[Schema] = ()) -> tuple[list[Path], int]:
+    """The rows that came or changed after a cursor, the ids of those that went, and the next cursor."""
+    folder, written = store.out / CHANGES, []
+    folder.mkdir(exist_ok=True)
+    with export_lock(store), store.transaction(write=False):
+        cursor = store.value("SELECT max(seq) FROM changes") or 0
+        if not 0 <= since <= cursor:
+            raise UsageError(f"{since} is not a cursor of {store.out}, whose last is {cursor}. Start again from 0.")
+        for name in store.schema_names():
+            records = store.records(["accepted"], name, since=since)
+            written += write_records(folder, stored_schema(store, name, given), records, settings, _added(store, name))
+        gone = """SELECT id, schema FROM changes c WHERE seq > ? AND NOT EXISTS
+            (SELECT 1 FROM records WHERE id = c.id AND +schema = c.schema AND +status = 'accepted') ORDER BY seq"""
+        with replacing(path := folder / "withdrawn.csv") as file:
+            writer = csv.writer(getwriter("utf-8")(file), delimiter=settings.delimiter)
+            writer.writerow(["record_id", "schema"])
+            writer.writerows(store.db.execute(gone, (since,)))
+    return [*written, path], cursor
+
+
+def remove_tables(store: Store, name: str) -> None:
+    """Every file that was ever written for a schema, in any format."""
+    with export_lock(store):
+        for file in store.get(f"exported:{name}", {}).get("ever", []):
+            if (path := store.out / file).is_file():
+                path.unlink()
+
+
+def _write_table(store: Store, settings: Settings, name: str, given: Sequence[Schema], force: bool) -> list[Path]:
+    last = store.get(f"exported:{name}", {})
+    paths = [store.out / file for file in last.get("files", [])]
+    if not force and last.get("state") == fingerprint(_state(store, settings, name), _stamps(paths)):
+        return paths
+    schema = stored_schema(store, name, given)
+    # The names are noted first, so that `forget` finds the files of an export that fails or is killed partway.
+    names = record_files(schema, settings)
+    noted = {"files": names, "ever": sorted({*last.get("ever", []), *names})}
+    if noted["ever"] != last.get("ever"):
+        with store.transaction():
+            store.put(f"exported:{name}", noted)
+    with store.transaction(write=False):
+        state = _state(store, settings, name)
+        paths = write_records(store.out, schema, store.records(["accepted"], name), settings, _added(store, name))
+    with store.transaction():
+        store.put(f"exported:{name}", noted | {"state": fingerprint(state, _stamps(paths))})
+    return paths
+
+
+def _state(store: Store, settings: Settings, name: str) -> str:
+    return fingerprint(
+        store.value("SELECT max(seq) FROM changes WHERE schema = ?", name),
+        store.value("SELECT version FROM schemas WHERE name = ?", name),
+        store.get(f"columns:{name}"),
+        (settings.formats, settings.delimiter, settings.decimal_comma),
+    )
+
+
+def _stamps(paths: list[Path]) -> list[int | None]:
+    return [path.stat().st_mtime_ns if path.exists() else None for path in paths]
+
+
+def _added(store: Store, name: str) -> dict[str, type]:
+    return {column: _TYPES.get(kind, str) for column, kind in store.get(f"columns:{name}", {}).items()}

@@ -1,0 +1,132 @@
+"""Look-ups for the accepted records that lack them."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterable, Sequence
+
+import orjson
+
+from pipeline.enrich import Cache, Enricher, Enrichment, enrichment_names
+from pipeline.errors import UsageError
+from pipeline.export import Summary
+from pipeline.llm.model import Model
+from pipeline.schema import Schema
+from pipeline.settings import Settings
+from pipeline.store import Store
+from pipeline.store.database import to_json
+
+log = logging.getLogger(__name__)
+
+_SPEND = """UPDATE records SET lookup_calls = lookup_calls + ?, lookup_prompt_tokens = lookup_prompt_tokens + ?,
+    lookup_output_tokens = lookup_output_tokens + ? WHERE id = ?"""
+
+
+class StoredCache:
+    """Tools run in threads of their own, and share the store's connection while its own thread waits for them."""
+
+    def __init__(self, store: Store) -> None:
+        self._store, self._lock = store, threading.Lock()
+        self._new: dict[str, str] = {}
+
+    def get(self, key: str) -> str | None:
+        with self._lock:
+            return self._new.get(key) or self._store.value("SELECT value FROM cache WHERE key = ?", key)
+
+    def put(self, key: str, value: str) -> None:
+        with self._lock:
+            if key.startswith("done:"):  # A side effect must be on record even if the run is killed the next moment.
+                with self._store.transaction():
+                    self._store.db.execute("REPLACE INTO cache VALUES (?, ?)", (key, value))
+            else:
+                self._new[key] = value
+
+    def flush(self) -> None:
+        with self._lock:
+            self._store.db.executemany("REPLACE INTO cache VALUES (?, ?)", self._new.items())
+            self._new.clear()
+
+
+def enrichers(
+    settings: Settings,
+    schemas: Sequence[Schema],
+    model: Model | None,
+    cache: Cache,
+    confirm: Callable[[str], bool] | None = None,
+) -> dict[str, Enricher]:
+    """By schema. Raises UsageError for bad settings."""
+    made: dict[str, Enricher] = {}
+    if not settings.enrich:
+        return made
+    # In a mixed folder, a look-up is for the schemas that can have it. It is an error only if none can.
+    refusals: dict[str, list[UsageError]] = {name: [] for name in settings.enrich}
+    for schema in schemas:
+        names = []
+        for name in settings.enrich:
+            try:
+                Enricher(schema, settings.model_copy(update={"enrich": [name]}), model, cache)
+                names.append(name)
+            except UsageError as error:
+                refusals[name].append(error)
+                if name in enrichment_names(schema) and len(schemas) > 1:
+                    log.warning("%s", error)
+        if names:
+            own = settings.model_copy(update={"enrich": names})
+            made[schema.name] = Enricher(schema, own, model, cache, confirm)
+    for errors in refusals.values():
+        if len(errors) == len(schemas):
+            raise errors[0]
+    return made
+
+
+class EnrichmentStage:
+    """Refuses bad settings when it is made, which is before any document is read."""
+
+    def __init__(
+        self,
+        store: Store,
+        settings: Settings,
+        schemas: Sequence[Schema],
+        model: Model | None,
+        confirm: Callable[[str], bool] | None = None,
+    ) -> None:
+        self._store, self._cache, self._model = store, StoredCache(store), model
+        self._enrichers = enrichers(settings, schemas, model, self._cache, confirm)
+
+    def pending(self) -> list[str]:
+        """Records that were not enriched in this way, or whose look-up may work on a later try."""
+        where = "status = 'accepted' AND schema = ? AND enriched_by IS NOT ?"
+        return [id for name, each in self._enrichers.items() for id in self._store.ids(where, name, each.version)]
+
+    def enrich(self, ids: Iterable[str], summary: Summary) -> None:
+        """What the look-ups did and cost is added to `summary`."""
+        store = self._store
+        for name, each in self._enrichers.items():
+            store.put(f"columns:{name}", {column: kind.__name__ for column, kind in each.columns.items()})
+        for id in ids:
+            query = "SELECT n, schema, fields FROM records WHERE id = ? AND status = 'accepted'"
+            if (row := store.db.execute(query, (id,)).fetchone()) is None:
+                continue
+            n, name, fields = row
+            enricher = self._enrichers[name]
+            result = enricher.enrich(orjson.loads(fields), store.document(id) if enricher.needs_document else None)
+            with store.transaction():
+                self._cache.flush()
+                if result.model_calls:
+                    store.db.execute(_SPEND, (result.model_calls, result.prompt_tokens, result.output_tokens, id))
+                if store.db.execute(
+                    "UPDATE records SET enriched = ?, enriched_by = ? WHERE id = ? AND fields = ?",
+                    (to_json(result.columns), None if result.retry else enricher.version, id, fields),
+                ).rowcount:
+                    store.db.execute("UPDATE details SET trace = ? WHERE n = ?", (to_json(result.trace), n))
+            self._count(result, summary)
+            for problem in result.problems:
+                log.info("%s  %s", id, problem)
+
+    def _count(self, result: Enrichment, summary: Summary) -> None:
+        summary.lookups_done += result.done
+        summary.lookups_failed += len(result.problems)
+        if result.model_calls and self._model:
+            summary.model = self._model.name
+            summary.model_calls += result.model_calls
+            summary.prompt_tokens += result.prompt_tokens
+            summary.output_tokens += result.output_tokens

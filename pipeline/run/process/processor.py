@@ -1,0 +1,150 @@
+"""Read one document and store its record. Every kind of reading in a run goes through here."""
+
+import time
+from collections.abc import Callable, Generator, Iterable
+from dataclasses import replace
+from itertools import takewhile
+from typing import Any
+
+from pipeline.document import Document
+from pipeline.extract import Hints, next_attempt
+from pipeline.llm.model import Model
+from pipeline.record import Reading, Status
+from pipeline.run.executors.prefetch import Extractors, Prefetcher, Start
+from pipeline.run.executors.scheduler import Task, drive
+from pipeline.run.output.progress import Progress
+from pipeline.run.process import duplicates
+from pipeline.run.process.stages import Job, Outcome, process
+from pipeline.run.registry import Registry
+from pipeline.schema import Schema
+from pipeline.settings import Settings
+from pipeline.store import Entry, Store
+from pipeline.store.entry import fingerprint
+
+HELD = "held"
+"""Among a reading's notes: a reason for review that lies outside the document. Only a person's edit lifts it."""
+
+
+def hints_for(entry: Entry, schema: Schema | None, settings: Settings, previous: Reading | None) -> Hints:
+    """A person's value for a field that the schema no longer has stays in the store, in case the field returns."""
+    fixed = {path: value for path, value in entry.fixed.items() if schema and schema.field(path)}
+    return Hints(locale=settings.locale, own=tuple(settings.own), fixed=fixed, previous=previous)
+
+
+def waiting(entry: Entry, document: Document, reading: Reading, settings: Settings) -> Status:
+    """Where a reading with problems goes. Whether the model can see is found out only when its attempt is due."""
+    fallback = bool(settings.fallback_model)
+    more = next_attempt(document, reading, entry.tried, vision=lambda: True, fallback=fallback)
+    return "retry" if reading.notes.get("open") or (more and entry.verdict != "review") else "review"
+
+
+def adopt(entry: Entry, schema: Schema | None, reading: Reading, queue: Status = "review") -> None:
+    """Make this the entry's reading. `queue` is its state if it has problems."""
+    name = schema.name if schema else None
+    if (reading.fields, name) != (entry.reading.fields, entry.schema):
+        entry.enriched, entry.enriched_by = {}, None
+    if name == entry.schema:
+        reading.layout = reading.layout or entry.reading.layout
+    if schema and (held := entry.reading.notes.get(HELD)):
+        reading.problems = [problem for problem in reading.problems if problem["message"] != held]
+        reading.notes[HELD] = held
+        if not entry.fixed:
+            queue = queue if reading.problems else "review"
+            reading.problems.append({"field": None, "message": held})
+    entry.verdict = "skipped" if schema is None else queue if reading.problems else "accepted"
+    entry.schema, entry.version, entry.reading, entry.stale = name, schema.version if schema else None, reading, False
+    duplicates.set_keys(entry, schema)
+
+
+class Processor:
+    def __init__(
+        self,
+        store: Store,
+        settings: Settings,
+        schemas: list[Schema],
+        model: Model,
+        progress: Progress,
+        extractors: Extractors,
+    ) -> None:
+        self.store, self.settings, self.schemas, self.model, self.progress = store, settings, schemas, model, progress
+        self.by_name = {schema.name: schema for schema in schemas}
+        self.registry = Registry(store, self.by_name if settings.layouts else ())
+        self.ahead = Prefetcher(extractors, schemas, self.registry)
+        versions = sorted((schema.name, schema.version) for schema in schemas)
+        self.context = fingerprint(versions, settings.locale, settings.own, settings.fallback_model)
+        self._deadline = time.monotonic() + (settings.max_time or float("inf"))
+        self._begun = False
+
+    def in_time(self, _: object = None) -> bool:
+        """Ask only when there is more to do. The first piece of work is always done, so that every run gets on."""
+        begun, self._begun = self._begun, True
+        if begun and time.monotonic() > self._deadline:
+            self.progress.summary.stopped = "The time limit was reached. The next run goes on from here."
+            return False
+        return True
+
+    def drive(self, tasks: Iterable[Task]) -> None:
+        drive(takewhile(self.in_time, tasks), lambda: getattr(self.model, "concurrency", 1))
+
+    def job(self, entry: Entry, document: Document, previous: Reading | None, **hints: Any) -> Job:
+        schema = self.by_name.get(entry.schema or "")
+        return Job(document, self.schemas, replace(hints_for(entry, schema, self.settings, previous), **hints), schema)
+
+    def read(self, job: Job, start: Start | None = None) -> Generator[Callable[[], Any], Any, tuple[Outcome, int]]:
+        """Without the model if that settles it. Gives the outcome, and the epoch of the layouts that it rests on."""
+        self.registry.refresh()
+        epoch = self.registry.epoch
+        if not job.hints.audit:
+            with self.progress.timing("extract"):
+                outcome = self.ahead.finish(job, start) or process(job, self.registry.layouts, None)
+            if not outcome.open and not self._wants_audit(job, outcome):
+                return outcome, epoch
+            job = replace(job, schema=outcome.schema, hints=replace(job.hints, audit=not outcome.open))
+        return (yield from self.ask(job, self.model))
+
+    def ask(self, job: Job, model: Model) -> Generator[Callable[[], Any], Any, tuple[Outcome, int]]:
+        def work() -> Outcome:
+            with self.progress.timing("model"):
+                return process(job, self.registry.layouts, model)
+
+        self.registry.refresh()
+        epoch = self.registry.epoch
+        outcome: Outcome = yield work
+        used = self.progress.summary.model
+        self.progress.spend(job.hints.previous, outcome.reading, main=model is self.model)
+        if self.progress.summary.model != used:
+            self.store.put("model", self.progress.summary.model)
+        return outcome, epoch
+
+    def keep(
+        self,
+        entry: Entry,
+        document: Document,
+        outcome: Outcome,
+        epoch: int,
+        *,
+        learn: bool = True,
+        packed: bytes | None = None,
+        data: bytes | None = None,
+    ) -> None:
+        """Store a reading with what it teaches, unless a person changed or forgot the record meanwhile."""
+        with self.progress.timing("store"), self.store.transaction():
+            if self.store.revision(entry.id) != entry.revision:
+                return
+            self.registry.refresh()
+            outdated = epoch != self.registry.epoch or (entry.stale and outcome.reading is entry.reading)
+            queue = "review" if outcome.crashed else waiting(entry, document, outcome.reading, self.settings)
+            adopt(entry, outcome.schema, outcome.reading, queue)
+            entry.context = self.context
+            if outcome.schema and learn and not outcome.crashed:
+                self.registry.learn(entry, document, outcome.schema)
+            entry.stale = outdated and bool(entry.reading.layout)
+            duplicates.save(self.store, entry, packed, data)
+        self.progress.note(entry)
+
+    def _wants_audit(self, job: Job, outcome: Outcome) -> bool:
+        """An audit alone is no reason to start a server."""
+        layouts = self.registry.layouts.get(outcome.schema.name) if outcome.schema else None
+        if layouts is None or outcome.crashed or job.hints.previous or not self.progress.summary.model_calls:
+            return False
+        return layouts.wants_audit(outcome.reading)

@@ -1,0 +1,129 @@
+"""The schemas and layouts that an OUT knows."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+import orjson
+
+from pipeline.document import Document
+from pipeline.errors import UsageError
+from pipeline.run.process.duplicates import keep_roles
+from pipeline.schema import Schema, from_source
+from pipeline.schema.load import is_built_in
+from pipeline.store import Entry, Store
+from pipeline.store.database import to_json
+
+if TYPE_CHECKING:
+    from pipeline.extract import Layouts
+
+Excerpt = tuple[tuple[str, str, bytes], ...]
+"""The schema, id and data of each layout that one document matches."""
+
+
+def keep_schemas(store: Store, schemas: Sequence[Schema]) -> None:
+    rows = [(schema.name, schema.version, schema.source, schema.path, schema.model.__name__) for schema in schemas]
+    store.db.executemany("REPLACE INTO schemas VALUES (?, ?, ?, ?, ?)", rows)
+    for schema in schemas:
+        keep_roles(store, schema)
+        if is_built_in(schema.path):  # Once its install is gone, the path may not tell.
+            store.put(f"built_in:{schema.name}", schema.path)
+
+
+def stored_schema(store: Store, name: str, given: Sequence[Schema] = ()) -> Schema:
+    """The schema of this name among those given, else as the last run had it."""
+    if schema := next((schema for schema in given if schema.name == name), None):
+        return schema
+    source, path, model = store.db.execute("SELECT source, path, class FROM schemas WHERE name = ?", (name,)).fetchone()
+    if not source:
+        raise UsageError(
+            f"The schema {name} was given as a Python class, so {store.out} does not hold its code. "
+            f"Give it again, with --schema FILE.py:{model} or in Python with schema={model}."
+        )
+    return from_source(name, source, path, model)
+
+
+class Registry:
+    """Layouts in memory, kept in step with the store, which a person's correction may change at any moment."""
+
+    def __init__(self, store: Store, names: Iterable[str]) -> None:
+        self._store, self._names = store, list(names)
+        self._edition: int | None = None
+        self.layouts: dict[str, Layouts] = {}
+        self.epoch = 0
+        """Rises when readings that are under way may rest on a rule that no longer holds."""
+        self.changes = 0
+        """Rises with every change to a layout."""
+        self._excerpts: dict[tuple[str, str], bytes] = {}
+
+    def refresh(self) -> None:
+        if (edition := self._store.get("layouts", 0)) != self._edition:
+            self.layouts = {name: load_layouts(self._store, name) for name in self._names}
+            self._edition, self.epoch = edition, self.epoch + 1
+            self._excerpts, self.changes = {}, self.changes + 1
+
+    def excerpt(self, document: Document) -> Excerpt:
+        """All of the library that reading this document depends on. The count of replays only times the audits."""
+        self.refresh()
+        found = [(name, layout.id) for name, layouts in self.layouts.items() if (layout := layouts.match(document))]
+        for name, id in found:
+            if (name, id) not in self._excerpts:
+                self._excerpts[name, id] = orjson.dumps(self.layouts[name].dump(id) | {"replays": 0})
+        return tuple((*key, self._excerpts[key]) for key in found)
+
+    def learn(self, entry: Entry, document: Document, schema: Schema) -> str | None:
+        """Learn from the entry's reading, in the caller's transaction. Gives the layout's stored data from before."""
+        self.refresh()
+        if (layouts := self.layouts.get(schema.name)) is None:
+            return None
+        if (lesson := layouts.learn(document, schema, entry.reading)) is None:
+            return None
+        where = schema.name, lesson.layout
+        before: str | None = self._store.value("SELECT data FROM layouts WHERE schema = ? AND id = ?", *where)
+        if lesson.changed or lesson.reread:
+            data = layouts.dump(lesson.layout)
+            self._store.db.execute("REPLACE INTO layouts VALUES (?, ?, ?)", (*where, to_json(data)))
+            self._excerpts[where], self.changes = orjson.dumps(data | {"replays": 0}), self.changes + 1
+        if lesson.reread:
+            mark_stale(self._store, *where)
+            self.epoch += 1
+        return before
+
+
+def load_layouts(store: Store, schema: str) -> "Layouts":
+    from pipeline.extract import Layouts
+
+    rows = store.db.execute("SELECT id, data FROM layouts WHERE schema = ?", (schema,)).fetchall()
+    return Layouts((id, orjson.loads(data)) for id, data in rows)
+
+
+def mark_stale(store: Store, schema: str, layout: str) -> None:
+    store.db.execute("UPDATE records SET stale = 1 WHERE layout = ? AND schema = ? AND NOT stale", (layout, schema))
+
+
+def announce(store: Store) -> None:
+    """Have a run that is going on load the layouts again before it uses or stores one."""
+    store.put("layouts", store.get("layouts", 0) + 1)
+
+
+def drop_layout(store: Store, schema: str, layout: str) -> None:
+    store.db.execute("DELETE FROM layouts WHERE schema = ? AND id = ?", (schema, layout))
+    announce(store)
+
+
+def find_layout(store: Store, start: str) -> tuple[str, str]:
+    """The schema and id of the layout whose id is, or starts with, what a person typed. `SCHEMA/ID` is exact."""
+    query = "SELECT schema, id FROM layouts WHERE instr(id, ?) = 1 OR schema || '/' || id = ?"
+    found: list[tuple[str, str]] = store.db.execute(query, (start, start)).fetchall()
+    found = [row for row in found if row[1] == start] or found
+    if not found:
+        raise UsageError(f"There is no layout {start} in {store.out}. `rowmill layouts` shows the ids.")
+    if len(found) > 1:
+        raise UsageError(f"{len(found)} layouts start with {start}. Give one in full, as {'/'.join(found[0])}.")
+    return found[0]
+
+
+def forget_layout(store: Store, schema: str, layout: str) -> None:
+    """The next run reads its records again."""
+    with store.transaction():
+        drop_layout(store, schema, layout)
+        mark_stale(store, schema, layout)

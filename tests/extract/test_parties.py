@@ -1,0 +1,76 @@
+"""Who sent a document and to whom, where the page names more than those two."""
+
+import pytest
+
+from tests.support.reading import Stubborn, read
+
+END = "\n\nInvoice no: A-17\nInvoice date: 19 March 2026\nTotal  5.00\n" + "\n" * 9
+
+
+def parties(text, **told):
+    reading = read(text, model=Stubborn(**told) if told else None)
+    return reading.fields["seller_name"], reading.fields["buyer_name"]
+
+
+def test_a_weak_caption_below_both_parties_names_a_third():
+    text = (
+        "Kraft Freight Ltd\n\nOtto Metal Ltd\n1 Works Road\nLeeds LS1 4AP"
+        + END
+        + "From: Nord Steel Ltd\nTo: Beck Locks"
+    )
+    assert read(text).problems
+    assert parties(text, seller_name="Kraft Freight Ltd", buyer_name="Otto Metal Ltd") == (
+        "Kraft Freight Ltd",
+        "Otto Metal Ltd",
+    )
+
+
+def test_a_payment_slip_does_not_swap_them():
+    text = "Grafik Huber GmbH" + END + "Konto / Zahlbar an\nGrafik Huber GmbH\nZahlbar durch\nVelo Keller AG"
+    assert parties(text) == ("Grafik Huber GmbH", "Velo Keller AG")
+
+
+@pytest.mark.parametrize("caption", ["Destiné à", "For"])
+def test_a_caption_over_an_address_is_not_its_name(caption):
+    assert parties(f"Seller: Alder Ltd\n\n{caption}\nSam Ortiz\n5 Elm St\nAustin TX 78701" + END)[1] == "Sam Ortiz"
+
+
+def test_a_state_is_no_legal_form():
+    assert parties("Cedar Soap" + END + "Reno, NV 89501")[0] == "Cedar Soap"
+
+
+def test_a_captioned_name_keeps_the_word_after_its_legal_form():
+    assert parties("Verkäufer: Alder GmbH\nKäufer: Kunden AG Mitte" + END) == ("Alder GmbH", "Kunden AG Mitte")
+
+
+def test_once_the_model_has_named_the_seller_the_other_address_and_its_number_are_the_buyers():
+    text = """
+        Camille Faure
+        6 rue Pasteur
+        35000 Rennes
+
+                                Agence Bleue SAS
+                                10 bd Voltaire
+                                75011 Paris
+                                N° TVA : FR19787878784
+
+        Date : 17 avril 2026
+        Total TTC  1 400,00 €
+        IBAN : FR14 2004 1010 0505 0001 3M02 606
+    """
+    fields = read(text, model=Stubborn(seller_name="Camille Faure", buyer_name="Agence Bleue SAS")).fields
+    assert (fields["seller_name"], fields["seller_tax_id"]) == ("Camille Faure", None)
+
+
+def test_a_registration_number_is_no_part_of_the_name_that_a_model_copies():
+    text = "KT WONG TRADING (001904043-H)\nDate: 19/03/2026\nTotal  5.00"
+    assert (
+        read(text, "receipt", Stubborn(merchant="KT WONG TRADING (001904043-H)")).fields["merchant"]
+        == "KT WONG TRADING"
+    )
+
+
+def test_the_address_follows_the_name_that_the_model_settles_on():
+    text = "RELAIS TOTAL OULMES\nAUTOROUTE RABAT MEKNES\n15000 KHEMISSET\nLE 30/03/2018 A 12:36\nTOTAL  56.00"
+    reading = read(text, "receipt", Stubborn(merchant="RELAIS TOTAL OULMES"))
+    assert (reading.fields["address"], reading.problems) == ("AUTOROUTE RABAT MEKNES 15000 KHEMISSET", [])

@@ -1,0 +1,238 @@
+"""The review server, called as its page calls it. test_review_browser.py drives the page itself."""
+
+import multiprocessing
+import os
+import signal
+import socket
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+from starlette.testclient import TestClient
+from typer.testing import CliRunner
+
+from pipeline import cli, forget_records
+from pipeline.review.app import create_app
+from pipeline.review.background import Background, own_process
+from pipeline.review.workspace import Workspace
+from tests.support import runs
+from tests.support.reviewing import ORDER, order, pdf
+from tests.support.runs import MANUAL, Script
+
+place = runs.place
+
+
+class Page:
+    def __init__(self, place):
+        self.place, office = place, Workspace(place.out)
+        self.chores = Background(office, lambda patient: ThreadPoolExecutor(1))
+        self.app = create_app(office, self.chores, "secret")
+        self.http = TestClient(self.app, "http://127.0.0.1:8000", headers={"x-token": "secret"})
+
+    def address(self, source):
+        return f"/api/records/{self.place[source].id}"
+
+    def view(self, source, **query):
+        return self.http.get(self.address(source), params=query).json()
+
+    def queue(self, **wanted):
+        groups = self.http.post("/api/queue", json=wanted).json()["groups"]
+        return [[row["source"] for row in group["rows"]] for group in groups]
+
+    def preview(self, source, typed):
+        return self.http.post(self.address(source) + "/preview", json={"typed": typed}).json()
+
+    def save(self, source, typed=(), **more):
+        body = {"action": "accept", "revision": self.view(source)["revision"], "typed": dict(typed)}
+        return self.http.post(self.address(source) + "/save", json=body | more)
+
+    def finish(self):
+        self.chores.close()
+        return self.chores.state()
+
+    close = finish
+
+
+@pytest.fixture
+def page(place):
+    (place.root / "schemas/order.py").write_text(ORDER)
+    place.put("sum.txt", order(9, total="999.00"))
+    place.put("good.txt", order(8))
+    place.put("broken.pdf", "%PDF-1.4 and no more")
+    for n in (1, 2, 3):
+        place.put(f"{n}.pdf", pdf(order(n, day="Zeta")))
+    place.run("order", Script())
+    with closing(Page(place)) as page:
+        yield page
+
+
+def test_only_the_printed_address_is_answered(page):
+    stranger = TestClient(page.app, "http://127.0.0.1:8000")
+    record = page.address("1.pdf")
+    for path in ("/", record, record + "/pages/1", "/api/state"):
+        assert [stranger.get(path, params=query).status_code for query in ({}, {"token": "sécret"})] == [403, 403]
+        assert stranger.get(path, params={"token": "secret"}).status_code == 200
+    assert page.http.get("/", headers={"host": "localhost:9000"}).status_code == 200
+    for host in ("rebound.example:8000", "127.0.0.1.example", "localhost:80@other.example"):
+        assert page.http.get(record, headers={"host": host}).status_code == 403
+    reject = {"action": "reject", "revision": page.view("1.pdf")["revision"]}
+    for origin in ("http://other.example", "http://127.0.0.1:8001", "null"):
+        assert page.http.post(record + "/save", json=reject, headers={"origin": origin}).status_code == 403
+    assert page.place["1.pdf"].status == "review"
+    assert "default-src 'none'" in page.http.get("/").headers["content-security-policy"]
+
+
+def test_only_what_is_in_the_store_is_served(page):
+    record = page.address("1.pdf")
+    assert page.http.get(record + "/pages/1").content.startswith(b"\xff\xd8")
+    for path in (record + "/pages/2", "/api/records/1.pdf/pages/1", "/static/..%2Fapp.py"):
+        assert page.http.get(path).status_code == 404
+    forget_records(page.place.out, [page.place["1.pdf"].id])
+    assert page.http.get(record + "/pages/1").status_code == 404
+
+
+def test_a_bad_request_is_told_so(page):
+    for body in (b"{", b"[]", b'{"action": "accept"}', b'{"action": "burn", "revision": 1}'):
+        assert page.http.post(page.address("1.pdf") + "/save", content=body).status_code == 400
+    assert "has no field colour" in page.save("1.pdf", {"colour": "red"}).json()["error"]
+    assert "could not be read" in page.save("broken.pdf").json()["error"]
+    assert "is broken" in page.view("broken.pdf")["notices"][0]["message"]
+
+
+def test_the_largest_layout_comes_first_and_filters_narrow_the_list(page):
+    assert page.queue() == [["1.pdf", "2.pdf", "3.pdf"], ["sum.txt"]]
+    assert page.queue(state="accepted") == [["good.txt"]]
+    assert page.queue(state="all")[-1] == ["broken.pdf"]
+    assert page.queue(text="acme a-0002") == [["2.pdf"]]
+    assert page.queue(text="%") == page.queue(text="' OR 1 --") == page.queue(schema_name="bill") == []
+    assert page.queue(groups=1) == [["1.pdf", "2.pdf", "3.pdf"]]
+
+
+def test_a_long_group_is_folded_with_its_most_typical_records_first(page):
+    page.place.put("odd.txt", order(20).replace("12 April 2024", "").replace("2 May 2024", ""))
+    for n in range(10):
+        page.place.put(f"sum{n}.txt", order(21 + n, total="999.00"))
+    page.place.run("order", Script())
+    [group, _] = page.http.post("/api/queue", json={}).json()["groups"]
+    assert (group["title"], group["count"], len(group["rows"])) == ("Acme Paper", 12, 8)
+    assert page.queue(rows={group["key"]: 100})[0][-1] == "odd.txt"
+
+
+def test_a_preview_judges_the_typing_and_stores_nothing(page):
+    before = page.view("sum.txt")
+    assert [(s["holds"], s["gap"]) for s in before["verdict"]["sums"]] == [(False, "825.00")]
+    verdict = page.preview("sum.txt", {"total": "174.00", "day": "soon", "net": ""})
+    assert [(s["holds"], s["gap"]) for s in verdict["sums"]] == [(True, None)]
+    errors = {error["field"]: error["message"] for error in verdict["errors"]}
+    assert errors == {"day": "soon is not a date.", "net": "It may not be empty."}
+    assert page.preview("1.pdf", {"day": "11 April 2024"})["typed"]["day"]["value"] == "2024-04-11"
+    assert page.view("sum.txt") == before
+
+
+def test_a_preview_says_how_a_cell_was_read_though_rows_above_it_go(page):
+    typed = {"items.0": "", "items.1.price": "1.234,50", "items.7.name": "Glue", "items.7.price": "2,50"}
+    read = {path: each["value"] for path, each in page.preview("good.txt", typed)["typed"].items()}
+    assert read == {"items.1.price": "1234.50", "items.7.name": "Glue", "items.7.price": "2.50"}
+
+
+def test_a_problem_names_its_row_as_the_page_numbers_it(page):
+    verdict = page.preview("good.txt", {"items.0": "", "items.7.name": "Glue"})
+    assert [problem["field"] for problem in verdict["problems"]] == ["items.7.price"]
+
+
+def test_the_retry_button_does_not_run_the_nights_command(page):
+    (page.place.root / "rowmill.toml").write_text('on_finish = "echo sent > mail"')
+    assert page.http.post(page.address("good.txt") + "/retry", json={}).status_code == 200
+    assert not (page.place.root / "mail").exists()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no signal masks")
+def test_a_worker_that_is_still_starting_outlives_ctrl_c():
+    before = set(multiprocessing.active_children())
+    with own_process(patient=True) as worker:
+        answer = worker.submit(int, "7")
+        (child,) = set(multiprocessing.active_children()) - before
+        os.kill(child.pid, signal.SIGINT)
+        assert answer.result() == 7
+
+
+def test_the_candidate_that_mends_an_equation_comes_first(page):
+    page.place.put("near.txt", order(10, total="999.00", extra="Room 7\nDeposit 55.00\nIn words 180.00"))
+    page.place.run("order", Script())
+    likely = page.http.get(page.address("near.txt") + "/choices", params={"path": "total"}).json()["likely"]
+    texts = [each["text"] for each in likely]
+    assert texts[0] == "180.00"
+    assert texts.index("55.00") < texts.index("7")
+
+
+def test_rows_keep_their_numbers_while_others_come_and_go(page):
+    typed = {"items.0": "", "items.1.name": "Lost", "items.1": "", "items.2.price": "7", "items.3.name": ""}
+    typed |= {"items.4.name": "Gone", "items.4": "", "items.10.name": "Glue", "items.10.price": "2.50"}
+    typed |= {"items.5.name": "Tape", "items.5.price": "1.50"}
+    assert page.save("good.txt", typed).status_code == 200
+    rows = [tuple(row.values()) for row in page.place["good.txt"].reading.fields["items"]]
+    assert rows == [("Paper", "7"), ("Tape", "1.50"), ("Glue", "2.50")]
+
+
+def test_a_save_fixes_the_layouts_other_records_and_the_exports(page):
+    ticket = page.save("1.pdf", {"day": "11 April 2024"}).json()["ticket"]
+    state = page.finish()
+    assert (state["news"][str(ticket)], state["busy"]) == ({"changed": 2, "fixed": 2}, False)
+    assert [day.day for day in page.place.column("day", "order")] == [11, 12, 13, 18]
+
+
+def test_accepting_confirms_a_document_that_does_not_add_up(page):
+    record = page.save("sum.txt").json()["record"]
+    assert (record["status"], record["values"]["total"]) == ("accepted", "999.00")
+    assert [warning["field"] for warning in record["verdict"]["warnings"]] == ["total"]
+
+
+def test_a_save_over_a_newer_revision_is_refused(page):
+    shown = page.view("sum.txt")["revision"]
+    page.place.correct("sum.txt", {"total": "174.00"})
+    assert page.save("sum.txt", {"total": "1.00"}, revision=shown).status_code == 409
+    assert page.place["sum.txt"].reading.fields["total"] == "174.00"
+
+
+def test_a_record_can_be_saved_while_a_run_goes_on(page):
+    codes = []
+    page.place.put("new.txt", "Order\nNothing is captioned in this one: 5.00\n")
+    page.place.run("order", Script(lambda *_: None if codes else codes.append(page.save("sum.txt").status_code)))
+    assert (codes, page.place["sum.txt"].status) == ([200], "accepted")
+
+
+def test_an_export_that_fails_is_reported_and_the_save_is_kept(page):
+    (table := page.place.out / "order.parquet").unlink()
+    table.mkdir()
+    page.save("sum.txt")
+    assert "order.parquet" in page.finish()["export_error"]
+    assert page.place["sum.txt"].status == "accepted"
+    table.rmdir()
+    assert Page(page.place).finish()["export_error"] is None
+    assert page.place.column("total", "order") == ["168.00", "999.00"]
+
+
+def test_a_queued_record_keeps_its_picture_when_its_file_is_gone(page):
+    (page.place.inbox / "1.pdf").unlink()
+    assert page.http.get(page.address("1.pdf") + "/pages/1").headers["content-type"] == "image/jpeg"
+
+
+def test_a_skipped_record_is_shown_and_saved_as_the_schema_chosen(place):
+    (place.root / "schemas/order.py").write_text(ORDER)
+    place.put("manual.txt", MANUAL)
+    place.run("order,bill", Script(lambda *_: "other"))
+    with closing(Page(place)) as page:
+        view = page.view("manual.txt", chosen="bill")
+        assert (view["status"], view["schemas"], view["schema"]) == ("skipped", ["bill", "order"], "bill")
+        typed = {"seller": "Lamps", "day": "2024-04-17", "net": "105", "tax": "21", "total": "126"}
+        page.save("manual.txt", typed, chosen="bill")
+    assert place.column("total") == ["126.00"]
+
+
+def test_the_command_names_a_missing_store_and_a_port_in_use(page):
+    result = CliRunner().invoke(cli.app, ["review", "--out", "nowhere"])
+    assert (result.exit_code, "holds no records" in result.output) == (2, True)
+    with socket.create_server(("127.0.0.1", 0)) as held:
+        result = CliRunner().invoke(cli.app, ["review", "--out", "out", "--port", str(held.getsockname()[1])])
+    assert (result.exit_code, "cannot be used" in result.output) == (2, True)

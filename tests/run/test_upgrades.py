@@ -1,0 +1,97 @@
+"""An OUT that another version of Rowmill has written."""
+
+import shutil
+
+import pytest
+
+from pipeline import correct_record, retry_records
+from pipeline.errors import UnreadableError
+from pipeline.run.options import schemas_for
+from pipeline.schema.load import BUILT_IN
+from pipeline.settings import Settings
+from pipeline.store import Store
+from tests.read.test_formats import zipped
+from tests.run.test_reprocess import scans
+from tests.run.test_run import mail, pdf
+from tests.support import runs
+from tests.support.runs import BILL, MANUAL, Dead, Script, bill
+
+place = runs.place
+
+
+def run_with_garbled_names(place, monkeypatch, members):
+    place.put("a.zip", zipped(members | {"broken.pdf": "%PDF-1.4 no more"}))
+    with monkeypatch.context() as patch:
+        patch.setattr("pipeline.read.archive._name", lambda entry: entry.filename.encode().decode("cp437"))
+        place.run()
+    return {r.id: r.source.encode("cp437").decode() for r in place.records()}
+
+
+@pytest.mark.parametrize(
+    "members",
+    [
+        {"март.txt": bill(1), "май.txt": bill(2)},
+        {"март.txt": bill(1), "май.txt": bill(1)},
+        {"март.pdf": pdf(bill(1), bill(2)), "май.pdf": pdf(bill(1), bill(3))},
+        {"март.eml": mail(bill(1), terms=pdf(MANUAL)), "май.eml": mail(bill(2), terms=pdf(MANUAL))},
+    ],
+    ids=["files", "equal files", "stacks", "mails"],
+)
+def test_parts_whose_names_are_spelt_anew_keep_their_records(place, monkeypatch, members):
+    before = run_with_garbled_names(place, monkeypatch, members)
+    rejected = next(record.id for record in place.records() if record.status == "accepted")
+    correct_record(place.out, rejected, reject=True)
+    states = {record.id: record.status for record in place.records()}
+    for _ in range(2):
+        retry_records(place.out, model=Dead())
+        assert {record.id: record.status for record in place.records()} == states
+        assert {record.id: record.source for record in place.records()} == before
+
+
+def test_a_part_that_also_reads_differently_is_known_by_the_rest_of_its_name(place, monkeypatch):
+    before = run_with_garbled_names(place, monkeypatch, {"März.txt": bill(1), "Jän.txt": bill(2)})
+    monkeypatch.setattr("pipeline.read.text.decode", lambda data: data.decode() + "\nA line that was missed")
+    retry_records(place.out, model=Dead())
+    assert {record.id: record.source for record in place.records()} == before
+
+
+def test_a_page_that_cannot_be_drawn_goes_to_review_and_stops_no_run(place, monkeypatch):
+    def render(*_):
+        raise UnreadableError("Page 1 cannot be drawn.")
+
+    place.put("a.pdf", pdf("The shed is teal."))
+    scans(monkeypatch, "The shed is teal.")
+    monkeypatch.setattr("pipeline.run.process.reprocess.render", render)
+    model = Script()
+    model.vision = True
+    place.run("note", model)
+    assert place.states() == [("a.pdf", "review")]
+
+
+def remembered(place):
+    [schema] = schemas_for(None, Settings(out=place.out), {})
+    return schema.path
+
+
+@pytest.mark.parametrize(
+    ("folder", "built_in"), [("env/pipeline/builtin", True), ("tree/schemas", True), ("mine/schemas", False)]
+)
+def test_a_built_in_schema_of_another_install_gives_way_to_this_ones(place, folder, built_in):
+    old = place.root / folder / "invoice.py"
+    for path in (old, place.root / "tree/pipeline/schema/load.py"):
+        path.parent.mkdir(parents=True)
+        path.write_text(BILL)
+    place.run(old)
+    with Store(place.out) as store:
+        store.db.execute("DELETE FROM meta WHERE name GLOB 'built_in:*'")
+    assert remembered(place) == str((BUILT_IN / "invoice.py" if built_in else old).resolve())
+
+
+def test_a_schema_is_still_built_in_once_its_install_is_gone(place, monkeypatch):
+    (old := place.root / "old").mkdir()
+    (old / "invoice.py").write_text(BILL)
+    with monkeypatch.context() as patch:
+        patch.setattr("pipeline.schema.load.BUILT_IN", old)
+        place.run("invoice")
+    shutil.rmtree(old)
+    assert remembered(place) == str((BUILT_IN / "invoice.py").resolve())
