@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NotRequired, Protocol, TypedDict
 
 Status = Literal["accepted", "retry", "review", "duplicate", "skipped", "failed"]
 
@@ -10,6 +10,8 @@ Status = Literal["accepted", "retry", "review", "duplicate", "skipped", "failed"
 class Problem(TypedDict):
     field: str | None
     message: str
+    code: NotRequired[str]
+    """A key of `problems.WORDING`. Problems that were stored before there were codes have none."""
 
 
 class Evidence(TypedDict):
@@ -18,6 +20,63 @@ class Evidence(TypedDict):
     text: str | None
     by: list[str]
     """The witnesses for the value: person, xml, layout, labels, sums, page, model."""
+
+
+class Notes(TypedDict, total=False):
+    """What is kept for the next reading of a document."""
+
+    schema: str
+    """The version of the schema that it was read with."""
+    answers: dict[str, Any]
+    """The model's, by stage and field, so that reading it again asks only what is new."""
+    basis: int
+    """A checksum of the text to which the answers belong."""
+    open: bool
+    """A model would have been asked, and there was none."""
+    stray: bool
+    """The model is sure that this is no document of the schema."""
+    doubts: list[Problem]
+    """The problems that stand until a person gives their field."""
+    illegible: list[str]
+    """The fields that OCR may have misread."""
+    raw: dict[str, Any]
+    """The values that validation changed, as they were before it."""
+    cleared: list[str]
+    """The fields that a person emptied."""
+    columns: dict[str, dict[str, Any]]
+    """For each table, which column holds each field."""
+    replayed: list[str]
+    """The fields given by layout rules that only the model taught."""
+    counted: int
+    """Which of its layout's replayed readings this is."""
+    audit: bool
+    """The model was asked again for the replayed fields."""
+    held: str
+    """A reason for review that lies outside the document. Only a person's edit lifts it."""
+
+
+class Counted(Protocol):
+    """Anything that says what it cost in requests to a model."""
+
+    @property
+    def model_calls(self) -> int: ...
+    @property
+    def prompt_tokens(self) -> int: ...
+    @property
+    def output_tokens(self) -> int: ...
+
+
+@dataclass
+class Usage:
+    model_calls: int = 0
+    prompt_tokens: int = 0
+    output_tokens: int = 0
+
+
+def add_usage(total: Counted, more: Counted, *, less: Counted | None = None) -> None:
+    """Add the counters of `more` to those of `total`. `less` is the part of `more` that was counted before."""
+    for name in vars(Usage()):
+        setattr(total, name, getattr(total, name) + getattr(more, name) - getattr(less or Usage(), name))
 
 
 @dataclass
@@ -30,12 +89,17 @@ class Reading:
     """Why it cannot be accepted. With none, it is."""
     warnings: list[Problem] = field(default_factory=list)
     layout: str | None = None
-    notes: dict[str, Any] = field(default_factory=dict)
-    """What extraction keeps for the next reading of this document, such as the model's answers."""
+    notes: Notes = field(default_factory=Notes)
     model: str | None = None
     model_calls: int = 0
     prompt_tokens: int = 0
     output_tokens: int = 0
+
+    def spent(self) -> "Reading":
+        """A reading that holds only what this one has cost, so that none of its answers is used again."""
+        empty = Reading(model=self.model)
+        add_usage(empty, self)
+        return empty
 
 
 @dataclass

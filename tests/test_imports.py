@@ -10,7 +10,7 @@ LAYERS = [
     "review schedule",
     "run",
     "read extract enrich store export",
-    "llm",
+    "llm problems",
     "schema values document record settings",
     "config",
     "errors",

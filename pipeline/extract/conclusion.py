@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from decimal import Decimal
-from typing import Any
+from typing import Any, cast
 
 from pipeline import values
 from pipeline.document import Span
@@ -11,7 +11,7 @@ from pipeline.extract.case import Case, Claim
 from pipeline.extract.index.spans import overlap
 from pipeline.extract.validation import changed, judge, plain
 from pipeline.extract.witnesses.sums import equations
-from pipeline.record import Evidence, Problem, Reading
+from pipeline.record import Evidence, Notes, Problem, Reading
 from pipeline.schema.markers import Rate, Sum
 
 
@@ -47,7 +47,7 @@ def conclude(case: Case) -> Reading:
     }
     problems = doubts + [problem for problem in verdict.problems if problem["field"] not in said]
     kept = {name: note for name, note in notes.items() if note}
-    return Reading(verdict.fields, seen, problems, warnings + verdict.warnings, case.layout, kept)
+    return Reading(verdict.fields, seen, problems, warnings + verdict.warnings, case.layout, cast(Notes, kept))
 
 
 def evidence(span: Span | None, by: list[str]) -> Evidence:

@@ -18,7 +18,7 @@ from pipeline.extract.witnesses import corrections, labels, line_items, xml
 from pipeline.extract.witnesses.layouts import Layouts, replay
 from pipeline.extract.witnesses.sums import solver
 from pipeline.llm.model import Model
-from pipeline.record import Reading
+from pipeline.record import Reading, add_usage
 from pipeline.schema import Schema
 
 _WITNESSES: tuple[Callable[[Case], None], ...] = (
@@ -73,8 +73,9 @@ def extract(
     reading.model = model.name if model and asker.usage.model_calls else previous.model
     if afresh and 0 < len(previous.problems) < len(reading.problems) and previous.notes["schema"] == schema.version:
         reading = replace(previous)  # Another attempt that did worse leaves the best values as they were.
-    for name, count in vars(asker.usage).items():
-        setattr(reading, name, getattr(previous, name) + count)
+    else:
+        add_usage(reading, previous)
+    add_usage(reading, asker.usage)
     return reading
 
 

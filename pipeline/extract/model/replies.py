@@ -4,12 +4,12 @@ import json
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any, NamedTuple
 
 from pipeline.errors import AnswerError
 from pipeline.llm.model import Answer, Model
+from pipeline.record import Usage as Usage
 
 _DECODER = json.JSONDecoder(parse_float=lambda text: {"number": text}, strict=False)
 _KEY = re.compile(r'\s*[{,]\s*("(?:[^"\\]|\\.)*")\s*:\s*')
@@ -23,13 +23,6 @@ class Reply(NamedTuple):
 
     A lone point or comma does not count: a model that wavers between them is unsure of a spelling, not of the value.
     """
-
-
-@dataclass
-class Usage:
-    model_calls: int = 0
-    prompt_tokens: int = 0
-    output_tokens: int = 0
 
 
 def tokens(text: str) -> int:

@@ -38,8 +38,8 @@ def read_cover(
         return
     if not all(attached):
         doubt = doubt or "An attachment has no number to tell it from this"
-    if outcome.schema and doubt:
-        entry.reading.notes[HELD] = _reason(doubt)
+    if outcome.schema and (held := _reason(doubt)):
+        entry.reading.notes[HELD] = held
     if outcome.schema or alone:
         processor.keep(entry, document, outcome, epoch, packed=pack(document), data=data)
 

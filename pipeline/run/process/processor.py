@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Generator, Iterable
 from dataclasses import replace
 from itertools import takewhile
-from typing import Any
+from typing import Any, Final
 
 from pipeline.document import Document
 from pipeline.extract import Hints, next_attempt
@@ -21,7 +21,7 @@ from pipeline.settings import Settings
 from pipeline.store import Entry, Store
 from pipeline.store.entry import fingerprint
 
-HELD = "held"
+HELD: Final = "held"
 """Among a reading's notes: a reason for review that lies outside the document. Only a person's edit lifts it."""
 
 

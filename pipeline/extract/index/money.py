@@ -1,0 +1,17 @@
+"""Whether a number or some text looks like money. All that assumes an amount to have decimals is here."""
+
+import re
+from decimal import Decimal
+
+CENTS = re.compile(r"\d[.,]\d\d(?![.,]?\d)")
+"""The last digit, the mark and the two decimals of an amount in some text. A date such as 12.03.2024 has none."""
+
+
+def looks_like_money(value: Decimal) -> bool:
+    """It is printed with exactly two decimals."""
+    return value.as_tuple().exponent == -2
+
+
+def has_decimals(value: Decimal) -> bool:
+    """It is printed with any decimals, unlike a count, a year or a postcode."""
+    return "." in str(value)

@@ -1,0 +1,77 @@
+"""Every reason for which a record is queued or warned about: its code, which programs may rely on, and its wording."""
+
+from typing import NamedTuple
+
+from pipeline.record import Problem
+
+WORDING = {
+    # Too little supports a value.
+    "weak_support": "Its best candidate is {value}, but too little supports that.",
+    "close_rival": "It may be {value} or {rival}.",
+    "unproved_amount": "The amounts printed around {value} do not lead to it.",
+    "incomplete_address": "{value} has no postcode, so it may be incomplete.",
+    "witnesses_disagree": "The witnesses disagree: {first} against {second}.",
+    # The model's answer is not believed.
+    "model_unsure": "The model is not sure of {value}.",
+    "model_unusable": "The model's answer cannot be used: {cause}",
+    "model_unusable_item": "Item {item} cannot be used: {cause}",
+    "model_not_printed": "The model gave {value}, which the document does not print.",
+    "model_item_not_printed": "The model gave {value} for item {item}, which the document does not print.",
+    "model_ruled_out": "The model chose {value}, but its caption rules it out.",
+    "model_worse_caption": "The model gave {value}, but the caption of {rival} fits better.",
+    "model_none_offered": "It is none of the values that the model was offered.",
+    "model_not_in_excerpt": "The model did not find it where it was shown to look.",
+    "model_forced_absence": "The model gave nothing, but only because its own answer did not fit the field's type.",
+    "model_unsure_absence": "The model found none, but is not sure that there is none.",
+    "model_missed_caption": "The model gave nothing, but {value} is printed under a caption that fits.",
+    "model_other_type": "The model takes this for another kind of document. If it is wrong, accept this value.",
+    "model_stopped_early": "The model had found every field by page {page}, and read no further.",
+    "model_failed": "{cause}",
+    "model_needed": "A model has yet to read some fields.",
+    "line_too_long": "A line of the document is longer than the model's context window. Raise `context`.",
+    # A check vetoes the record, however well its values are supported.
+    "missing": "It was not found in the document.",
+    "invalid": "{cause}",
+    "schema_error": "The schema's own code failed: {cause}",
+    "sum_fails": "{equation}.",
+    "ambiguous": "{text} may be {readings}, and nothing in the document says which. Give --locale.",
+    "xml_differs": "The XML holds {value}, but page {page} prints {printed}.",
+    "xml_not_printed": "The XML holds {value}, but no page prints it.",
+    "several_documents": "It prints {numbers}, and several amounts, so it may be several documents. Save each alone.",
+    "value_used_twice": "{value} was given for {other} too.",
+    "check_digit": "{value} has a wrong check digit.",
+    "ocr_check_digit": "{value} has a wrong check digit, so it may be misread.",
+    "ocr_unclear": "OCR is not sure of {value} (page {page}), and nothing else in the document bears it out.",
+    "ocr_lost_point": "{value} has no decimals, unlike the other amounts, so OCR may have lost its point.",
+    "ocr_rival": "It may be {value}, but the amounts around it lead to {rival}.",
+    "left_empty": "Left empty. {cause}",
+    # The cause lies outside the document's values.
+    "unreadable": "{cause}",
+    "no_schema": "{cause}",
+    "other_type": "The model says that it is no {schema}.",
+    "crashed": "Reading it raised {cause}. Check the schema's validators, then retry it.",
+    "held": "{cause}",
+    "rejected": "{who} rejected it as not such a document.",
+    "key_clash": (
+        "Record {other} has the same key, but is not the same in all else. Correct the one that is wrong, "
+        "or keep both with `rowmill correct {id} --not-duplicate`."
+    ),
+}
+
+
+class Reason(NamedTuple):
+    """A problem that is not yet tied to a field."""
+
+    code: str
+    message: str
+
+    def about(self, field: str | None) -> Problem:
+        return {"field": field, "message": self.message, "code": self.code}
+
+
+def reason(code: str, /, **details: object) -> Reason:
+    return Reason(code, WORDING[code].format(**details))
+
+
+def problem(code: str, field: str | None = None, /, **details: object) -> Problem:
+    return reason(code, **details).about(field)
