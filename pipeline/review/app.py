@@ -18,68 +18,68 @@ from pipeline.errors import ConflictError, RowmillError, UsageError
 from pipeline.review import drafts, record_view
 from pipeline.review.background import Background
 from pipeline.review.listing import Filter, listing
-from pipeline.review.security import Guard
-from pipeline.review.workspace import MissingError, Subject, Workspace, entry_of
+from pipeline.review.security import AccessCheck
+from pipeline.review.workspace import MissingError, OpenRecord, Workspace, entry_of
 from pipeline.run.edit.corrections import correct_record
+from pipeline.store import review as queries
 
 STATIC = Path(__file__).with_name("static")
-PATIENCE, FEW = 0.2, 10
+REREAD_WAIT, FEW_STALE = 0.2, 10
 """A save waits these seconds for this few records to be read again, lest the page open one that is just leaving."""
 
 _CODES = {MissingError: 404, ConflictError: 409, UsageError: 400, RowmillError: 503}
 _TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
-class About(BaseModel):
+class RecordRequest(BaseModel):
     id: str = ""
     chosen: str | None = None
     """The schema, for a record that has none."""
 
 
-class Typing(About):
+class PreviewRequest(RecordRequest):
     typed: dict[str, str] = {}
 
 
-class Asking(About):
+class ChoicesRequest(RecordRequest):
     path: str
 
 
-class Saving(Typing):
+class SaveRequest(PreviewRequest):
     action: Literal["accept", "reject", "not_duplicate", "undo"]
     revision: int
 
 
-class Viewing(About):
+class ImageRequest(RecordRequest):
     number: int
     size: int = Field(1600, ge=200, le=4000)
 
 
 def create_app(workspace: Workspace, background: Background, token: str) -> Starlette:
-    pictures = record_view.Pictures(workspace)
+    images = record_view.PageImages(workspace)
 
-    def subject(about: About) -> Subject:
+    def open_record(asked: RecordRequest) -> OpenRecord:
         with workspace.open() as (store, settings), store.transaction(write=False):
-            return workspace.subject(store, settings, entry_of(store, about.id), about.chosen)
+            return workspace.open_record(store, settings, entry_of(store, asked.id), asked.chosen)
 
     def queue(wanted: Filter) -> dict[str, Any]:
         with workspace.open() as (store, _), store.transaction(write=False):
             return listing(store, workspace.given, wanted)
 
-    def state(about: About) -> dict[str, Any]:
+    def state(asked: RecordRequest) -> dict[str, Any]:
         """Cheap enough to ask every few seconds. `mark` moves when a run or another tab changes the store."""
-        marks = "SELECT (SELECT max(n) FROM records), (SELECT max(n) FROM edits), (SELECT max(seq) FROM changes)"
         with workspace.open() as (store, _):
-            revision = store.revision(about.id) or None
-            return background.state() | {"revision": revision, "mark": str(store.db.execute(marks).fetchone())}
+            revision = store.revision(asked.id) or None
+            return background.state() | {"revision": revision, "mark": queries.change_marker(store)}
 
-    def picture(asked: Viewing) -> Response:
-        data = pictures.get(asked.id, asked.number, asked.size)
+    def picture(asked: ImageRequest) -> Response:
+        data = images.get(asked.id, asked.number, asked.size)
         return Response(data, media_type="image/jpeg") if data else Response(status_code=204)
 
-    def save(asked: Saving) -> dict[str, Any]:
+    def save(asked: SaveRequest) -> dict[str, Any]:
         values, schemas = {}, workspace.given
         if asked.action in ("accept", "not_duplicate"):
-            start = subject(asked)
+            start = open_record(asked)
             values = {to: asked.typed[path] for path, to in drafts.in_order(start, asked.typed).items()}
             schemas = [start.schema]
         with workspace.open() as (store, _):
@@ -95,35 +95,37 @@ def create_app(workspace: Workspace, background: Background, token: str) -> Star
             export=False,
             **action,
         )
-        ticket, following = background.follow(done)
+        job, following = background.follow(done)
         with workspace.open() as (store, _):
-            stale = store.value("SELECT count(*) FROM (SELECT 1 FROM records WHERE stale LIMIT ?)", FEW + 1)
-        if stale > FEW:
+            stale = queries.stale_count(store, at_most=FEW_STALE + 1)
+        if stale > FEW_STALE:
             background.export()  # This record's row need not wait for all of those.
-        wait([following], PATIENCE if 0 < stale <= FEW else 0)
-        return {"record": record_view.record_view(workspace, asked.id), "ticket": ticket, "state": background.state()}
+        wait([following], REREAD_WAIT if 0 < stale <= FEW_STALE else 0)
+        return {"record": record_view.record_view(workspace, asked.id), "job": job, "state": background.state()}
 
-    def retry(about: About) -> dict[str, Any]:
+    def retry(asked: RecordRequest) -> dict[str, Any]:
         with workspace.open() as (store, _):
-            entry_of(store, about.id)
-        background.retry(about.id)
-        return record_view.record_view(workspace, about.id, about.chosen)
+            entry_of(store, asked.id)
+        background.retry(asked.id)
+        return record_view.record_view(workspace, asked.id, asked.chosen)
 
-    record = "/api/records/{id}"
+    url = "/api/records/{id}"
     routes = [
         _file("/", STATIC / "index.html"),
         *(_file(f"/static/{file.name}", file) for file in STATIC.iterdir() if file.suffix in _TYPES),
         _route("POST", "/api/queue", Filter, queue),
-        _route("GET", "/api/state", About, state),
-        _route("POST", "/api/export", About, lambda _: background.export()),
-        _route("GET", record, About, lambda about: record_view.record_view(workspace, about.id, about.chosen)),
-        _route("GET", record + "/pages/{number:int}", Viewing, picture),
-        _route("GET", record + "/choices", Asking, lambda asked: record_view.choices(subject(asked), asked.path)),
-        _route("POST", record + "/preview", Typing, lambda asked: drafts.preview(subject(asked), asked.typed)),
-        _route("POST", record + "/save", Saving, save),
-        _route("POST", record + "/retry", About, retry),
+        _route("GET", "/api/state", RecordRequest, state),
+        _route("POST", "/api/export", RecordRequest, lambda _: background.export()),
+        _route("GET", url, RecordRequest, lambda asked: record_view.record_view(workspace, asked.id, asked.chosen)),
+        _route("GET", url + "/pages/{number:int}", ImageRequest, picture),
+        _route(
+            "GET", url + "/choices", ChoicesRequest, lambda asked: record_view.choices(open_record(asked), asked.path)
+        ),
+        _route("POST", url + "/preview", PreviewRequest, lambda asked: drafts.preview(open_record(asked), asked.typed)),
+        _route("POST", url + "/save", SaveRequest, save),
+        _route("POST", url + "/retry", RecordRequest, retry),
     ]
-    return Starlette(routes=routes, middleware=[Middleware(Guard, token=token)])
+    return Starlette(routes=routes, middleware=[Middleware(AccessCheck, token=token)])
 
 
 def _file(path: str, file: Path) -> Route:

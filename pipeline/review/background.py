@@ -20,27 +20,27 @@ from pipeline.run.edit.corrections import Correction, follow_up, refresh_exports
 T = TypeVar("T")
 log = logging.getLogger(__name__)
 
-_NEWS_KEPT = 50
+_RESULTS_KEPT = 50
 
 
-def own_process(*, patient: bool) -> Executor:
-    """A `patient` one finishes its work in spite of Ctrl-C."""
-    context = QuietContext() if patient else multiprocessing.get_context("spawn")
-    return ProcessPoolExecutor(1, context, _start, (patient,))
+def own_process(*, ignore_interrupt: bool) -> Executor:
+    """With `ignore_interrupt` it finishes its work in spite of Ctrl-C."""
+    context = QuietContext() if ignore_interrupt else multiprocessing.get_context("spawn")
+    return ProcessPoolExecutor(1, context, _start, (ignore_interrupt,))
 
 
-def _start(patient: bool) -> None:
-    if patient:
+def _start(ignore_interrupt: bool) -> None:
+    if ignore_interrupt:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
     end_with_parent()
 
 
-class _Lane:
-    """Takes jobs in turn on a thread, from which each may `call` into the lane's process."""
+class _JobQueue:
+    """Takes jobs in turn on a thread, from which each may `call` into the queue's process."""
 
     def __init__(self, worker: Callable[..., Executor]) -> None:
-        self.turns, self._make = ThreadPoolExecutor(1), worker
-        self._worker = worker(patient=True)
+        self.thread, self._make = ThreadPoolExecutor(1), worker
+        self._worker = worker(ignore_interrupt=True)
         self.abandoned = False
 
     def call(self, function: Callable[..., T], *arguments: Any) -> T:
@@ -49,44 +49,44 @@ class _Lane:
         except BrokenExecutor:  # Its process was killed. All of these jobs are safe to repeat.
             if self.abandoned:
                 raise RowmillError("The page was stopped. Run `rowmill export`.") from None
-            self._worker = self._make(patient=True)
+            self._worker = self._make(ignore_interrupt=True)
             return self._worker.submit(function, *arguments).result()
 
     def close(self) -> None:
-        self.turns.shutdown()
+        self.thread.shutdown()
         self._worker.shutdown()
 
 
 class Background:
     def __init__(self, workspace: Workspace, worker: Callable[..., Executor] = own_process) -> None:
-        self._office, self._worker, self._lock = workspace, worker, threading.Lock()
-        self._lessons, self._exports = _Lane(worker), _Lane(worker)
-        self._news: dict[int, dict[str, Any]] = {}
-        self._tickets = self._asked = self._written = 0
+        self._workspace, self._worker, self._lock = workspace, worker, threading.Lock()
+        self._rereads, self._exports = _JobQueue(worker), _JobQueue(worker)
+        self._results: dict[int, dict[str, Any]] = {}
+        self._jobs = self._asked = self._written = 0
         self._export_error: str | None = None
-        self._lessons.turns.submit(self._lessons.call, int)  # Starts the process before the first save needs it.
+        self._rereads.thread.submit(self._rereads.call, int)  # Starts the process before the first save needs it.
         self.export()  # An earlier page may have been killed between a save and its export.
 
     def follow(self, correction: Correction) -> tuple[int, Future[None]]:
-        """The ticket by which `state` will say how many other records this changed."""
+        """The job by which `state` will say how many other records this changed."""
 
         def work() -> None:
-            workspace, news = self._office, dict[str, Any]()
+            workspace, results = self._workspace, dict[str, Any]()
             try:
-                changed = self._lessons.call(follow_up, workspace.out, correction, workspace.specs)
+                changed = self._rereads.call(follow_up, workspace.out, correction, workspace.specs)
                 with workspace.open() as (store, _):
                     states = list(map(store.status, changed))
-                news = {"changed": len(changed), "fixed": states.count("accepted")}
+                results = {"changed": len(changed), "fixed": states.count("accepted")}
             except Exception as error:
-                news = {"error": f"The next run will read the layout's other records. {_explain(error)}"}
+                results = {"error": f"The next run will read the layout's other records. {_explain(error)}"}
             finally:
                 self.export()
                 with self._lock:
-                    self._news = dict([*self._news.items(), (ticket, news)][-_NEWS_KEPT:])
+                    self._results = dict([*self._results.items(), (job, results)][-_RESULTS_KEPT:])
 
         with self._lock:
-            ticket = self._tickets = self._tickets + 1
-            return ticket, self._lessons.turns.submit(work)
+            job = self._jobs = self._jobs + 1
+            return job, self._rereads.thread.submit(work)
 
     def export(self) -> None:
         """Saves that come while the files are being written share the next writing."""
@@ -94,7 +94,7 @@ class Background:
         def work() -> None:
             if (asked := self._asked) > self._written:
                 try:
-                    self._export_error = self._exports.call(refresh_exports, self._office.out, self._office.specs)
+                    self._export_error = self._exports.call(refresh_exports, self._workspace.out, self._workspace.specs)
                 except Exception as error:
                     self._export_error = _explain(error)
                 if self._export_error:
@@ -103,11 +103,11 @@ class Background:
 
         with self._lock:
             self._asked += 1
-        self._exports.turns.submit(work)
+        self._exports.thread.submit(work)
 
     def retry(self, id: str) -> None:
-        workspace = self._office
-        with self._worker(patient=False) as worker:
+        workspace = self._workspace
+        with self._worker(ignore_interrupt=False) as worker:
             # A click is no night's run, to be reported by mail.
             worker.submit(
                 retry_records, workspace.out, [id], schema=workspace.specs, on_finish="", **workspace.options
@@ -115,18 +115,18 @@ class Background:
 
     def state(self) -> dict[str, Any]:
         with self._lock:
-            busy = self._asked > self._written or max(self._news, default=0) < self._tickets
-            news = {str(ticket): each for ticket, each in self._news.items()}
-            return {"busy": busy, "export_error": self._export_error, "news": news}
+            busy = self._asked > self._written or max(self._results, default=0) < self._jobs
+            results = {str(job): each for job, each in self._results.items()}
+            return {"busy": busy, "export_error": self._export_error, "results": results}
 
     def close(self) -> None:
         if self.state()["busy"]:
             log.info("Bringing the records and the exports up to date. Ctrl-C leaves that to the next run.")
         try:
-            self._lessons.close()
+            self._rereads.close()
             self._exports.close()
         except KeyboardInterrupt:
-            self._lessons.abandoned = self._exports.abandoned = True
+            self._rereads.abandoned = self._exports.abandoned = True
             for child in multiprocessing.active_children():
                 child.kill()
             raise

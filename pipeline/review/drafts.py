@@ -8,18 +8,18 @@ from pipeline.errors import UsageError
 from pipeline.extract import correct
 from pipeline.extract.witnesses.sums import equations
 from pipeline.record import Problem, Reading, value_at
-from pipeline.review.workspace import Subject
+from pipeline.review.workspace import OpenRecord
 from pipeline.schema import Schema
 
 
-def in_order(subject: Subject, typed: Mapping[str, str]) -> dict[str, str]:
+def in_order(record: OpenRecord, typed: Mapping[str, str]) -> dict[str, str]:
     """Each path that the page typed at, with the path that `correct` must get for it, in the order to give them.
 
     The page's rows keep their numbers while others come and go. So new rows close ranks, and removals come last,
     from the end. What was typed into a removed row, and a new row with nothing in it, are left out.
     """
-    stored = subject.values(subject.reading)
-    cells = sorted((_cell(subject.schema, path), path) for path in typed)
+    stored = record.values(record.reading)
+    cells = sorted((_cell(record.schema, path), path) for path in typed)
     gone = {(table, row) for (table, row, cell), path in cells if table and not cell and not typed[path].strip()}
     edits, removals = {}, []
     new: dict[str, dict[int, int]] = {}
@@ -35,47 +35,47 @@ def in_order(subject: Subject, typed: Mapping[str, str]) -> dict[str, str]:
     return edits | {path: path for path in reversed(removals)}
 
 
-def preview(subject: Subject, typed: Mapping[str, str]) -> dict[str, Any]:
+def preview(record: OpenRecord, typed: Mapping[str, str]) -> dict[str, Any]:
     """`errors` are the typed values that cannot be saved. The rest is judged without them."""
     usable, errors = dict(typed), list[Problem]()
-    reading = subject.reading
-    while paths := in_order(subject, usable):
+    reading = record.reading
+    while paths := in_order(record, usable):
         given = {to: usable[path] for path, to in paths.items()}
         try:
-            reading, _ = correct(subject.document, subject.schema, subject.reading, given, subject.hints)
+            reading, _ = correct(record.document, record.schema, record.reading, given, record.hints)
             break
         except UsageError as error:
             if (bad := next((path for path, to in paths.items() if str(error).startswith(f"{to}=")), None)) is None:
                 raise
             message = str(error).removeprefix(f"{paths[bad]}=")
             errors.append({"field": bad, "message": message if usable.pop(bad).strip() else "It may not be empty."})
-    values = subject.values(reading)
-    stored = subject.values(subject.reading)
-    gone = {path for path in paths if _is_row(subject.schema, path) and not usable[path].strip()}
-    rows = _saved_rows(subject.schema, stored, paths, gone)
+    values = record.values(reading)
+    stored = record.values(record.reading)
+    gone = {path for path in paths if _is_row(record.schema, path) and not usable[path].strip()}
+    rows = _saved_rows(record.schema, stored, paths, gone)
     on_page = {saved: row for row, saved in rows.items()}
 
     def renumbered(problems: list[Problem]) -> list[Problem]:
-        return [p | {"field": p["field"] and _moved(subject.schema, p["field"], on_page)} for p in problems]
+        return [p | {"field": p["field"] and _moved(record.schema, p["field"], on_page)} for p in problems]
 
     return {
         "errors": errors,
         "problems": renumbered(reading.problems),
         "warnings": renumbered(reading.warnings),
-        "sums": _sums(subject, values),
+        "sums": _sums(record, values),
         "typed": {
-            path: _place(subject, reading, to)
-            | {"value": _value(subject.schema, values, _moved(subject.schema, path, rows))}
+            path: _place(record, reading, to)
+            | {"value": _value(record.schema, values, _moved(record.schema, path, rows))}
             for path, to in paths.items()
             if path not in gone
         },
     }
 
 
-def mends(subject: Subject, path: str) -> set[Decimal]:
+def balancing_values(record: OpenRecord, path: str) -> set[Decimal]:
     """The values of a field that would make a failed equation hold."""
     found = set()
-    for equation in _sums(subject, subject.values(subject.reading)):
+    for equation in _sums(record, record.values(record.reading)):
         *parts, whole = terms = [(term["path"], Decimal(term["amount"])) for term in equation["terms"]]
         gap = whole[1] - sum(amount for _, amount in parts)
         if not equation["holds"] and (amount := dict(terms).get(path)) is not None:
@@ -116,20 +116,20 @@ def _value(schema: Schema, values: Mapping[str, Any], path: str) -> Any:
     return item.get(cell) if isinstance(item, dict) else item
 
 
-def _place(subject: Subject, reading: Reading, path: str) -> dict[str, Any]:
+def _place(record: OpenRecord, reading: Reading, path: str) -> dict[str, Any]:
     seen = reading.evidence.get(path)
-    was = subject.reading.evidence.get(path)
+    was = record.reading.evidence.get(path)
     return {"page": seen["page"], "box": seen["box"]} if seen and seen is not was else {}
 
 
-def _sums(subject: Subject, values: Mapping[str, Any]) -> list[dict[str, Any]]:
+def _sums(record: OpenRecord, values: Mapping[str, Any]) -> list[dict[str, Any]]:
     """Of each group of alternatives the one that holds, else the first that has all of its terms."""
     shown = []
-    for group in equations.groups(subject.schema):
-        held = {each: equations.holds(subject.sheet, subject.schema, values, each) for each in group if each.must}
+    for group in equations.groups(record.schema):
+        held = {each: equations.holds(record.index, record.schema, values, each) for each in group if each.must}
         equation = next((each for wanted in (True, False) for each in held if held[each] is wanted), None)
         if equation:
-            totals = [sum(equations.amounts(subject.schema, values, path), Decimal(0)) for path in equation.paths]
+            totals = [sum(equations.amounts(record.schema, values, path), Decimal(0)) for path in equation.paths]
             gap = totals[-1] - sum(totals[:-1])
             terms = [{"path": path, "amount": f"{total:f}"} for path, total in zip(equation.paths, totals, strict=True)]
             shown.append({"terms": terms, "holds": held[equation], "gap": f"{abs(gap):f}" if gap else None})

@@ -10,10 +10,11 @@ from pipeline.errors import UnreadableError
 from pipeline.extract import candidates
 from pipeline.extract.validation import flatten, plain
 from pipeline.read import render
-from pipeline.review.drafts import mends, preview
-from pipeline.review.workspace import MissingError, Subject, Workspace, entry_of
+from pipeline.review.drafts import balancing_values, preview
+from pipeline.review.workspace import MissingError, OpenRecord, Workspace, entry_of
 from pipeline.schema import Field
 from pipeline.store import Entry, Store, files
+from pipeline.store import review as queries
 
 _UNPARSED = ("text", "bool", "choice", "list", "object")
 _PICTURES_KEPT = 16
@@ -25,33 +26,33 @@ def record_view(workspace: Workspace, id: str, chosen: str | None = None) -> dic
         view = {name: getattr(entry, name) for name in ("id", "source", "status", "revision", "rejected")} | {
             "notices": [] if entry.status not in ("failed", "skipped") else entry.reading.problems,
             "history": store.history(id),
-            "undoable": bool(store.value("SELECT 1 FROM edits WHERE record = ? AND before NOT NULL", id)),
+            "undoable": queries.can_undo(store, id),
             "schemas": [] if entry.schema or entry.verdict == "failed" else store.schema_names(),
         }
         if entry.verdict == "failed":
             empty: dict[str, Any] = {"problems": [], "warnings": [], "errors": [], "sums": [], "typed": {}}
             return view | {"schema": None, "pages": [], "fields": [], "values": {}, "evidence": {}, "verdict": empty}
-        subject = workspace.subject(store, settings, entry, chosen)
+        record = workspace.open_record(store, settings, entry, chosen)
         return view | {
-            "schema": subject.schema.name,
-            "pages": [_page(page) for page in subject.document.pages],
-            "fields": [_field(field) for field in subject.schema.fields.values()],
-            "values": subject.values(subject.reading),
-            "evidence": subject.reading.evidence,
-            "verdict": preview(subject, {}),
-            "twin": _twin(store, entry, subject),
+            "schema": record.schema.name,
+            "pages": [_page(page) for page in record.document.pages],
+            "fields": [_field(field) for field in record.schema.fields.values()],
+            "values": record.values(record.reading),
+            "evidence": record.reading.evidence,
+            "verdict": preview(record, {}),
+            "duplicate": _duplicate(store, entry, record),
         }
 
 
-def choices(subject: Subject, path: str) -> dict[str, Any]:
+def choices(record: OpenRecord, path: str) -> dict[str, Any]:
     """`likely` is what the keyboard goes through. `printed` is every place where a click means a whole value."""
-    if (field := subject.schema.field(path)) is None:
-        raise MissingError(f"{subject.schema.name} has no field {path}.")
-    likely = candidates(subject.document, subject.schema, path, subject.hints)
+    if (field := record.schema.field(path)) is None:
+        raise MissingError(f"{record.schema.name} has no field {path}.")
+    likely = candidates(record.document, record.schema, path, record.hints)
     if likely and field.kind == "number":  # What mends an equation, then what is written like the likeliest.
-        mending, places = mends(subject, path), _decimals(likely[0])
-        likely.sort(key=lambda span: (mending.isdisjoint(span.values), _decimals(span) != places))
-    printed = [] if field.kind in _UNPARSED else subject.sheet.spans(field.kind)
+        balancing, places = balancing_values(record, path), _decimals(likely[0])
+        likely.sort(key=lambda span: (balancing.isdisjoint(span.values), _decimals(span) != places))
+    printed = [] if field.kind in _UNPARSED else record.index.spans(field.kind)
     return {
         "likely": [
             _place(span) | {"value": plain(field, value)} | ({"text": str(value)} if len(span.values) > 1 else {})
@@ -62,16 +63,16 @@ def choices(subject: Subject, path: str) -> dict[str, Any]:
     }
 
 
-class Pictures:
+class PageImages:
     """The last few are kept, so that the page can ask for the next document's ahead of time."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self._office, self._lock = workspace, threading.Lock()  # PDFium takes one thread at a time.
+        self._workspace, self._lock = workspace, threading.Lock()  # PDFium takes one thread at a time.
         self._kept: dict[tuple[object, ...], bytes] = {}
 
     def get(self, id: str, number: int, size: int) -> bytes | None:
         """None where the page has no picture, or the file is gone, changed or locked."""
-        with self._office.open() as (store, settings):
+        with self._workspace.open() as (store, settings):
             entry, document = entry_of(store, id), store.document(id)
             page = next((page for page in (document.pages if document else ()) if page.number == number), None)
             if page is None:
@@ -115,10 +116,10 @@ def _rounded(box: Box) -> list[float]:
     return [round(edge, 6) for edge in box]
 
 
-def _twin(store: Store, entry: Entry, subject: Subject) -> dict[str, Any] | None:
+def _duplicate(store: Store, entry: Entry, record: OpenRecord) -> dict[str, Any] | None:
     """The record with the same key, and its values where they differ."""
     if (other := store.entry(entry.duplicate_of or entry.clash or "")) is None:
         return None
-    ours, theirs = (flatten(subject.schema.root, each.reading.fields) for each in (entry, other))
+    ours, theirs = (flatten(record.schema.root, each.reading.fields) for each in (entry, other))
     differs = {path: value for path, value in theirs.items() if value != ours[path] and not isinstance(value, list)}
     return {"id": other.id, "source": other.source, "differs": differs}

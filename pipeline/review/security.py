@@ -21,7 +21,7 @@ HEADERS = {
 LOOPBACK = ("127.0.0.1", "localhost")
 
 
-class Guard:
+class AccessCheck:
     """The token is no cookie, because a browser would send that to every other port of this machine too."""
 
     def __init__(self, app: ASGIApp, token: str) -> None:

@@ -28,7 +28,7 @@ class MissingError(UsageError):
 
 
 @dataclass
-class Subject:
+class OpenRecord:
     """What a correction of a record would start from."""
 
     document: Document
@@ -37,7 +37,7 @@ class Subject:
     hints: Hints
 
     @cached_property
-    def sheet(self) -> DocumentIndex:
+    def index(self) -> DocumentIndex:
         return DocumentIndex(self.document, values.conventions(self.document.text, self.hints.locale))
 
     def values(self, reading: Reading) -> dict[str, Any]:
@@ -64,10 +64,10 @@ class Workspace:
             raise MissingError(f"{self.out} has no schema {name}. Choose one of {', '.join(names)}.")
         return stored_schema(store, name, self.given)
 
-    def subject(self, store: Store, settings: Settings, entry: Entry, chosen: str | None) -> Subject:
+    def open_record(self, store: Store, settings: Settings, entry: Entry, chosen: str | None) -> OpenRecord:
         document, schema = document_of(store, entry), self.schema_of(store, entry, chosen)
         reading = starting_point(store, settings, entry, document, schema)
-        return Subject(document, schema, reading, hints_for(entry, schema, settings, reading))
+        return OpenRecord(document, schema, reading, hints_for(entry, schema, settings, reading))
 
 
 def entry_of(store: Store, id: str) -> Entry:

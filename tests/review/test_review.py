@@ -25,9 +25,9 @@ place = runs.place
 
 class Page:
     def __init__(self, place):
-        self.place, office = place, Workspace(place.out)
-        self.chores = Background(office, lambda patient: ThreadPoolExecutor(1))
-        self.app = create_app(office, self.chores, "secret")
+        self.place, workspace = place, Workspace(place.out)
+        self.background = Background(workspace, lambda ignore_interrupt: ThreadPoolExecutor(1))
+        self.app = create_app(workspace, self.background, "secret")
         self.http = TestClient(self.app, "http://127.0.0.1:8000", headers={"x-token": "secret"})
 
     def address(self, source):
@@ -48,8 +48,8 @@ class Page:
         return self.http.post(self.address(source) + "/save", json=body | more)
 
     def finish(self):
-        self.chores.close()
-        return self.chores.state()
+        self.background.close()
+        return self.background.state()
 
     close = finish
 
@@ -150,7 +150,7 @@ def test_the_retry_button_does_not_run_the_nights_command(page):
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no signal masks")
 def test_a_worker_that_is_still_starting_outlives_ctrl_c():
     before = set(multiprocessing.active_children())
-    with own_process(patient=True) as worker:
+    with own_process(ignore_interrupt=True) as worker:
         answer = worker.submit(int, "7")
         (child,) = set(multiprocessing.active_children()) - before
         os.kill(child.pid, signal.SIGINT)
@@ -176,9 +176,9 @@ def test_rows_keep_their_numbers_while_others_come_and_go(page):
 
 
 def test_a_save_fixes_the_layouts_other_records_and_the_exports(page):
-    ticket = page.save("1.pdf", {"day": "11 April 2024"}).json()["ticket"]
+    job = page.save("1.pdf", {"day": "11 April 2024"}).json()["job"]
     state = page.finish()
-    assert (state["news"][str(ticket)], state["busy"]) == ({"changed": 2, "fixed": 2}, False)
+    assert (state["results"][str(job)], state["busy"]) == ({"changed": 2, "fixed": 2}, False)
     assert [day.day for day in page.place.column("day", "order")] == [11, 12, 13, 18]
 
 

@@ -1,7 +1,7 @@
 // A record, with what has been typed into it and not yet saved. Rows keep their numbers until it is.
 
 import { post } from "./api.js";
-import { shown } from "./words.js";
+import { shown } from "./format.js";
 
 export const within = (path, top) => path === top || Boolean(path?.startsWith(`${top}.`));
 

@@ -4,9 +4,9 @@ import { get } from "./api.js";
 import { $, fill, h } from "./dom.js";
 import { Form } from "./form.js";
 import { showHistory, showNotices, showSums } from "./notices.js";
-import { complain } from "./toast.js";
+import { showError } from "./toast.js";
 import { Viewer } from "./viewer.js";
-import { label, shown } from "./words.js";
+import { label, shown } from "./format.js";
 
 const OFFERED = 5;
 
@@ -32,7 +32,7 @@ export class Editor {
     this.form.show(draft);
     showHistory(draft.view);
     this.#draw();
-    if (draft.dirty) this.judge().catch(complain);
+    if (draft.dirty) this.judge().catch(showError);
     if (focus && !this.form.nextProblem()) $("#scroller").focus();
   }
 
@@ -73,7 +73,7 @@ export class Editor {
       const chosen = (this.#chosen = { path, kind, pointable: !choices.length && !columns, likely: [], printed: [] });
       const { id, schema } = this.draft.view;
       const arrive = (found) => Object.assign(chosen, found) === this.#chosen && this.#mark();
-      if (chosen.pointable) chosen.ready = get(`records/${id}/choices`, { path, chosen: schema }).then(arrive, complain);
+      if (chosen.pointable) chosen.ready = get(`records/${id}/choices`, { path, chosen: schema }).then(arrive, showError);
     }
     this.#mark();
     this.viewer.reveal();
@@ -92,7 +92,7 @@ export class Editor {
     }
     this.#draw();
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.judge().catch(complain), place ? 0 : 120);
+    this.#timer = setTimeout(() => this.judge().catch(showError), place ? 0 : 120);
   }
 
   /** Which candidate the chosen field holds. */
@@ -111,7 +111,7 @@ export class Editor {
     $("#accept").disabled = !view.schema;
     $("#reject").disabled = !view.schema || Boolean(view.rejected);
     $("#retry").disabled = Boolean(view.rejected);
-    $("#keep").hidden = !view.twin;
+    $("#keep").hidden = !view.duplicate;
     this.#mark();
   }
 
@@ -123,7 +123,7 @@ export class Editor {
     const offers = likely.slice(first, first + OFFERED);
     const places = [...this.form.controls].filter(([, { element }]) => !element.disabled).map(([path]) => ({
       ...draft.place(path),
-      kind: path === chosen ? "chosen" : draft.open(draft.top(path).path) ? "wary" : "seen",
+      kind: path === chosen ? "chosen" : draft.open(draft.top(path).path) ? "doubted" : "seen",
     }));
     const others = offers.filter((offer) => offer !== likely[index]);
     this.viewer.mark([...others.map((offer) => ({ ...offer, kind: "offer" })), ...places]);

@@ -2,7 +2,7 @@
 
 import { $, fill, h } from "./dom.js";
 import { within } from "./draft.js";
-import { label, plainly, shown } from "./words.js";
+import { label, plainly, shown } from "./format.js";
 
 export class Form {
   /** By path, each control with its field. */
@@ -23,7 +23,7 @@ export class Form {
     const part = (title, some) =>
       some.length > 0 && [h("h3", {}, title), some.map((field) => this.#block(field, some === doubtful))];
     fill($("#fields"), part("Needs a look", doubtful), part(doubtful.length ? "Other fields" : "Fields", others));
-    $("#sheet").scrollTo(0, 0);
+    $("#form").scrollTo(0, 0);
     this.update();
   }
 

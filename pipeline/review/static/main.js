@@ -1,12 +1,12 @@
 // Starts the page, and binds its buttons and keys.
 
 import { post } from "./api.js";
-import { Desk } from "./desk.js";
+import { Controller } from "./controller.js";
 import { $, fill, h, write } from "./dom.js";
-import { complain } from "./toast.js";
+import { showError } from "./toast.js";
 
-const desk = new Desk();
-const { editor, queue } = desk;
+const controller = new Controller();
+const { editor, queue } = controller;
 
 // `field` keys work only in a text field, and those marked `always` even with no record open.
 const COMMANDS = [
@@ -15,13 +15,13 @@ const COMMANDS = [
   { keys: "ArrowUp", does: "Previous candidate", field: true, run: () => editor.candidate(-1) },
   { keys: "Escape", does: "Put this field back", field: true, run: () => editor.revert() },
   { keys: "Alt+P", does: "Next problem", run: () => editor.next() },
-  { keys: "Control+Enter", does: "Accept the values shown", button: "#accept", once: true, run: () => desk.save("accept") },
-  { keys: "Alt+X", does: "Reject: it is no such document", button: "#reject", once: true, run: () => desk.save("reject") },
-  { keys: "Alt+K", does: "Keep: it is not a duplicate", button: "#keep", once: true, run: () => desk.save("not_duplicate") },
-  { keys: "Alt+R", does: "Retry with the model", button: "#retry", once: true, run: () => desk.retry() },
-  { keys: "Alt+Z", does: "Undo", button: "#undo", always: true, once: true, run: () => desk.undo() },
-  { keys: "Alt+ArrowDown", does: "Next document", run: () => desk.visit(queue.beside(1)?.id) },
-  { keys: "Alt+ArrowUp", does: "Previous document", run: () => desk.visit(queue.beside(-1)?.id) },
+  { keys: "Control+Enter", does: "Accept the values shown", button: "#accept", once: true, run: () => controller.save("accept") },
+  { keys: "Alt+X", does: "Reject: it is no such document", button: "#reject", once: true, run: () => controller.save("reject") },
+  { keys: "Alt+K", does: "Keep: it is not a duplicate", button: "#keep", once: true, run: () => controller.save("not_duplicate") },
+  { keys: "Alt+R", does: "Retry with the model", button: "#retry", once: true, run: () => controller.retry() },
+  { keys: "Alt+Z", does: "Undo", button: "#undo", always: true, once: true, run: () => controller.undo() },
+  { keys: "Alt+ArrowDown", does: "Next document", run: () => controller.visit(queue.beside(1)?.id) },
+  { keys: "Alt+ArrowUp", does: "Previous document", run: () => controller.visit(queue.beside(-1)?.id) },
   { keys: "PageDown", does: "Scroll the document down", run: () => editor.viewer.turn(1) },
   { keys: "PageUp", does: "Scroll the document up", run: () => editor.viewer.turn(-1) },
   { keys: "Alt+I", does: "Zoom in", button: "#larger", run: () => editor.viewer.zoom(1.25) },
@@ -37,7 +37,7 @@ async function run(work) {
   try {
     await work();
   } catch (error) {
-    complain(error);
+    showError(error);
   }
   watch(150);
 }
@@ -55,7 +55,7 @@ document.addEventListener("keydown", (event) => {
   const inField = event.target.matches(event.key.startsWith("Arrow") ? "#fields input" : "#fields :is(input, select)");
   if (!command || (command.field && !inField)) return;
   event.preventDefault();
-  const usable = command.always || (desk.view && !(command.button && $(command.button).matches(":disabled, [hidden]")));
+  const usable = command.always || (controller.view && !(command.button && $(command.button).matches(":disabled, [hidden]")));
   if (usable && !(command.once && event.repeat)) run(command.run);
 });
 
@@ -68,9 +68,9 @@ for (const command of COMMANDS.filter(({ button }) => button)) {
 fill($("#keys dl"), COMMANDS.map(({ keys, does }) => [h("dt", {}, h("kbd", {}, written(keys))), h("dd", {}, does)]));
 $("#keys button").addEventListener("click", () => $("#keys").close());
 $("#fit").addEventListener("click", () => editor.viewer.zoom());
-$("#toast-undo").addEventListener("click", () => run(() => desk.undo({ saved: true })));
+$("#toast-undo").addEventListener("click", () => run(() => controller.undo({ saved: true })));
 $("#export").addEventListener("click", () => run(() => post("export")));
-addEventListener("beforeunload", (event) => desk.unsaved && event.preventDefault());
+addEventListener("beforeunload", (event) => controller.unsaved && event.preventDefault());
 document.addEventListener("visibilitychange", () => watch(0));
 
 let timer;
@@ -79,7 +79,7 @@ function watch(delay) {
   clearTimeout(timer);
   if (document.hidden) return;
   timer = setTimeout(async () => {
-    const busy = await desk.watch().catch((error) => {
+    const busy = await controller.watch().catch((error) => {
       write($("#exports"), error.message);
       $("#exports").classList.add("bad");
     });
@@ -87,4 +87,4 @@ function watch(delay) {
   }, delay);
 }
 
-run(() => desk.start(location.hash.slice(1).replace(/\W/g, "")));
+run(() => controller.start(location.hash.slice(1).replace(/\W/g, "")));

@@ -1,7 +1,7 @@
 // What is said about a whole record: its equations, its twin, its history and the problems of no one field.
 
 import { $, fill, h } from "./dom.js";
-import { fileName, label, plainly, shown } from "./words.js";
+import { fileName, label, plainly, shown } from "./format.js";
 
 export function showSums({ sums }) {
   const line = ({ terms, holds, gap }) => {
@@ -19,8 +19,8 @@ export function showNotices(draft, { onOpen, onSchema }) {
   const { view, verdict } = draft;
   const general = [...view.notices, ...verdict.problems, ...verdict.warnings].filter(({ field }) => !draft.top(field));
   const notices = [...new Set(general.map(({ message }) => plainly(message, view.fields)))];
-  if (view.twin) {
-    const { id, source, differs } = view.twin;
+  if (view.duplicate) {
+    const { id, source, differs } = view.duplicate;
     const values = Object.entries(differs).map(([path, value]) => `${label(path).toLowerCase()} ${shown(value) || "empty"}`);
     const relation = view.status === "duplicate" ? "This repeats an accepted record" : "An accepted record has the same key";
     notices.unshift([

@@ -2,7 +2,7 @@
 
 import { post } from "./api.js";
 import { $, fill, h } from "./dom.js";
-import { STATES, counted, fileName, label, shown } from "./words.js";
+import { STATES, counted, fileName, label, shown } from "./format.js";
 
 const MORE = 100;
 

@@ -12,4 +12,4 @@ export function toast(text, { bad = false, undo = false, stay = false } = {}) {
   if (text && !stay) timer = setTimeout(() => toast(""), bad ? 15000 : 8000);
 }
 
-export const complain = (error) => toast(error.message, { bad: true });
+export const showError = (error) => toast(error.message, { bad: true });

@@ -1,17 +1,17 @@
 // The pages in the middle: zoom, and the boxes drawn on them.
 
 import { $, fill, h } from "./dom.js";
-import { point } from "./pointing.js";
-import { PictureSheet, TextSheet } from "./sheets.js";
-import { STATES } from "./words.js";
+import { enableSelection } from "./selection.js";
+import { ImagePage, TextPage } from "./pages.js";
+import { STATES } from "./format.js";
 
 export class Viewer {
-  #sheets = [];
+  #pages = [];
   #zoom = 1;
   #chosen = null;
 
-  constructor(pointing) {
-    this.pointing = pointing;
+  constructor(selection) {
+    this.selection = selection;
     const wheel = (event) => event.ctrlKey && (event.preventDefault(), this.zoom(Math.exp(-event.deltaY / 400)));
     $("#scroller").addEventListener("wheel", wheel, { passive: false });
   }
@@ -20,26 +20,26 @@ export class Viewer {
     $("#source").textContent = $("#source").title = source;
     $("#status").textContent = STATES[status];
     $("#status").dataset.status = status;
-    this.#sheets = pages.map((page) => {
-      const sized = () => page.number <= (this.#chosen?.page ?? 0) && this.reveal();
-      const sheet = page.pictured ? new PictureSheet(page, id, sized) : new TextSheet(page);
-      point(sheet, this.pointing);
-      return sheet;
+    this.#pages = pages.map((data) => {
+      const sized = () => data.number <= (this.#chosen?.page ?? 0) && this.reveal();
+      const page = data.pictured ? new ImagePage(data, id, sized) : new TextPage(data);
+      enableSelection(page, this.selection);
+      return page;
     });
     const none = !pages.length && h("p", { class: "soft" }, "This file could not be read, so it has no pages.");
-    fill($("#pages"), this.#sheets.map((sheet) => sheet.element), none);
+    fill($("#pages"), this.#pages.map((page) => page.element), none);
     $("#scroller").scrollTo(0, 0);
     this.#chosen = null;
     this.zoom(1);
   }
 
-  /** Each place is a page, a box and a kind: seen, wary, offer or chosen. */
+  /** Each place is a page, a box and a kind: seen, doubted, offer or chosen. */
   mark(places) {
     this.#chosen = null;
-    for (const sheet of this.#sheets) {
-      const drawn = sheet.mark("fields", places.filter(({ page, box }) => box && page === sheet.number));
+    for (const page of this.#pages) {
+      const drawn = page.mark("fields", places.filter((place) => place.box && place.page === page.number));
       const element = drawn.find((each) => each.classList.contains("chosen"));
-      if (element) this.#chosen = { element, page: sheet.number };
+      if (element) this.#chosen = { element, page: page.number };
     }
   }
 
@@ -61,6 +61,6 @@ export class Viewer {
     $("#pages").style.setProperty("--zoom", this.#zoom);
     $("#fit").textContent = `${Math.round(this.#zoom * 100)}%`;
     scroller.scrollTo(x * scroller.scrollWidth - scroller.clientWidth / 2, y * scroller.scrollHeight - scroller.clientHeight / 2);
-    if ($("#pages").clientWidth * devicePixelRatio > 1500) for (const sheet of this.#sheets) sheet.sharpen();
+    if ($("#pages").clientWidth * devicePixelRatio > 1500) for (const page of this.#pages) page.sharpen();
   }
 }

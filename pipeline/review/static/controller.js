@@ -6,14 +6,14 @@ import { Draft } from "./draft.js";
 import { Editor } from "./editor.js";
 import { showChange } from "./notices.js";
 import { Queue } from "./queue.js";
-import { complain, toast } from "./toast.js";
-import { counted, fileName } from "./words.js";
+import { showError, toast } from "./toast.js";
+import { counted, fileName } from "./format.js";
 
 const DONE = { accept: "Accepted", reject: "Rejected", not_duplicate: "Kept", undo: "Took back the last edit of" };
 const GLANCE = 700; // Milliseconds within which a key was meant for the record that was open before.
 const waits = ({ status }) => status === "review" || status === "retry";
 
-export class Desk {
+export class Controller {
   /** By id, the drafts of the records that were left with unsaved typing. */
   #drafts = new Map();
   /** This tab's saves, for undo. */
@@ -28,9 +28,9 @@ export class Desk {
   #swapped = -Infinity;
 
   constructor() {
-    const onOpen = (id) => this.visit(id).catch(complain);
-    this.queue = new Queue({ onOpen, onFilter: () => this.start(null, { focus: false }).catch(complain) });
-    this.editor = new Editor({ onOpen, onSchema: (chosen) => this.#open(this.view.id, { chosen }).catch(complain) });
+    const onOpen = (id) => this.visit(id).catch(showError);
+    this.queue = new Queue({ onOpen, onFilter: () => this.start(null, { focus: false }).catch(showError) });
+    this.editor = new Editor({ onOpen, onSchema: (chosen) => this.#open(this.view.id, { chosen }).catch(showError) });
   }
 
   get view() {
@@ -44,7 +44,7 @@ export class Desk {
   async start(id, options) {
     await this.queue.load();
     const first = () => this.#open(this.queue.rows[0]?.id, options);
-    if (id) await this.#open(id).catch((error) => (complain(error), first()));
+    if (id) await this.#open(id).catch((error) => (showError(error), first()));
     else if (!this.queue.rows.some((row) => row.id === this.view?.id)) await first();
   }
 
@@ -70,7 +70,7 @@ export class Desk {
       if (!record) return;
       this.#saves.push(record);
       this.#justSaved = true;
-      await this.queue.load().catch(complain);
+      await this.queue.load().catch(showError);
       const saved = draft.since(sent, record);
       draft.typed = {};
       this.#drafts.delete(record.id);
@@ -133,15 +133,15 @@ export class Desk {
     const asked = this.view;
     const state = await get("state", { id: asked?.id });
     if (this.#saving || asked !== this.view) return true;
-    const news = this.#hear(state);
+    const results = this.#hear(state);
     const moved = this.#mark !== null && this.#mark !== state.mark;
     const revised = asked && state.revision !== asked.revision;
     this.#mark = state.mark;
-    if (news || moved || revised) await this.queue.load();
+    if (results || moved || revised) await this.queue.load();
     if (this.#saving || asked !== this.view) return true;
     if (asked && state.revision === null) await this.#open(this.queue.rows[0]?.id, { focus: false });
     else if (revised) await this.#catchUp(this.editor.draft, { advance: true });
-    else if (!asked && (news || moved)) await this.#open(this.queue.rows[0]?.id, { focus: false });
+    else if (!asked && (results || moved)) await this.#open(this.queue.rows[0]?.id, { focus: false });
     return state.busy;
   }
 
@@ -159,10 +159,10 @@ export class Desk {
   async #send(draft, action) {
     const { id, source, revision } = draft.view;
     try {
-      const { record, ticket, state } = await post(`records/${id}/save`, { ...draft.request, action, revision });
+      const { record, job, state } = await post(`records/${id}/save`, { ...draft.request, action, revision });
       const done = waits(record) && action !== "undo" ? "Saved, but it still needs a look:" : DONE[action];
       const twin = record.status === "duplicate" && action === "accept" ? " It is a duplicate, and is not exported." : "";
-      this.#awaited = { ticket, text: `${done} ${fileName(source)}.${twin}`, undo: action !== "undo" };
+      this.#awaited = { job, text: `${done} ${fileName(source)}.${twin}`, undo: action !== "undo" };
       toast(this.#awaited.text, this.#awaited);
       this.#hear(state);
       return record;
@@ -192,12 +192,12 @@ export class Desk {
   }
 
   /** Show how the exports stand and, once that is known, what the last save did for other records. */
-  #hear({ busy, export_error, news }) {
+  #hear({ busy, export_error, results }) {
     const failed = Boolean(export_error) && !busy;
     write($("#exports"), failed ? export_error : busy ? "Updating the exports…" : "✓ Exports are current");
     $("#exports").classList.toggle("bad", failed);
     $("#export").hidden = !failed;
-    const heard = news[this.#awaited?.ticket];
+    const heard = results[this.#awaited?.job];
     if (!heard) return false;
     const { text, undo } = this.#awaited;
     const { fixed, changed, error } = heard;

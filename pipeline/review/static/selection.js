@@ -1,6 +1,6 @@
 // From a click or a drag on a page to the text that was meant.
 
-import { overlap } from "./sheets.js";
+import { overlap } from "./pages.js";
 
 const REACH = 8; // Pixels from a word within which a click still means it.
 const SHAKE = 5; // Pixels that a click may travel and not be a drag.
@@ -20,12 +20,12 @@ function nearest(rects, { x, y }) {
 }
 
 /** The whole value under the pointer, such as all three words of a date. For text, the phrase less its caption. */
-function clicked(sheet, point, { kind, printed }) {
-  const { distance, index, along } = nearest(sheet.rects(), point);
+function clicked(page, point, { kind, printed }) {
+  const { distance, index, along } = nearest(page.rects(), point);
   if (distance > REACH) return null;
-  const word = sheet.words[index];
+  const word = page.words[index];
   const x = word.box[0] + along * (word.box[2] - word.box[0]);
-  const touched = printed.filter(({ page, box }) => page === sheet.number && overlap(box, word.box));
+  const touched = printed.filter((place) => place.page === page.number && overlap(place.box, word.box));
   const value = touched.find(({ box }) => box[0] <= x && x <= box[2]) ?? touched[0];
   if (value && kind !== "text") return value;
   if (kind !== "text") return joined([word]);
@@ -34,31 +34,31 @@ function clicked(sheet, point, { kind, printed }) {
   return phrase.length <= 8 ? joined(phrase) : (value ?? joined([word]));
 }
 
-function dragged(sheet, from, to) {
-  const rects = sheet.rects();
+function dragged(page, from, to) {
+  const rects = page.rects();
   let words;
-  if (sheet.flows) {
+  if (page.flows) {
     const ends = [from, to].map((point) => nearest(rects, point).index);
-    words = sheet.words.slice(Math.min(...ends), Math.max(...ends) + 1);
+    words = page.words.slice(Math.min(...ends), Math.max(...ends) + 1);
   } else {
     const [left, right, top, bottom] = ["x", "y"].flatMap((axis) => [from[axis], to[axis]].sort((a, b) => a - b));
-    words = sheet.words.filter((_, i) => rects[i][0] < right && rects[i][2] > left && rects[i][1] <= bottom && rects[i][3] >= top);
+    words = page.words.filter((_, i) => rects[i][0] < right && rects[i][2] > left && rects[i][1] <= bottom && rects[i][3] >= top);
   }
   return words.length ? { ...joined(words), words } : null;
 }
 
 /** `wanted` gives the chosen field's kind, its printed values, and a promise that those have come. */
-export function point(sheet, { wanted, onPick }) {
-  const { element } = sheet;
+export function enableSelection(page, { wanted, onPick }) {
+  const { element } = page;
   let start = null;
   const meant = (event) => {
     if (!wanted()) return null;
     const { x, y } = element.getBoundingClientRect();
     const from = start && { x: x + start.x, y: y + start.y }; // The page may scroll during a drag.
     const drag = from && Math.hypot(event.x - from.x, event.y - from.y) > SHAKE;
-    return drag ? dragged(sheet, from, event) : clicked(sheet, event, wanted());
+    return drag ? dragged(page, from, event) : clicked(page, event, wanted());
   };
-  const light = (found) => sheet.mark("hover", (found?.words ?? (found ? [found] : [])).map(({ box }) => ({ box, kind: "hover" })));
+  const light = (found) => page.mark("hover", (found?.words ?? (found ? [found] : [])).map(({ box }) => ({ box, kind: "hover" })));
 
   element.addEventListener("mousedown", (event) => event.preventDefault()); // The field keeps the focus.
   element.addEventListener("pointerdown", (event) => {
@@ -77,6 +77,6 @@ export function point(sheet, { wanted, onPick }) {
     const found = asked === wanted() && meant(event);
     start = null;
     light(null);
-    if (found) onPick({ text: found.text, box: found.box, page: sheet.number });
+    if (found) onPick({ text: found.text, box: found.box, page: page.number });
   });
 }

@@ -12,7 +12,7 @@ export function overlap([left, top, right, bottom], other) {
     && Math.min(bottom, other[3]) - Math.max(top, other[1]) > height / 2;
 }
 
-class Sheet {
+class Page {
   constructor(page, kind) {
     this.number = page.number;
     this.element = h("div", { class: `page ${kind}`, role: "group", "aria-label": `Page ${page.number}` });
@@ -27,7 +27,7 @@ class Sheet {
   }
 }
 
-export class PictureSheet extends Sheet {
+export class ImagePage extends Page {
   flows = false;
   #layers = {};
 
@@ -76,7 +76,7 @@ export class PictureSheet extends Sheet {
   }
 }
 
-export class TextSheet extends Sheet {
+export class TextPage extends Page {
   flows = true;
   #layers = {};
 
