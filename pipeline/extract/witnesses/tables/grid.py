@@ -1,6 +1,7 @@
 """A stretch of lines that may be a table."""
 
 from dataclasses import dataclass, field
+from decimal import Decimal
 
 from pipeline.extract.witnesses.tables.pieces import Piece
 
@@ -13,6 +14,10 @@ class Column:
     cells: dict[int, list[Piece]] = field(default_factory=dict)
     """By line."""
 
+    def number(self, line: int) -> Decimal | None:
+        """The last number in a line's cell."""
+        return next((piece.values[0] for piece in reversed(self.cells.get(line, ())) if piece.kind == "number"), None)
+
 
 @dataclass
 class Grid:
@@ -24,8 +29,15 @@ class Grid:
     """Some lines that are very likely rows."""
     columns: list[Column] = field(default_factory=list)
     ragged: bool = False
+    """Its cells do not line up, so that only their order tells their columns."""
 
     @property
     def filled(self) -> list[Column]:
         """The columns in which a sampled line has a cell."""
         return [column for column in self.columns if any(line in column.cells for line in self.sample)]
+
+    def name(self, column: Column) -> str | int:
+        """A column's heading, or its place among the filled ones where it has no heading of its own."""
+        if column.caption and sum(other.caption == column.caption for other in self.filled) <= 1:
+            return column.caption
+        return sum(other.left < column.left for other in self.filled)

@@ -1,23 +1,25 @@
-"""A line as a table sees it: its values and phrases, and what the schema's words say about them."""
+"""A line as a table sees it: its values and phrases."""
 
 import re
-from collections.abc import Iterable
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from rapidfuzz import fuzz, process
-
 from pipeline.document import Document
-from pipeline.schema import Field
-from pipeline.schema.markers import Labels, Totals
-from pipeline.values import Conventions, find, fold
+from pipeline.values import Conventions, find
 from pipeline.values.base import DIGIT
 
 FRACTION = re.compile(r"\d[.,]\d")
 _GARBLED = re.compile(r"\d|^\w*[.,][OoIlS]")
 _LETTER = re.compile(r"[^\W\d_]")
 _WORD = re.compile(r"[^\W\d_]{3,}|[^\W\x00-\u2fff]+")
+
+# More than this beside a number, as in "2 cubic metres", makes a phrase of it.
+UNIT_WORDS = 2
+UNIT_LENGTH = 14
+CURRENCY_LENGTH = 4
+SIGN_LENGTH = 2
+"""A number that fills its cell but for this many characters leaves no room for a date."""
 
 
 class Piece(NamedTuple):
@@ -35,7 +37,19 @@ class Piece(NamedTuple):
     values: tuple[Any, ...]
 
 
+class _Part(NamedTuple):
+    """A Piece before it has a place: all four numbers are offsets in the text."""
+
+    left: int
+    right: int
+    kind: str
+    start: int
+    end: int
+    values: tuple[Any, ...] = ()
+
+
 def pieces(document: Document, line: int, conventions: Conventions) -> list[Piece]:
+    """A line's pieces, left to right."""
     cells = document.lines[line].cells
     found = [
         piece
@@ -65,87 +79,62 @@ def cut(document: Document, line: int, index: int, starts: list[int], convention
 
 
 @lru_cache(maxsize=8192)
-def _split(text: str, conventions: Conventions, last: bool) -> list[tuple[Any, ...]]:
+def _split(text: str, conventions: Conventions, ends_line: bool) -> list[_Part]:
     """The values that a cell ends in, after the phrase that it starts with."""
-    phrase = [(0, len(text), "text", 0, len(text), ())]
     if not DIGIT.search(text) or (_WORD.search(text) and not _may_end_in_value(text)):
-        return phrase if any(map(str.isalnum, text)) else []
-    found = [(f.start, f.end, "number", f.values) for f in find("number", text, conventions)]
-    if not any(end - start >= len(text) - 2 for start, end, *_ in found) or "%" in text:
-        found[:0] = [(f.start, f.end, k, f.values) for k in ("percent", "date") for f in find(k, text, conventions)]
-    chosen: list[tuple[int, int, str, tuple[Any, ...]]] = []
-    for value in sorted(found, key=lambda value: (value[0], -value[1])):
-        if not chosen or value[0] >= chosen[-1][1]:
-            chosen.append(value)
-    tail: list[tuple[Any, ...]] = []
-    edge = len(text)
-    for start, end, kind, values in reversed(chosen):
-        unit = text[end:edge]
-        if len(unit.split()) > 2 or len(unit) > 14 or _GARBLED.search(unit) or (tail and " " not in unit):
-            break
-        tail.append((start, end + len(unit.rstrip()), kind, start, end, values))
-        edge = start
-    tail.reverse()
-    head = text[:edge].strip()
-    if not _LETTER.search(head) or head in "xX" or (len(head) <= 4 and find("currency", head, conventions)):
-        return [(0, *tail[0][1:]), *tail[1:]] if tail and not DIGIT.search(head) else phrase
-    if (last or len(tail) > 1) and any(v[2] == "number" and FRACTION.search(text, v[3], v[4]) for v in tail):
-        return [(0, len(head), "text", 0, len(head), ()), *tail]
-    return phrase
+        return [_phrase(text)] if any(map(str.isalnum, text)) else []
+    tail = _trailing(text, _values(text, conventions))
+    head = text[: tail[0].start].strip() if tail else text.strip()
+    if _is_sign(head, conventions):
+        if tail and not DIGIT.search(head):
+            return [tail[0]._replace(left=0), *tail[1:]]
+    elif (ends_line or len(tail) > 1) and any(_has_fraction(text, part) for part in tail):
+        return [_phrase(head), *tail]
+    return [_phrase(text)]
+
+
+def _phrase(text: str) -> _Part:
+    return _Part(0, len(text), "text", 0, len(text))
+
+
+def _has_fraction(text: str, part: _Part) -> bool:
+    return part.kind == "number" and bool(FRACTION.search(text, part.start, part.end))
 
 
 def _may_end_in_value(text: str) -> bool:
-    return bool(DIGIT.search(text[-15:]) and (DIGIT.search(text[:14]) or FRACTION.search(text)))
+    """A quick test that spares most phrases the search for values."""
+    return bool(DIGIT.search(text[-UNIT_LENGTH - 1 :]) and (DIGIT.search(text[:UNIT_LENGTH]) or FRACTION.search(text)))
 
 
-class Words:
-    """The words of one row model. `captions` are known column headings by field."""
+def _is_sign(head: str, conventions: Conventions) -> bool:
+    """Whether what stands before a value belongs to it: punctuation, a times sign or a currency."""
+    if not _LETTER.search(head) or head in "xX":
+        return True
+    return len(head) <= CURRENCY_LENGTH and bool(find("currency", head, conventions))
 
-    def __init__(self, item: Field, captions: Iterable[tuple[str, str]] = ()) -> None:
-        self.labels: dict[str, dict[str, float]] = {}
-        for field in item.leaves:
-            markers: list[Labels] = field.markers(Labels)
-            for labels in markers:
-                for weight, words in ((1.0, labels.weak), (2.0, labels.words), (-9.0, labels.never)):
-                    for word in words:
-                        self.labels.setdefault(fold(word), {})[field.path] = weight
-        for path, caption in captions:  # Word by word, as a heading may be stacked over several lines.
-            for word in caption.split():
-                self.labels.setdefault(word, {}).setdefault(path, 1.0)
-        self.labels.pop("", None)
-        self.longest = max((label.count(" ") + 1 for label in self.labels), default=1)
-        self.texts = [field.path for field in item.leaves if field.kind == "text"]
-        totals: list[Totals] = item.declared(Totals)
-        self.totals = tuple(f"{fold(word)} " for marker in totals for word in marker.words)
-        self.skip = {part for marker in totals for word in marker.skip for part in fold(word).split()}
-        self.scores = lru_cache(maxsize=4096)(self._scores)
-        self.mark = lru_cache(maxsize=4096)(self._mark)
 
-    def _scores(self, caption: str, slips: bool = False) -> dict[str, float]:
-        """How well a heading names each field. A label inside a longer label does not count."""
-        words, scores, reach = fold(caption).split(), dict[str, float](), 0
-        for start in range(len(words)):
-            for end in range(min(len(words), start + self.longest), max(start, reach), -1):
-                if label := self.labels.get(" ".join(words[start:end])):
-                    reach = end
-                    for path, weight in label.items():
-                        old, new = scores.get(path, 0), weight + 0.4 * (end - start) / len(words)
-                        scores[path] = min(old, new) if min(old, new) < 0 else max(old, new)
-                    break
-        if slips and not scores and len(caption) > 4:
-            near = process.extractOne(" ".join(words), self.labels.keys(), scorer=fuzz.ratio, score_cutoff=80)
-            return self.labels[near[0]] if near else {}
-        return scores
+def _values(text: str, conventions: Conventions) -> list[_Part]:
+    """A text's numbers, percentages and dates. Of those that overlap, the first and longest."""
+    numbers = find("number", text, conventions)
+    filled = any(found.end - found.start >= len(text) - SIGN_LENGTH for found in numbers)
+    kinds = ("number",) if filled and "%" not in text else ("percent", "date", "number")
+    parts = [_Part(f.start, f.end, kind, *f) for kind in kinds for f in find(kind, text, conventions)]
+    chosen: list[_Part] = []
+    for part in sorted(parts, key=lambda part: (part.start, -part.end)):
+        if not chosen or part.start >= chosen[-1].end:
+            chosen.append(part)
+    return chosen
 
-    def named(self, line: Iterable[Piece]) -> list[set[str]]:
-        """The fields that each heading among these pieces may name."""
-        scores = (self.scores(piece.text) for piece in line if len(piece.text) < 60)
-        return [paths for each in scores if (paths := {path for path in each if each[path] > 0})]
 
-    def _mark(self, text: str) -> str:
-        """`total` or `skip` where a phrase is the caption of a row that is no item."""
-        words = [word for word in fold(text).split() if not DIGIT.search(word)]
-        long = [word for word in words if len(word) > 2 or not word.isascii()]
-        if long and long[0] in self.skip and all(word in self.skip for word in long):
-            return "skip"
-        return "total" if f"{' '.join(words)} ".startswith(self.totals) else ""
+def _trailing(text: str, values: list[_Part]) -> list[_Part]:
+    """The values that the text ends in, each with the unit after it."""
+    tail: list[_Part] = []
+    edge = len(text)
+    for part in reversed(values):
+        unit = text[part.end : edge]
+        too_long = len(unit.split()) > UNIT_WORDS or len(unit) > UNIT_LENGTH
+        if too_long or _GARBLED.search(unit) or (tail and " " not in unit):
+            break
+        tail.append(part._replace(right=part.end + len(unit.rstrip())))
+        edge = part.start
+    return tail[::-1]

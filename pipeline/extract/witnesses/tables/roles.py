@@ -1,101 +1,180 @@
 """Which column of a grid holds which field."""
 
-from collections.abc import Callable, Iterator
-from decimal import Decimal
+from collections.abc import Iterator, Sequence
 from itertools import permutations
-from typing import Any
+from typing import Any, NamedTuple
 
 from rapidfuzz import fuzz
 
 from pipeline.extract.witnesses.tables.grid import Column, Grid
+from pipeline.extract.witnesses.tables.headings import ALIKE, PROPER, RULED_OUT
+from pipeline.extract.witnesses.tables.products import multiplies
 from pipeline.extract.witnesses.tables.regions import Regions
-from pipeline.extract.witnesses.tables.rows import Roles, Rows, number
+from pipeline.extract.witnesses.tables.rows import Roles
 from pipeline.schema import Field
 from pipeline.schema.markers import Product
 
+# Scores, on the scale of the labels' weights in `headings`.
+GIVEN_PLACE = 3.0
+"""A column that the model or a layout gave by its place outweighs any label."""
+MULTIPLIES = 4
+"""A product that holds in every row is worth two proper labels."""
+# These only part equals. A result is usually printed last, and a count is whole and printed before its price.
+RESULT_FURTHER_RIGHT = 0.1
+WHOLE_COUNT = 0.2
+COUNT_FIRST = 0.1
+TERM_FURTHER_RIGHT = 1e-3
+
+MOST = 0.5
+"""The share of the sampled rows that decides what a column is."""
+SOME = 0.3
+"""A product that holds in a smaller share of the rows may hold by chance."""
+# Limits on the search, whose cost grows with the cube of the columns.
+NUMERIC_COLUMNS = 8
+RESULTS_TRIED = 3
+LINES_COUNTED = 40
+
+
+class Assignment(NamedTuple):
+    score: float
+    by: str
+    """What speaks for it: labels or sums. Nothing may, and then a printed total must."""
+    roles: Roles
+
 
 def assignments(
-    sheet: Regions, grid: Grid, item: Field, product: Product | None, given: dict[str, Any]
-) -> Iterator[tuple[float, str, Roles]]:
-    """Ways to give each field a column, with a score and what speaks for it. Nothing may, and then a sum must."""
-    filled = grid.filled
-    values = {c: [number(c.cells.get(line)) for line in grid.sample] for c in grid.columns}
-    share = {c: sum(value is not None for value in values[c]) / len(grid.sample) for c in grid.columns}
-    letters = {c: sum(x.isalpha() for r in grid.body[:40] for p in c.cells.get(r, ()) for x in p.text) for c in values}
+    regions: Regions, grid: Grid, item: Field, product: Product | None, given: dict[str, Any]
+) -> Iterator[Assignment]:
+    """Ways to give each field a column."""
+    matcher = _Matcher(regions, grid, given)
+    for start in matcher.products(product) if product else [Assignment(0.0, "", {})]:
+        if assignment := matcher.complete(start, item, product):
+            yield assignment
 
-    def label(path: str, column: Column) -> float:
-        if isinstance(given.get(path), int):
-            return 3.0 if column in filled[given[path] :][:1] else -9.0
-        if path in given:
-            alike = fuzz.ratio(given[path], column.caption)
-            return 2 + alike / 50 if alike >= 80 or fuzz.token_set_ratio(given[path], column.caption) == 100 else -9.0
-        return sheet.words.scores(column.caption, True).get(path, 0.0)
 
-    starts: list[tuple[float, str, Roles]] = [(0.0, "", {})]
-    if product:
-        starts = []
-        numeric = [c for c in filled if share[c]][-8:]
-        text = max(grid.columns, key=letters.__getitem__).left
-        for target in (c for c in numeric if share[c] >= 0.5 and label(product.equals, c) >= 0):
-            roles, proof = _terms(product, target, text, [c for c in numeric if c is not target], values, label)
-            score = 4 * proof + share[target] + 0.1 * numeric.index(target) + sum(map(label, roles, roles.values()))
-            if proof or label(product.equals, target) or target in numeric[-2:]:
-                starts.append((score, "sums" if proof > 0.5 else "", roles))
-        starts.sort(key=lambda start: -start[0])
-        terms = [c for _, by, roles in starts[:1] if by for path, c in roles.items() if path != product.equals]
-        starts = [start for start in starts if start[2][product.equals] not in terms][:3]
-    for score, by, roles in starts:
-        rest = [f for f in item.leaves if not (product and f.path in (*product.terms, product.equals))]
-        pairs = [(label(f.path, c), c in filled, letters[c], f.path, c) for f in rest for c in grid.columns]
-        pairs.sort(key=lambda pair: (pair[0] > 0 and pair[1], pair[0], pair[2]))
-        for weight, *_, path, column in reversed(pairs):
+class _Matcher:
+    """What a grid's columns hold and are called."""
+
+    def __init__(self, regions: Regions, grid: Grid, given: dict[str, Any]) -> None:
+        self.headings, self.columns, self.filled, self.given = regions.headings, grid.columns, grid.filled, given
+        self.numbers = {column: [column.number(line) for line in grid.sample] for column in grid.columns}
+        self.numeric_share = {
+            column: sum(number is not None for number in numbers) / len(numbers)
+            for column, numbers in self.numbers.items()
+        }
+        self.letters = {column: _letters(column, grid.body[:LINES_COUNTED]) for column in grid.columns}
+
+    def label(self, path: str, column: Column) -> float:
+        """How well a column's heading or place names a field."""
+        name = self.given.get(path)
+        if isinstance(name, int):
+            return GIVEN_PLACE if column in self.filled[name:][:1] else RULED_OUT
+        if name is None:
+            return self.headings.scores(column.caption, True).get(path, 0.0)
+        alike = fuzz.ratio(name, column.caption)
+        if alike >= ALIKE or fuzz.token_set_ratio(name, column.caption) == 100:
+            return PROPER + PROPER * alike / 100
+        return RULED_OUT
+
+    def products(self, product: Product) -> list[Assignment]:
+        """The best few choices of columns for a product. A term of the best is the result of no other."""
+        numeric = [column for column in self.filled if self.numeric_share[column]][-NUMERIC_COLUMNS:]
+        found = [each for result in numeric if (each := self._with_result(product, result, numeric))]
+        found.sort(key=lambda each: -each.score)
+        if found and found[0].by:
+            terms = [column for path, column in found[0].roles.items() if path != product.equals]
+            found = [each for each in found if each.roles[product.equals] not in terms]
+        return found[:RESULTS_TRIED]
+
+    def _with_result(self, product: Product, result: Column, numeric: list[Column]) -> Assignment | None:
+        label = self.label(product.equals, result)
+        if self.numeric_share[result] < MOST or label < 0:
+            return None
+        terms, proof = self._terms(product, result, [column for column in numeric if column is not result])
+        if not (proof or label or result in numeric[-2:]):
+            return None
+        roles = terms | {product.equals: result}
+        score = MULTIPLIES * proof + self.numeric_share[result] + RESULT_FURTHER_RIGHT * numeric.index(result)
+        return Assignment(score + sum(map(self.label, roles, roles.values())), "sums" if proof > MOST else "", roles)
+
+    def _terms(self, product: Product, result: Column, others: list[Column]) -> tuple[Roles, float]:
+        """The columns that best multiply to `result`, and the share of rows in which they do."""
+        best: tuple[float, Roles, float] = (0.0, {}, 0.0)
+        for chosen in permutations([*others, *[None] * len(product.terms)], len(product.terms)):
+            roles = {path: column for path, column in zip(product.terms, chosen, strict=True) if column}
+            if not roles:
+                continue
+            labels = [self.label(path, column) for path, column in roles.items()]
+            proof = 0.0 if None in chosen else self._share_multiplying(list(roles.values()), result)
+            if proof >= SOME or min(labels) > 0 or self._is_bare_count(chosen, result, others):
+                score = self._with_habits(MULTIPLIES * proof + sum(labels), chosen, others)
+                best = max(best, (score, roles, proof), key=lambda entry: entry[0])
+        return best[1], best[2]
+
+    def _share_multiplying(self, terms: list[Column], result: Column) -> float:
+        rows = zip(self.numbers[result], *(self.numbers[column] for column in terms), strict=True)
+        return sum(multiplies(factors, value) for value, *factors in rows) / len(self.numbers[result])
+
+    def _with_habits(self, score: float, terms: Sequence[Column | None], others: list[Column]) -> float:
+        """The score, with a little for what is usual, since either order multiplies."""
+        first, last = terms[0], terms[-1]
+        if first and self._is_whole(first):
+            score += WHOLE_COUNT
+        if first and last and first.left < last.left:
+            score += COUNT_FIRST
+        return score + TERM_FURTHER_RIGHT * sum(others.index(column) for column in terms if column)
+
+    def _is_whole(self, column: Column) -> bool:
+        return all(number is None or number == number.to_integral_value() for number in self.numbers[column])
+
+    def _is_bare_count(self, terms: Sequence[Column | None], result: Column, others: list[Column]) -> bool:
+        """Without a heading or a product, whole numbers between the main phrase and the result are the first term."""
+        first = terms[0]
+        if first is not others[-1] or first.caption or any(terms[1:]):
+            return False
+        phrase = max(self.columns, key=self.letters.__getitem__)
+        return phrase.left < first.left < result.left and self._is_whole(first) and 1 in self.numbers[first]
+
+    def complete(self, start: Assignment, item: Field, product: Product | None) -> Assignment | None:
+        """With columns for the fields outside the product, unless a required one has none."""
+        multiplied = (*product.terms, product.equals) if product else ()
+        score, by, roles = self._by_labels(start, [leaf for leaf in item.leaves if leaf.path not in multiplied])
+        missing = [leaf for leaf in item.leaves if leaf.required and leaf.path not in roles]
+        if product and len(missing) == 1 and (column := self._wordiest(missing[0], roles)):
+            roles[missing.pop().path] = column
+        if missing:
+            return None
+        if self._named(roles, product):
+            return Assignment(score, "labels", roles)
+        return Assignment(score, by, roles) if product else None
+
+    def _named(self, roles: Roles, product: Product | None) -> bool:
+        """Whether headings name several of the columns, and among them the product's result."""
+        named = [path for path, column in roles.items() if self.label(path, column) > 0]
+        return len(named) > 1 and (not product or product.equals in named)
+
+    def _by_labels(self, start: Assignment, fields: list[Field]) -> Assignment:
+        """Filled columns go first, then the best labels, then the columns with most letters."""
+        score, roles = start.score, dict(start.roles)
+        pairs = [(self.label(field.path, column), field.path, column) for field in fields for column in self.columns]
+        pairs.sort(key=lambda pair: (pair[2] in self.filled, pair[0], self.letters[pair[2]]))
+        for weight, path, column in reversed(pairs):
             if weight > 0 and path not in roles and column not in roles.values():
                 roles[path] = column
                 score += weight
-        missing = [f for f in item.leaves if f.required and f.path not in roles]
-        free = [c for c in grid.columns if c not in roles.values() and letters[c]]
-        if len(missing) == 1 and missing[0].kind == "text" and missing[0].path not in given and free and product:
-            roles[missing.pop().path] = max(free, key=lambda c: (c in filled and share[c] < 0.5, letters[c]))
-        named = sum(label(path, column) > 0 for path, column in roles.items())
-        if not missing and (product or named > 1):
-            sure = named > 1 and (not product or label(product.equals, roles[product.equals]) > 0)
-            yield score, "labels" if sure else by, roles
+        return Assignment(score, start.by, roles)
 
-
-def _terms(
-    product: Product,
-    target: Column,
-    text: float,
-    others: list[Column],
-    values: dict[Column, list[Decimal | None]],
-    label: Callable[[str, Column], float],
-) -> tuple[Roles, float]:
-    """The columns that best multiply to `target`, and the share of rows in which they do.
-
-    Without a heading or a product, whole numbers between the main phrase (at `text`) and `target` are the first term.
-    """
-    best: tuple[float, Roles, float] = (0.0, {}, 0.0)
-    for chosen in permutations([*others, *[None] * len(product.terms)], len(product.terms)):
-        roles = {path: column for path, column in zip(product.terms, chosen, strict=True) if column}
-        labels = [label(path, column) for path, column in roles.items()]
-        proof = 0.0
-        if None not in chosen:
-            rows = zip(values[target], *(values[c] for c in roles.values()), strict=True)
-            proof = sum(Rows.multiplies(terms, result) for result, *terms in rows) / len(values[target])
-        first, last = chosen[0], chosen[-1]
-        # Either order multiplies. The first term is usually a count: whole, and printed first.
-        whole = first is not None and all(v is None or v == v.to_integral_value() for v in values[first])
-        counted = (
-            first
-            and whole
-            and text < first.left < target.left
-            and [*roles.values()] == others[-1:]
-            and 1 in values[first]
-            and not first.caption
+    def _wordiest(self, field: Field, roles: Roles) -> Column | None:
+        """For a text field that no heading names, the free column with most letters."""
+        if field.kind != "text" or field.path in self.given:
+            return None
+        free = [column for column in self.columns if column not in roles.values() and self.letters[column]]
+        return max(
+            free,
+            key=lambda column: (column in self.filled and self.numeric_share[column] < MOST, self.letters[column]),
+            default=None,
         )
-        if not roles or (proof < 0.3 and min(labels) <= 0 and not counted):
-            continue
-        order = first is not None and last is not None and first.left < last.left
-        score = 4 * proof + sum(labels) + 0.2 * whole + 0.1 * order + 1e-3 * sum(map(others.index, roles.values()))
-        best = max(best, (score, roles, proof), key=lambda entry: entry[0])
-    return best[1] | {product.equals: target}, best[2]
+
+
+def _letters(column: Column, lines: list[int]) -> int:
+    return sum(char.isalpha() for line in lines for piece in column.cells.get(line, ()) for char in piece.text)
