@@ -251,6 +251,11 @@ def test_a_table_says_what_fixed_its_roles_and_which_lines_it_takes():
     assert tables(LAYOUTS["an unknown language"][0])[0].by == "sums"
 
 
+def test_a_table_says_why_it_left_each_line_out():
+    source = LAYOUTS["sections of flat fees, and a spreadsheet's unused rows"][0]
+    assert tables(source)[0].left_out == {3: "a total", 5: "an unused row", 6: "a total", 7: "a total"}
+
+
 def test_net_and_gross_columns_are_both_offered():
     found = tables("""
         Description    Qty    Price    Net amount    VAT amount     Total

@@ -5,6 +5,8 @@ from decimal import Decimal
 
 CENTS = re.compile(r"\d[.,]\d\d(?![.,]?\d)")
 """The last digit, the mark and the two decimals of an amount in some text. A date such as 12.03.2024 has none."""
+FRACTION = re.compile(r"\d[.,]\d")
+"""Any decimals in the text of a number, such as those of a price or a weight."""
 
 
 def looks_like_money(value: Decimal) -> bool:

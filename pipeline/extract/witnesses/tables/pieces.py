@@ -6,10 +6,10 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from pipeline.document import Document
+from pipeline.extract.index.money import FRACTION
 from pipeline.values import Conventions, find
 from pipeline.values.base import DIGIT
 
-FRACTION = re.compile(r"\d[.,]\d")
 _GARBLED = re.compile(r"\d|^\w*[.,][OoIlS]")
 _LETTER = re.compile(r"[^\W\d_]")
 _WORD = re.compile(r"[^\W\d_]{3,}|[^\W\x00-\u2fff]+")

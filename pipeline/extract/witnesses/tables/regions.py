@@ -1,9 +1,10 @@
 """A document's lines in pieces, and the stretches of them that may be tables."""
 
 from pipeline.document import Document
+from pipeline.extract.index.money import FRACTION
 from pipeline.extract.witnesses.tables.grid import Grid
 from pipeline.extract.witnesses.tables.headings import Headings
-from pipeline.extract.witnesses.tables.pieces import FRACTION, Piece, pieces
+from pipeline.extract.witnesses.tables.pieces import Piece, pieces
 from pipeline.values import Conventions
 
 # The space between two lines, in heights of a line.

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import chain, pairwise
 
+from pipeline.extract.index.money import FRACTION
 from pipeline.extract.witnesses.tables.grid import Column, Grid
-from pipeline.extract.witnesses.tables.pieces import FRACTION
 from pipeline.extract.witnesses.tables.products import CENT, mend, multiplies
 from pipeline.extract.witnesses.tables.regions import PAGE_BREAK, Regions
 from pipeline.schema import Field
