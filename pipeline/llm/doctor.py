@@ -8,13 +8,15 @@ from pipeline.errors import RowmillError
 from pipeline.llm import hosts, names
 from pipeline.llm.compatible import OpenAIServer
 from pipeline.llm.exchange import Exchange
+from pipeline.llm.logprobs import Scoring
 from pipeline.llm.model import Message
-from pipeline.llm.provisioning import supply
+from pipeline.llm.provisioning import as_ollama, supply
 from pipeline.llm.server import Fault, Request, Server
 from pipeline.settings import Settings
 
 ENOUGH_CONTEXT = 4096
 
+_GPU_REMEDY = "If there is a GPU, use the Ollama of https://ollama.com/download, and a model that fits its memory."
 _GREETING = Request([Message("user", "Say hello, and nothing else.")], max_tokens=256)
 _WEATHER = Request(
     [Message("user", "What is the weather in Paris? Use the get_weather tool.")],
@@ -41,7 +43,7 @@ class Check(NamedTuple):
 
 
 def checks(settings: Settings, *, used: str | None = None) -> Iterator[Check]:
-    """The same seven checks for each server. `used` is as for `connect`."""
+    """The same checks for each server. `used` is as for `connect`."""
     for server in hosts.servers(hosts.named(settings), settings, install=False):
         with closing(server):
             yield from _Examination(server, settings.model or used, settings.context).run()
@@ -51,6 +53,7 @@ class _Examination:
     def __init__(self, server: Server, name: str | None, context: int) -> None:
         self._server, self._name, self._context = server, name, context
         self._line = Exchange(server)
+        self._enforces = False
 
     def run(self) -> Iterator[Check]:
         # Each has its name, its test, what a failure counts as, and its remedy.
@@ -59,6 +62,8 @@ class _Examination:
             ("model", self._model, False, "Name a local model with --model. `rowmill extract` fetches a missing one."),
             ("plain answer", self._plain, False, "See the server's log. If memory is short, lower ROWMILL_CONTEXT."),
             ("format enforced", self._format, False, "Update the server, or name another model with --model."),
+            ("probabilities", self._scoring, None, "Rowmill ignores them. A GGUF model on Ollama has usable ones."),
+            ("processor", self._processor, None, _GPU_REMEDY),
             ("tool calling", self._tools, None, f"Only --enrich needs it. Try --model {names.DEFAULT}."),
             ("vision", self._vision, None, f"Only retries from page images need it. Try --model {names.DEFAULT}."),
             ("context size", self._window, None, "Long pages will not fit. Raise ROWMILL_CONTEXT or the server's own."),
@@ -88,12 +93,30 @@ class _Examination:
         return True, f"{name}, which is not a cloud model"
 
     def _plain(self) -> tuple[bool, str]:
-        text = " ".join(self._line.adapt(_GREETING).content.split())
+        answer, _ = self._line.adapt(_GREETING)
+        text = " ".join(answer.content.split())
         return True, repr(text[:60])
 
     def _format(self) -> tuple[bool, str]:
         self._line.prove()
+        self._enforces = True
         return True, "It wrote a constant that only the schema holds."
+
+    def _scoring(self) -> tuple[bool, str]:
+        if not self._enforces:
+            return False, "They cannot be tested where `format` is not enforced."
+        return self._line.scoring is Scoring.BEFORE_MASK, f"The server {self._line.scoring.value}."
+
+    def _processor(self) -> tuple[bool, str]:
+        ollama = as_ollama(self._server)
+        share = ollama.gpu_share() if ollama else None
+        if share is None:
+            return True, "The server does not say where the model runs."
+        if share >= 1:
+            return True, "The model runs on the GPU."
+        if share == 0:
+            return False, "The model runs on the CPU."
+        return False, f"The model runs {share:.0%} on the GPU, and the rest on the CPU."
 
     def _tools(self) -> tuple[bool, str]:
         calls = self._line.ask(_WEATHER).calls

@@ -10,6 +10,7 @@ from contextlib import closing
 import orjson
 
 from pipeline.errors import AnswerError, ServerError
+from pipeline.llm.logprobs import Scoring, TokenScores
 from pipeline.llm.model import Listener, Message
 from pipeline.llm.server import Chunk, Fault, Hung, RefusalError, Request, Server
 
@@ -38,6 +39,8 @@ class Exchange:
         self.server = server
         self.slots = 1
         """The most requests that it has been seen to work on at once."""
+        self.scoring = Scoring.NONE
+        """What the canary showed its log probabilities to be."""
         self._lock = threading.Lock()
         self._closed = False
         self._token_seconds: deque[float] = deque(maxlen=50)
@@ -53,9 +56,12 @@ class Exchange:
         return BASE_SECONDS + MARGIN * max(self._token_seconds) * tokens
 
     def prove(self) -> None:
-        """Ask for a constant that the prompt never mentions. Only an enforced `format` can produce it."""
+        """Ask for a constant that the prompt never mentions. Only an enforced `format` can produce it.
+
+        The model cannot have meant to write it, so its score also shows whether the server's scores are the model's.
+        """
         try:
-            answer = self.adapt(CANARY, lambda text: orjson.loads(text) == _SECRET)
+            answer, scores = self.adapt(CANARY, lambda text: orjson.loads(text) == _SECRET)
         except RefusalError as error:
             raise ServerError(f"{error} Check that it serves a chat model called {self.server.model}.") from None
         except AnswerError as error:
@@ -63,41 +69,50 @@ class Exchange:
                 f"{self.server.model} at {self.server.url} was not seen to enforce `format`, so it gets no document. "
                 f"{error} Use a GGUF model (not MLX) and a recent server; for Ollama, a host without /v1."
             ) from None
+        self.scoring = scores.kind(_SECRET["canary"])
         self.server.loaded(answer)
 
-    def adapt(self, request: Request, right: Callable[[str], bool] = bool) -> Chunk:
+    def adapt(self, request: Request, right: Callable[[str], bool] = bool) -> tuple[Chunk, TokenScores]:
         """Ask until the answer is right, dropping the optional fields that this server may dislike."""
         while True:
             try:
-                answer = self.ask(request)
+                answer, scores = self._answer(request, None)
                 if right(answer.content):
-                    return answer
+                    return answer, scores
                 raise AnswerError(f"It answered {answer.content[:80]!r}.")
             except AnswerError as error:
                 if not self.server.relax(str(error)):
                     raise
 
     def ask(self, request: Request, listener: Listener | None = None) -> Chunk:
-        budget = request.max_tokens + self.server.thinking_tokens
-        tokens = request.size + budget
-        with self._lock:
-            self._queued_tokens += tokens  # It may have to wait for all that was sent before it.
-            seconds = self.limit(self._queued_tokens)
-        try:
-            answer = self._gather(request, budget, seconds, listener)
-        finally:
-            with self._lock:
-                self._queued_tokens -= tokens
-        _require_whole(request, answer, budget)
+        """The whole answer. It has `tokens` only where each has the model's own score."""
+        answer, scores = self._answer(request, listener)
+        if self.scoring is Scoring.BEFORE_MASK and scores.complete:
+            answer.tokens = scores.tokens
         return answer
 
     def close(self) -> None:
         self._closed = True
         self.server.close()
 
-    def _gather(self, request: Request, budget: int, seconds: float, listener: Listener | None) -> Chunk:
-        whole = Chunk()
-        scores: list[tuple[str, float]] = []
+    def _answer(self, request: Request, listener: Listener | None) -> tuple[Chunk, TokenScores]:
+        budget = request.max_tokens + self.server.thinking_tokens
+        tokens = request.size + budget
+        with self._lock:
+            self._queued_tokens += tokens  # It may have to wait for all that was sent before it.
+            seconds = self.limit(self._queued_tokens)
+        try:
+            answer, scores = self._gather(request, budget, seconds, listener)
+        finally:
+            with self._lock:
+                self._queued_tokens -= tokens
+        _require_whole(request, answer, budget)
+        return answer, scores
+
+    def _gather(
+        self, request: Request, budget: int, seconds: float, listener: Listener | None
+    ) -> tuple[Chunk, TokenScores]:
+        whole, scores = Chunk(), TokenScores()
         started, first, pieces = time.monotonic(), 0.0, 0
         try:
             with closing(self.server.stream(request, seconds)) as chunks:
@@ -109,20 +124,17 @@ class Exchange:
                     if chunk.content or chunk.thinking or chunk.calls:
                         pieces += 1
                         first = first or self._begin()
-                    if pieces > 4 * budget + 64 or len(whole.content) + len(whole.thinking) > 64 * budget + 4096:
-                        raise AnswerError(f"The answer ran on past its limit of {budget} tokens.")
-                    if listener and chunk.thinking:
-                        listener("thinking", chunk.thinking)
-                    if listener and chunk.content:
-                        listener("content", chunk.content)
-                    _add(whole, chunk, scores)
+                    _stop_runaway(whole, pieces, budget)
+                    _notify(listener, chunk)
+                    _add(whole, chunk)
+                    scores.add(chunk)
         finally:
             with self._lock:
                 self._writing -= bool(first)
         if whole.finish is None:
             raise Fault(f"{self.server.url} ended its answer early, as it does when a model repeats itself")
         self._measure(started, first or started, whole, pieces)
-        return whole
+        return whole, scores
 
     def _begin(self) -> float:
         with self._lock:
@@ -159,23 +171,20 @@ def _require_whole(request: Request, answer: Chunk, budget: int) -> None:
             raise AnswerError(f"The answer is not whole JSON: {answer.content[:80]!r}.") from None
 
 
-def _add(whole: Chunk, chunk: Chunk, scores: list[tuple[str, float]]) -> None:
-    """Join a chunk on, so that the tokens always spell the content. `scores` holds those whose text is yet to come.
+def _stop_runaway(whole: Chunk, pieces: int, budget: int) -> None:
+    """For servers that ignore the token limit. The margins are wide, as a piece is only roughly a token."""
+    if pieces > 4 * budget + 64 or len(whole.content) + len(whole.thinking) > 64 * budget + 4096:
+        raise AnswerError(f"The answer ran on past its limit of {budget} tokens.")
 
-    Servers hold back blanks and half characters, so a chunk's tokens need not spell that chunk.
-    """
-    if chunk.content or not chunk.thinking:
-        scores += chunk.tokens
-    if chunk.content:
-        if not scores and whole.tokens:
-            whole.tokens[-1] = (whole.tokens[-1][0] + chunk.content, whole.tokens[-1][1])
-        elif scores and not whole.tokens and whole.content:
-            whole.tokens.append((whole.content + chunk.content, sum(score for _, score in scores)))
-        elif "".join(text for text, _ in scores) == chunk.content:
-            whole.tokens += scores
-        elif scores:
-            whole.tokens.append((chunk.content, sum(score for _, score in scores)))
-        scores.clear()
+
+def _notify(listener: Listener | None, chunk: Chunk) -> None:
+    if listener and chunk.thinking:
+        listener("thinking", chunk.thinking)
+    if listener and chunk.content:
+        listener("content", chunk.content)
+
+
+def _add(whole: Chunk, chunk: Chunk) -> None:
     whole.content += chunk.content
     whole.thinking += chunk.thinking
     whole.calls += chunk.calls

@@ -11,7 +11,10 @@ class Answer:
 
     text: str
     tokens: list[tuple[str, float]] = field(default_factory=list)
-    """Each token with its log probability before the grammar's mask. Empty where the server gives none."""
+    """Each token with its log probability before the grammar's mask.
+
+    Empty where the server gives none, gives them after the mask, or left any of this answer unscored.
+    """
     prompt_tokens: int = 0
     output_tokens: int = 0
 

@@ -5,6 +5,8 @@ import re
 from pipeline.errors import UsageError
 
 DEFAULT = "qwen3.5:4b"
+DEFAULT_NEEDS = "0.30.0"
+"""The oldest Ollama to which the registry gives the default model."""
 FALLBACK = "hf:HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
 

@@ -1,5 +1,6 @@
 """Ollama's own API, through the ollama package."""
 
+import re
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -14,6 +15,8 @@ from pipeline.llm.model import Message, ToolCall
 from pipeline.llm.server import CONNECT_SECONDS, Chunk, Direct, Request, Server, arguments
 
 KEEP_ALIVE = "15m"
+DRAFTS_FROM = "0.30.0"
+"""From this version a model may ask for speculative decoding, which leaves most tokens without a score."""
 
 _added: ContextVar[tuple[dict[str, Any], float]] = ContextVar("added")
 
@@ -63,6 +66,8 @@ class OllamaServer(Server):
     def __init__(self, url: str, context: int) -> None:
         self.url = url
         self.context = self._num_ctx = context
+        self.release = ""
+        """Its version number, once `version` has been called."""
         direct = Direct(url)
         self.http = httpx.Client(transport=direct, trust_env=False)  # For the fields that the package drops.
         self.client = ollama.Client(url, transport=_Transport(direct), trust_env=False, follow_redirects=False)
@@ -71,7 +76,13 @@ class OllamaServer(Server):
         found = self.lookup(f"{self.url}/api/version")
         if not found or "version" not in found:
             raise ServerError(f"{self.url} is not an Ollama server. If it speaks the OpenAI protocol, add /v1 to it.")
-        return f"Ollama {found['version']}"
+        self.release = str(found["version"])
+        return f"Ollama {self.release}"
+
+    def at_least(self, release: str) -> bool:
+        """Whether it is this version or a later one. A build from source calls itself 0.0.0, and counts as new."""
+        mine, other = ([int(number) for number in re.findall(r"\d+", each)[:3]] for each in (self.release, release))
+        return mine >= other or not any(mine)
 
     def show(self, model: str) -> dict[str, Any] | None:
         return self.lookup(f"{self.url}/api/show", {"model": model})
@@ -95,6 +106,11 @@ class OllamaServer(Server):
         """The context window with which the model is loaded now."""
         return self._entry("ps", self.model).get("context_length")
 
+    def gpu_share(self) -> float | None:
+        """How much of the loaded model is in a GPU's memory, from 0 to 1. None if the server does not say."""
+        entry = self._entry("ps", self.model)
+        return entry.get("size_vram", 0) / entry["size"] if entry.get("size") else None
+
     def loaded(self, canary: Chunk) -> None:
         self.context = min(self._num_ctx, self.window() or self._num_ctx)
 
@@ -115,6 +131,8 @@ class OllamaServer(Server):
                 "frequency_penalty": 0,
             },
         }
+        if self.at_least(DRAFTS_FROM):
+            common["options"]["draft_num_predict"] = 0
         parts: Iterator[ollama.GenerateResponse | ollama.ChatResponse]
         if request.format is None:
             # The package's own types would drop the ids of calls, and the ranges and defaults of arguments.

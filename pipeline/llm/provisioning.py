@@ -28,10 +28,16 @@ class RegistryError(ServerError):
     """Ollama's registry cannot be reached."""
 
 
+def as_ollama(server: Server) -> OllamaServer | None:
+    """Ollama's own API on this server, if it is an Ollama."""
+    found = server.ollama if isinstance(server, OpenAIServer) else server
+    return found if isinstance(found, OllamaServer) else None
+
+
 def supply(server: Server, name: str | None, *, fetch: bool = True) -> str:
     """Select the named model on this server, or else the default one, and return its name."""
-    store = server.ollama if isinstance(server, OpenAIServer) else server
-    if not isinstance(store, OllamaServer):
+    store = as_ollama(server)
+    if store is None:
         name = name or _served(server)
         names.check(name)
         server.select(name)

@@ -38,6 +38,8 @@ def downloads(monkeypatch, tmp_path):
     folder = tmp_path / "weights"
     folder.mkdir()
     (folder / "model.safetensors").write_bytes(b"weights")
+    (folder / "config.json").write_text('{"architectures": ["LlamaForCausalLM"]}')
+    (folder / "tokenizer.json").write_text("{}")
     (folder / "tokenizer_config.json").write_text('{"chat_template": "<|im_start|>"}')
     monkeypatch.setattr(huggingface, "_download", lambda repository: asked.append(repository) or folder)
     return asked
@@ -141,7 +143,7 @@ def test_an_hf_model_is_imported_with_a_template_that_calls_tools():
         assert chosen(server, "hf:Some.One/Model-1B") == "hf:Some.One/Model-1B"
     [created] = server.sent("/api/create")
     assert created["model"] == "hf-some-one/model-1b:rowmill"
-    assert set(created["files"]) == {"model.safetensors", "tokenizer_config.json"}
+    assert set(created["files"]) == {"model.safetensors", "config.json", "tokenizer.json", "tokenizer_config.json"}
     assert (created["template"], created["parameters"]) == (huggingface.CHATML, {"stop": ["<|im_end|>"]})
 
 

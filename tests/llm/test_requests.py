@@ -8,9 +8,7 @@ import pytest
 from pipeline.errors import AnswerError, PromptTooLongError, ServerError, UsageError
 from pipeline.llm import connect, doctor, hosts
 from pipeline.llm.connection import defuse
-from pipeline.llm.exchange import _add
 from pipeline.llm.model import Message, ToolCall
-from pipeline.llm.server import Chunk
 from pipeline.settings import Settings
 from tests.support.standin import Reply, StandIn, obey, prompt_of
 
@@ -147,13 +145,6 @@ def test_a_unicode_line_separator_does_not_break_the_stream(suffix):
         assert json.loads(ask(model).text) == {"z": "a\u2028b\x85c"}
 
 
-def test_tokens_spell_the_answer_even_when_characters_are_split():
-    whole, scores = Chunk(), []
-    for chunk in Chunk(tokens=[("\ufffd", -1.0)]), Chunk("東", tokens=[("\ufffd", -2.0)]), Chunk("!"):
-        _add(whole, chunk, scores)
-    assert whole.tokens == [("東!", -3.0)]
-
-
 def test_a_v1_server_that_refuses_optional_fields_is_asked_without_them():
     def fussy(request):
         refused = request.keys() & {"logprobs", "chat_template_kwargs"}
@@ -258,14 +249,26 @@ def examine(host, model="standin"):
 def test_doctor_passes_a_good_server_and_fails_one_that_ignores_format(suffix):
     with StandIn(lambda request: Reply("Hello", calls=[("get_weather", {"city": "Paris"})])) as server:
         good = dict.fromkeys(["server", "model", "plain answer", "format enforced", "tool calling"], True)
-        good |= {"vision": None, "context size": True}
+        good |= {"probabilities": True, "processor": True, "vision": None, "context size": True}
         assert examine(server.host + suffix) == good
         server.canary = server.answer = lambda request: "Hello"
-        assert examine(server.host + suffix) == good | {"format enforced": False, "tool calling": None}
+        bad = {"format enforced": False, "probabilities": None, "tool calling": None}
+        assert examine(server.host + suffix) == good | bad
+
+
+@both
+@pytest.mark.parametrize(
+    ("in_gpu", "ok", "said"), [(200, True, "runs on the GPU"), (50, None, "25% on the GPU"), (0, None, "on the CPU")]
+)
+def test_doctor_says_where_the_model_runs(in_gpu, ok, said, suffix):
+    with StandIn(models={"standin": {"size": 200, "size_vram": in_gpu}}) as server:
+        checks = {check.name: check for check in doctor.checks(Settings(host=[server.host + suffix], model="standin"))}
+    assert checks["processor"].ok is ok
+    assert said in checks["processor"].detail
 
 
 def test_doctor_stops_at_a_dead_server_or_a_missing_model_and_pulls_nothing(dead_host):
-    assert list(examine(dead_host).values()) == [False, *[None] * 6]
+    assert list(examine(dead_host).values()) == [False, *[None] * 8]
     with StandIn() as server:
-        assert list(examine(server.host, "absent").values()) == [True, False, *[None] * 5]
+        assert list(examine(server.host, "absent").values()) == [True, False, *[None] * 7]
     assert server.sent("/api/pull") == []

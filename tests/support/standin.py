@@ -13,7 +13,7 @@ import re
 import socket
 import threading
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from pipeline.llm.exchange import CANARY
@@ -27,9 +27,20 @@ class Reply:
     status: int = 200  # With any other, `content` is the error.
     finish: str = "stop"
     prompt_tokens: int | None = None
+    logprob: float | None = None
+    """The model's own score for each token. By default high, and low for the canary's forced constant."""
     fault: str | None = None
     """After the content: "hang", "loop" for ever, "drip" nothing for ever, "unfinished", "error", "garbage", "reset",
     or "die", which stops the whole server."""
+
+
+SCORING = {  # What each kind of server reports for a token, from its place in the answer and the model's own score.
+    "before the mask": lambda place, own: own,
+    "after the mask": lambda place, own: 0.0,
+    "first token only": lambda place, own: None if place else -0.01,
+    "first token, then zeros": lambda place, own: 0.0 if place else -0.01,
+    "none": lambda place, own: None,
+}
 
 
 def obey(request):
@@ -49,13 +60,27 @@ def prompt_of(request):
 
 class StandIn:
     """`models` maps each name to what /api/show adds for it. `pull` stands for the registry: name to stream lines.
-    With `ollama=False` only /v1 exists. `slots` requests are served at once, each in `delay` seconds."""
+    With `ollama=False` only /v1 exists. `slots` requests are served at once, each in `delay` seconds.
+    `scoring` names an entry of `SCORING`, and `version` is the Ollama that it claims to be."""
 
     model = "standin"
 
     def __init__(
-        self, answer=lambda request: {}, *, canary=obey, models=None, pull=None, ollama=True, slots=8, delay=0, port=0
+        self,
+        answer=lambda request: {},
+        *,
+        canary=obey,
+        models=None,
+        pull=None,
+        ollama=True,
+        slots=8,
+        delay=0,
+        port=0,
+        scoring="before the mask",
+        version="0.24.0",
     ):
+        self.scoring, self.version = scoring, version
+        self.blobs = {}
         self.answer, self.canary, self.ollama, self.delay = answer, canary, ollama, delay
         self.models = {self.model: {}} if models is None else models
         self.pull = pull or (lambda name: [{"error": "pull model manifest: file does not exist"}])
@@ -128,22 +153,37 @@ class _Handler(BaseHTTPRequestHandler):
         elif not standin.ollama:
             self.send_json(404, {"error": "not found"})
         elif path == "/api/version":
-            self.send_json(200, {"version": "0.24.0"})
+            self.send_json(200, {"version": standin.version})
         elif path in ("/api/tags", "/api/ps"):
             self.send_json(200, {"models": [{"name": name, **extra} for name, extra in standin.models.items()]})
         elif path == "/api/pull":
             self.send_stream(json.dumps(line) + "\n" for line in self.pulled(name))
         elif path.startswith("/api/blobs/"):
+            standin.blobs[path.removeprefix("/api/blobs/")] = data
             self.send_json(201, {})
         elif path == "/api/create":
-            standin.models[name] = {}
-            self.send_json(200, {"status": "success"})
+            self.create(name, {file: standin.blobs[digest] for file, digest in body["files"].items()})
         elif name not in standin.models:
             self.send_json(404, {"error": f"model '{name}' not found"})
         elif path == "/api/show":
             self.send_json(200, {"capabilities": ["completion", "tools"], **standin.models[name]})
         else:
             self.complete(body, _native)
+
+    def create(self, name, files):
+        """Takes a GGUF file. Before 0.34.1 it also converts safetensors, here of the Llama architecture alone."""
+        error = None
+        if not any(file.endswith(".gguf") for file in files):
+            [architecture] = json.loads(files["config.json"])["architectures"]
+            if tuple(map(int, self.standin.version.split("."))) >= (0, 34, 1):
+                error = "safetensors are not converted"
+            elif architecture != "LlamaForCausalLM":
+                error = f'unsupported architecture "{architecture}"'
+            elif "tokenizer.json" not in files:
+                error = "unknown tokenizer format"
+        if not error:
+            self.standin.models[name] = {}
+        self.send_json(200, {"error": error} if error else {"status": "success"})
 
     def pulled(self, name):
         for line in self.standin.pull(name):
@@ -156,12 +196,14 @@ class _Handler(BaseHTTPRequestHandler):
         with standin.slots:
             time.sleep(standin.delay)
             if format_of(body) == CANARY.format:
-                reply = standin.canary(body)
+                reply, logprob = standin.canary(body), -9.0
             else:
                 standin.requests.append(body)
-                reply = standin.answer(body)
+                reply, logprob = standin.answer(body), -0.01
             if not isinstance(reply, Reply):
                 reply = Reply(reply if isinstance(reply, str) else json.dumps(reply, ensure_ascii=False))
+            if reply.logprob is None:
+                reply = replace(reply, logprob=logprob)
             if reply.status != 200:
                 self.send_json(reply.status, {"error": reply.content})
             else:
@@ -170,8 +212,9 @@ class _Handler(BaseHTTPRequestHandler):
     def lines(self, reply, frame, piece, ending):
         if reply.thinking:
             yield frame(piece("", reply.thinking))
-        for token in _tokens(reply.content):
-            yield frame(piece(token))
+        for place, token in enumerate(_tokens(reply.content)):
+            score = SCORING[self.standin.scoring](place, reply.logprob)
+            yield frame(piece(token, scores=[] if score is None else [{"token": token, "logprob": score}]))
         match reply.fault:
             case None:
                 yield from ending
@@ -218,9 +261,9 @@ def _native(body, reply):
     def frame(value):
         return json.dumps(value, ensure_ascii=False).replace("\u2028", "\\u2028") + "\n"  # As Go does.
 
-    def piece(text, thinking="", **more):
+    def piece(text, thinking="", scores=(), **more):
         if "prompt" in body:
-            return {"response": text, "done": False, "logprobs": [{"token": text, "logprob": -0.01}] if text else []}
+            return {"response": text, "done": False, "logprobs": scores}
         return {"message": {"role": "assistant", "content": text, "thinking": thinking, **more}, "done": False}
 
     calls = [piece("", tool_calls=[{"function": {"name": name, "arguments": given}}]) for name, given in reply.calls]
@@ -233,8 +276,8 @@ def _openai(body, reply):
     def frame(value):
         return f"data: {json.dumps(value, ensure_ascii=False)}\n\n"
 
-    def piece(text, thinking="", **more):
-        scored = {"content": [{"token": text, "logprob": -0.01}]} if text and body.get("logprobs") else None
+    def piece(text, thinking="", scores=(), **more):
+        scored = {"content": scores} if scores and body.get("logprobs") else None
         return {"choices": [{"delta": {"content": text, "reasoning": thinking, **more}, "logprobs": scored}]}
 
     events = []
