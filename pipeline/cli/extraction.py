@@ -14,6 +14,7 @@ from pipeline.cli.listing import next_steps
 from pipeline.cli.output import counted, plain, say, table
 from pipeline.config import out_folder
 from pipeline.store import Store
+from pipeline.store.schemas import load as load_stored
 
 if TYPE_CHECKING:
     from pipeline.export import Summary
@@ -119,7 +120,7 @@ def _sample(out: Path) -> None:
 
     with Store(out) as store:
         for name in store.get("schemas", []):
-            if not store.value("SELECT source FROM schemas WHERE name = ?", name):
+            if not load_stored(store, name).source:
                 continue
             schema = stored_schema(store, name)
             short = [field.path for field in schema.root.children if field.kind not in ("list", "object")]

@@ -9,9 +9,7 @@ from pipeline.cli.output import say, table
 from pipeline.config import out_folder
 from pipeline.errors import UsageError
 from pipeline.store import Store
-
-_LIST = """SELECT l.id, l.schema, count(r.n), count(r.n) FILTER (WHERE r.model_calls = 0), min(r.source)
-    FROM layouts l LEFT JOIN records r ON r.layout = l.id AND r.schema = l.schema GROUP BY 1, 2 ORDER BY 3 DESC, 1"""
+from pipeline.store.layouts import overview
 
 
 def layouts(
@@ -26,7 +24,7 @@ def layouts(
         raise UsageError("Give `rowmill layouts` alone, or with `show ID` or `forget ID`.")
     with Store(out_folder(out)) as store:
         if action == "list":
-            rows = store.db.execute(_LIST).fetchall()
+            rows = overview(store)
             table([("layout", "schema", "records", "without a model", "example"), *rows] if rows else [["None yet."]])
             return
         from pipeline.run.registry import find_layout, forget_layout, load_layouts

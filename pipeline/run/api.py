@@ -15,7 +15,7 @@ from pipeline.run.options import Specs, load_schemas, opened, schemas_for
 from pipeline.run.output import exports
 from pipeline.run.registry import stored_schema
 from pipeline.settings import load_settings
-from pipeline.store import Store
+from pipeline.store import Store, backlog
 
 Out = str | Path | None
 
@@ -66,9 +66,7 @@ def retry_records(
     name, own = (model, None) if isinstance(model, str) else (None, model)
     with opened(out, {**options, "model": name}) as (store, settings):
         named = [store.find(id).schema for id in ids]
-        queued = store.column(
-            "SELECT DISTINCT schema FROM records WHERE ? OR status IN ('retry', 'review')", everything
-        )
+        queued = backlog.schema_names(store, only_queued=not everything)
         names = filter(None, [*store.get("schemas", []), *(named or queued)])
         schemas = load_schemas(schema) or [stored_schema(store, name) for name in dict.fromkeys(names)]
         if not schemas:

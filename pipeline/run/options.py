@@ -14,6 +14,7 @@ from pipeline.schema import Schema, load_schema
 from pipeline.schema.load import BUILT_IN, is_built_in
 from pipeline.settings import Settings, load_settings, origins
 from pipeline.store import Store
+from pipeline.store import schemas as stored
 from pipeline.store.database import NAME
 
 Spec = str | Path | type[BaseModel] | Schema
@@ -41,7 +42,7 @@ def schemas_for(specs: Specs, settings: Settings, options: Mapping[str, Any]) ->
 
 def _remembered(store: Store, name: str) -> Spec:
     """A built-in one from this install. Another from its file while that is there, so that an edit counts."""
-    path, model = store.db.execute("SELECT path, class FROM schemas WHERE name = ?", (name,)).fetchone()
+    path, model = stored.load(store, name)[-2:]
     file = Path(path)
     if is_built_in(path) or (store.get(f"built_in:{name}") == path and (BUILT_IN / file.name).is_file()):
         return name if file.stem == name else f"{file.stem}:{model}"  # A copy in ./schemas may have taken its place.

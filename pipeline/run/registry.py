@@ -11,7 +11,10 @@ from pipeline.run.process.duplicates import keep_roles
 from pipeline.schema import Schema, from_source
 from pipeline.schema.load import is_built_in
 from pipeline.store import Entry, Store
+from pipeline.store import layouts as stored_layouts
+from pipeline.store import schemas as stored_schemas
 from pipeline.store.database import to_json
+from pipeline.store.schemas import StoredSchema
 
 if TYPE_CHECKING:
     from pipeline.extract import Layouts
@@ -21,8 +24,7 @@ Excerpt = tuple[tuple[str, str, bytes], ...]
 
 
 def keep_schemas(store: Store, schemas: Sequence[Schema]) -> None:
-    rows = [(schema.name, schema.version, schema.source, schema.path, schema.model.__name__) for schema in schemas]
-    store.db.executemany("REPLACE INTO schemas VALUES (?, ?, ?, ?, ?)", rows)
+    stored_schemas.save(store, [StoredSchema(s.name, s.version, s.source, s.path, s.model.__name__) for s in schemas])
     for schema in schemas:
         keep_roles(store, schema)
         if is_built_in(schema.path):  # Once its install is gone, the path may not tell.
@@ -33,7 +35,7 @@ def stored_schema(store: Store, name: str, given: Sequence[Schema] = ()) -> Sche
     """The schema of this name among those given, else as the last run had it."""
     if schema := next((schema for schema in given if schema.name == name), None):
         return schema
-    source, path, model = store.db.execute("SELECT source, path, class FROM schemas WHERE name = ?", (name,)).fetchone()
+    _, _, source, path, model = stored_schemas.load(store, name)
     if not source:
         raise UsageError(
             f"The schema {name} was given as a Python class, so {store.out} does not hold its code. "
@@ -47,18 +49,18 @@ class Registry:
 
     def __init__(self, store: Store, names: Iterable[str]) -> None:
         self._store, self._names = store, list(names)
-        self._edition: int | None = None
+        self._loaded: int | None = None
         self.layouts: dict[str, Layouts] = {}
-        self.epoch = 0
+        self.generation = 0
         """Rises when readings that are under way may rest on a rule that no longer holds."""
         self.changes = 0
         """Rises with every change to a layout."""
         self._excerpts: dict[tuple[str, str], bytes] = {}
 
     def refresh(self) -> None:
-        if (edition := self._store.get("layouts", 0)) != self._edition:
+        if (saved := self._store.get("layouts", 0)) != self._loaded:
             self.layouts = {name: load_layouts(self._store, name) for name in self._names}
-            self._edition, self.epoch = edition, self.epoch + 1
+            self._loaded, self.generation = saved, self.generation + 1
             self._excerpts, self.changes = {}, self.changes + 1
 
     def excerpt(self, document: Document) -> Excerpt:
@@ -78,26 +80,21 @@ class Registry:
         if (lesson := layouts.learn(document, schema, entry.reading)) is None:
             return None
         where = schema.name, lesson.layout
-        before: str | None = self._store.value("SELECT data FROM layouts WHERE schema = ? AND id = ?", *where)
+        before = stored_layouts.load(self._store, *where)
         if lesson.changed or lesson.reread:
             data = layouts.dump(lesson.layout)
-            self._store.db.execute("REPLACE INTO layouts VALUES (?, ?, ?)", (*where, to_json(data)))
+            stored_layouts.save(self._store, *where, to_json(data))
             self._excerpts[where], self.changes = orjson.dumps(data | {"replays": 0}), self.changes + 1
         if lesson.reread:
-            mark_stale(self._store, *where)
-            self.epoch += 1
+            stored_layouts.mark_stale(self._store, *where)
+            self.generation += 1
         return before
 
 
 def load_layouts(store: Store, schema: str) -> "Layouts":
     from pipeline.extract import Layouts
 
-    rows = store.db.execute("SELECT id, data FROM layouts WHERE schema = ?", (schema,)).fetchall()
-    return Layouts((id, orjson.loads(data)) for id, data in rows)
-
-
-def mark_stale(store: Store, schema: str, layout: str) -> None:
-    store.db.execute("UPDATE records SET stale = 1 WHERE layout = ? AND schema = ? AND NOT stale", (layout, schema))
+    return Layouts((id, orjson.loads(data)) for id, data in stored_layouts.load_all(store, schema))
 
 
 def announce(store: Store) -> None:
@@ -106,14 +103,13 @@ def announce(store: Store) -> None:
 
 
 def drop_layout(store: Store, schema: str, layout: str) -> None:
-    store.db.execute("DELETE FROM layouts WHERE schema = ? AND id = ?", (schema, layout))
+    stored_layouts.delete(store, schema, layout)
     announce(store)
 
 
 def find_layout(store: Store, start: str) -> tuple[str, str]:
     """The schema and id of the layout whose id is, or starts with, what a person typed. `SCHEMA/ID` is exact."""
-    query = "SELECT schema, id FROM layouts WHERE instr(id, ?) = 1 OR schema || '/' || id = ?"
-    found: list[tuple[str, str]] = store.db.execute(query, (start, start)).fetchall()
+    found = stored_layouts.matching(store, start)
     found = [row for row in found if row[1] == start] or found
     if not found:
         raise UsageError(f"There is no layout {start} in {store.out}. `rowmill layouts` shows the ids.")
@@ -126,4 +122,4 @@ def forget_layout(store: Store, schema: str, layout: str) -> None:
     """The next run reads its records again."""
     with store.transaction():
         drop_layout(store, schema, layout)
-        mark_stale(store, schema, layout)
+        stored_layouts.mark_stale(store, schema, layout)

@@ -24,7 +24,7 @@ from pipeline.run.process.reprocess import Reprocessor
 from pipeline.run.registry import keep_schemas
 from pipeline.schema import Schema
 from pipeline.settings import Settings
-from pipeline.store import File, Store, files
+from pipeline.store import File, Store, backlog, files, runs
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +33,7 @@ class Run:
     def __init__(self, processor: Processor, readers: Reader, fallback: Model | None) -> None:
         self.processor, self.store, self.progress = processor, processor.store, processor.progress
         self.intake = Intake(processor, readers, reading_limits(processor.store, processor.settings))
-        self.again = Reprocessor(processor, readers, fallback)
+        self.reprocessor = Reprocessor(processor, readers, fallback)
 
     def folder(self, root: Path) -> None:
         """New documents come first, so that nothing old can starve them."""
@@ -48,22 +48,23 @@ class Run:
         else:
             log.warning("%s is empty: it holds no documents.", files.printable(str(root)))
         self.files(new)
-        self.again.outdated(root)
+        self.reprocessor.outdated(root)
 
     def chosen(self, ids: Sequence[str], *, everything: bool) -> None:
         """These records, or else all, or else the queued ones."""
         processor, store = self.processor, self.store
-        where = "NOT rejected" if everything else "status IN ('retry', 'review', 'failed') AND verdict != 'accepted'"
+        wanted = ids or (backlog.everything(store) if everything else backlog.queued(store))
         readable, failed = [], {}
-        for entry in map(store.find, ids) if ids else store.entries(where):
+        for entry in map(store.find, ids) if ids else filter(None, map(store.entry, wanted)):
             if entry.verdict == "failed":
                 failed[entry.hash] = scan.describe(entry.path, entry.name)
             elif entry.schema is None or entry.schema in processor.by_name:
                 readable += [] if entry.rejected else [entry.id]
-        store.db.executemany("UPDATE contents SET failed_with = 'retry' WHERE hash = ?", [[hash] for hash in failed])
+        for hash in failed:
+            files.try_again(store, hash)
         self.files(list(failed.values()))
-        self.again.afresh(list(dict.fromkeys(readable)), audit=everything or bool(ids))
-        self.again.outdated(None)
+        self.reprocessor.from_scratch(list(dict.fromkeys(readable)), audit=everything or bool(ids))
+        self.reprocessor.outdated(None)
 
     def files(self, found: list[File]) -> None:
         self.processor.drive(self.intake.tasks(self.progress.each(scan.settled(found), len(found), "Reading")))
@@ -100,9 +101,9 @@ def run(
             try:
                 this = Run(processor, readers, fallback)
                 work(this)
-                this.again.stale()
-                this.again.dear()
-                this.again.stale()
+                this.reprocessor.stale()
+                this.reprocessor.further_attempts()
+                this.reprocessor.stale()
                 if pending := enriching.pending():
                     with progress.timing("enrich"):
                         due = filter(processor.in_time, progress.each(pending, len(pending), "Looking up"))
@@ -153,7 +154,7 @@ def _close(
     with despite_faults():
         progress.close(store)
         with store.transaction():
-            store.db.execute("INSERT INTO runs (summary) VALUES (?)", (summary_json(summary),))
+            runs.add(store, summary_json(summary))
         summary.files += [str(path) for path in exports.write_overview(store, settings)]
     with despite_faults():
         log_path.with_suffix(".json").write_text(summary_json(summary) + "\n", encoding="utf-8")

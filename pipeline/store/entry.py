@@ -53,7 +53,7 @@ class Entry:
     enriched_by: str | None = None
     enriched: dict[str, Any] = field(default_factory=dict)
     tried: list[str] = field(default_factory=list)
-    """The dear attempts that were made."""
+    """The further attempts that were made."""
     fixed: dict[str, Any] = field(default_factory=dict)
     """People's values, by path."""
     reading: Reading = field(default_factory=Reading)

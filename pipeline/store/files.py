@@ -112,3 +112,21 @@ def keep_original(store: Store, entry: Entry, data: bytes | None = None) -> None
         data := data or original(store, entry)
     ):
         store.db.execute("INSERT INTO originals VALUES (?, ?)", (entry.hash, data))
+
+
+def forget_original(store: Store, hash: str) -> None:
+    store.db.execute("DELETE FROM originals WHERE hash = ?", (hash,))
+
+
+def paths_of(store: Store, hash: str) -> list[str]:
+    return store.column("SELECT path FROM files WHERE hash = ?", hash)
+
+
+def forget_copy(store: Store, hash: str, number: str) -> list[str]:
+    """The path of the copy that is forgotten, if there was one of this number."""
+    return store.column("DELETE FROM files WHERE n = ? AND hash = ? AND copy RETURNING path", number, hash)
+
+
+def try_again(store: Store, hash: str) -> None:
+    """Have bytes that were unreadable count as new."""
+    store.db.execute("UPDATE contents SET failed_with = 'retry' WHERE hash = ?", (hash,))

@@ -81,6 +81,9 @@ class Store(Database):
         if packed:
             self.db.execute("REPLACE INTO documents VALUES (?, ?)", (n, packed))
 
+    def delete(self, id: str) -> None:
+        self.db.execute("DELETE FROM records WHERE id = ?", (id,))
+
     def document(self, id: str) -> Document | None:
         data = self.value("SELECT data FROM documents JOIN records USING (n) WHERE id = ?", id)
         return unpack(data) if data else None

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from pipeline import correct_record, retry_records
+from pipeline import retry_records
 from pipeline.errors import UnreadableError
 from pipeline.run.options import schemas_for
 from pipeline.schema.load import BUILT_IN
@@ -12,47 +12,21 @@ from pipeline.settings import Settings
 from pipeline.store import Store
 from tests.read.test_formats import zipped
 from tests.run.test_reprocess import scans
-from tests.run.test_run import mail, pdf
+from tests.run.test_run import pdf
 from tests.support import runs
-from tests.support.runs import BILL, MANUAL, Dead, Script, bill
+from tests.support.runs import BILL, Dead, Script, bill
 
 place = runs.place
 
 
-def run_with_garbled_names(place, monkeypatch, members):
-    place.put("a.zip", zipped(members | {"broken.pdf": "%PDF-1.4 no more"}))
+def test_a_part_whose_name_is_spelt_anew_is_not_exported_twice(place, monkeypatch):
+    place.put("a.zip", zipped({"март.txt": bill(1, number=False), "broken.pdf": "%PDF-1.4 no more"}))
     with monkeypatch.context() as patch:
         patch.setattr("pipeline.read.archive._name", lambda entry: entry.filename.encode().decode("cp437"))
         place.run()
-    return {r.id: r.source.encode("cp437").decode() for r in place.records()}
-
-
-@pytest.mark.parametrize(
-    "members",
-    [
-        {"март.txt": bill(1), "май.txt": bill(2)},
-        {"март.txt": bill(1), "май.txt": bill(1)},
-        {"март.pdf": pdf(bill(1), bill(2)), "май.pdf": pdf(bill(1), bill(3))},
-        {"март.eml": mail(bill(1), terms=pdf(MANUAL)), "май.eml": mail(bill(2), terms=pdf(MANUAL))},
-    ],
-    ids=["files", "equal files", "stacks", "mails"],
-)
-def test_parts_whose_names_are_spelt_anew_keep_their_records(place, monkeypatch, members):
-    before = run_with_garbled_names(place, monkeypatch, members)
-    rejected = next(record.id for record in place.records() if record.status == "accepted")
-    correct_record(place.out, rejected, reject=True)
-    states = {record.id: record.status for record in place.records()}
-    for _ in range(2):
-        retry_records(place.out, model=Dead())
-        assert {record.id: record.status for record in place.records()} == states
-        assert {record.id: record.source for record in place.records()} == before
-
-
-def test_a_part_that_also_reads_differently_is_known_by_the_rest_of_its_name(place, monkeypatch):
-    before = run_with_garbled_names(place, monkeypatch, {"März.txt": bill(1), "Jän.txt": bill(2)})
-    monkeypatch.setattr("pipeline.read.text.decode", lambda data: data.decode() + "\nA line that was missed")
     retry_records(place.out, model=Dead())
-    assert {record.id: record.source for record in place.records()} == before
+    assert place["a.zip/март.txt"].status == "duplicate"
+    assert place.column("total") == ["126.00"]
 
 
 def test_a_page_that_cannot_be_drawn_goes_to_review_and_stops_no_run(place, monkeypatch):

@@ -3,11 +3,8 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict
-from datetime import datetime
 from itertools import product
 from typing import Any
-
-import orjson
 
 from pipeline import extract
 from pipeline.document import Document
@@ -18,11 +15,10 @@ from pipeline.run.process import duplicates
 from pipeline.run.process.enrichment import EnrichmentStage
 from pipeline.run.process.processor import adopt, hints_for, waiting
 from pipeline.run.process.stages import Job, Outcome, process
-from pipeline.run.registry import Registry, announce, drop_layout, mark_stale, stored_schema
+from pipeline.run.registry import Registry, announce, drop_layout, stored_schema
 from pipeline.schema import Schema
 from pipeline.settings import Settings
-from pipeline.store import Entry, Store
-from pipeline.store.database import to_json
+from pipeline.store import Entry, Store, edits, keys, layouts
 
 _UNDONE = ("schema", "version", "verdict", "rejected", "not_duplicate", "key", "whole_key", "fixed")
 """With its reading, what undoing an edit puts back."""
@@ -84,13 +80,11 @@ class Editor:
         self._save(entry, "reject", {}, before)
 
     def undo(self, entry: Entry) -> None:
-        query = "SELECT n, changes, before FROM edits WHERE record = ? AND before NOT NULL ORDER BY n DESC"
-        if (row := self.store.db.execute(query, (entry.id,)).fetchone()) is None:
+        if (last := edits.take_back_last(self.store, entry.id)) is None:
             raise UsageError(f"{entry.source} has no edit to undo.")
-        before, changes = orjson.loads(row[2]), {path: pair[::-1] for path, pair in orjson.loads(row[1]).items()}
-        self.store.db.execute("UPDATE edits SET before = NULL WHERE n = ?", (row[0],))
+        changes, before = {path: pair[::-1] for path, pair in last[0].items()}, last[1]
         if entry.not_duplicate and not before["not_duplicate"]:  # It must face the other records' keys again.
-            self.store.db.execute("UPDATE records SET whole_key = '' WHERE id = ?", (entry.id,))
+            keys.unsettle(self.store, entry.id)
         vars(entry).update({name: before[name] for name in _UNDONE}, enriched={}, enriched_by=None)
         entry.reading = Reading(**before["reading"])
         self._save(entry, "undo", changes, None)
@@ -115,9 +109,8 @@ class Editor:
     def _reread(self, schema: Schema) -> None:
         """A record that would now need the model stays stale, for the next run."""
         registry = _registry(self.store, self.settings, schema)
-        where = "layout = ? AND +schema = ? AND stale AND NOT rejected AND (+status = 'accepted') = ?"
         for accepted, layout in product((False, True), self.layouts):  # A person is waiting for the queued ones.
-            for entry in self.store.entries(where, layout, schema.name, accepted):
+            for entry in layouts.stale_entries(self.store, schema.name, layout, accepted=accepted):
                 before, document = (entry.status, entry.reading.fields), document_of(self.store, entry)
                 outcome = _by_rules(entry, document, schema, self.settings, registry)
                 with self.store.transaction():
@@ -132,18 +125,16 @@ class Editor:
         self.schema = schema = stored_schema(self.store, name, self.given)
         drop_layout(self.store, name, layout)
         if data:
-            self.store.db.execute("INSERT INTO layouts VALUES (?, ?, ?)", (name, layout, data))
+            layouts.save(self.store, name, layout, data)
         registry = _registry(self.store, self.settings, schema)
-        for other in self.store.entries("layout = ? AND +schema = ? AND fixed != '{}' AND NOT rejected", layout, name):
+        for other in filter(None, map(self.store.entry, layouts.corrected_ids(self.store, name, layout))):
             registry.learn(other, document_of(self.store, other), schema)
-        mark_stale(self.store, name, layout)
+        layouts.mark_stale(self.store, name, layout)
         self.layouts.add(layout)
 
     def _save(self, entry: Entry, action: str, changes: dict[str, Any], before: dict[str, Any] | None) -> None:
         self.changed += duplicates.save(self.store, entry)
-        at = datetime.now().astimezone().isoformat(timespec="seconds")
-        row = entry.id, at, self.who, action, to_json(changes), before and to_json(before)
-        self.store.db.execute("INSERT INTO edits VALUES (NULL, ?, ?, ?, ?, ?, ?)", row)
+        edits.add(self.store, entry.id, self.who, action, changes, before)
 
     def _schema_of(self, entry: Entry) -> Schema:
         names = [entry.schema] if entry.schema else [schema.name for schema in self.given] or self.store.get("schemas")

@@ -14,11 +14,12 @@ from pipeline.run.process import duplicates
 from pipeline.run.process.duplicates import comparable
 from pipeline.run.registry import Registry, drop_layout, stored_schema
 from pipeline.schema import Schema
-from pipeline.store import Entry, Store, files
-from pipeline.store.database import to_json
+from pipeline.store import Entry, Store, files, layouts, lookups
 
 log = logging.getLogger(__name__)
 
+_TELLING_LENGTH = 4
+"""A shorter value turns up in a layout's data by chance."""
 _TEACHERS = 20
 """Beside those that people corrected, the records from which a layout is learned anew."""
 
@@ -30,12 +31,11 @@ def forget_records(out: str | Path | None, ids: Sequence[str], *, schema: Specs 
         with store.transaction():
             for id, entry in {id: store.find(id) for id in ids}.items():
                 if copy := id.partition("-")[2]:
-                    query = "DELETE FROM files WHERE n = ? AND hash = ? AND copy RETURNING path"
-                    if not (found := store.column(query, copy, entry.hash)):
+                    if not (found := files.forget_copy(store, entry.hash, copy)):
                         raise UsageError(f"There is no record {id} in {store.out}. `rowmill list` shows the ids.")
                     paths += found
                 else:
-                    paths += store.column("SELECT path FROM files WHERE hash = ?", entry.hash)
+                    paths += files.paths_of(store, entry.hash)
                     _erase(store, entry, given)
                     gone.append(entry)
         if gone:
@@ -53,31 +53,26 @@ def forget_records(out: str | Path | None, ids: Sequence[str], *, schema: Specs 
 def _erase(store: Store, entry: Entry, given: Sequence[Schema]) -> None:
     duplicates.remove(store, entry)
     files.forget_file(store, entry.hash)
-    store.db.execute("DELETE FROM originals WHERE hash = ?", (entry.hash,))
-    # Nothing tells which look-ups were this record's. A side effect loses its result, but is not repeated unasked.
-    store.db.execute("DELETE FROM cache WHERE key NOT GLOB 'done:*' OR value = '{}'")
-    store.db.execute("UPDATE cache SET value = ?", (to_json({"started": True}),))
+    files.forget_original(store, entry.hash)
+    lookups.erase_results(store)  # Nothing tells which look-ups were this record's.
     if entry.schema and entry.reading.layout:
         _erase_from_layout(store, entry, entry.schema, entry.reading.layout, given)
 
 
 def _erase_from_layout(store: Store, entry: Entry, name: str, layout: str, given: Sequence[Schema]) -> None:
     """A layout keeps phrases and senders' names. One that holds a value of this record alone is learned anew."""
-    siblings = "layout = ? AND +schema = ?"
-    edits = f"record IN (SELECT id FROM records WHERE {siblings})"
-    store.db.execute(f"UPDATE edits SET before = json_remove(before, '$.layout') WHERE {edits}", (layout, name))
-    held = comparable(store.value("SELECT data FROM layouts WHERE schema = ? AND id = ?", name, layout), "text")
-    shared = f"SELECT 1 FROM records WHERE {siblings} AND instr(fields, ?)"
-    others = store.ids(siblings, layout, name)
+    layouts.erase_from_edits(store, name, layout)
+    held = comparable(layouts.load(store, name, layout), "text")
+    others = layouts.record_ids(store, name, layout)
     if others and not any(
-        len(text := comparable(value, "text")) > 3
+        len(text := comparable(value, "text")) >= _TELLING_LENGTH
         and text in held
-        and not store.value(shared, layout, name, to_json(value))
+        and not layouts.any_record_holds(store, name, layout, value)
         for value in entry.reading.fields.values()
     ):
         return
     drop_layout(store, name, layout)
-    teachers = [*others[:_TEACHERS], *store.ids(f"{siblings} AND fixed != '{{}}'", layout, name)]
+    teachers = [*others[:_TEACHERS], *layouts.corrected_ids(store, name, layout)]
     registry, learned = Registry(store, [name]), None
     with suppress(UsageError):  # Without the schema's code, the next documents teach it.
         for other in filter(None, map(store.entry, dict.fromkeys(teachers))):
@@ -85,7 +80,7 @@ def _erase_from_layout(store: Store, entry: Entry, name: str, layout: str, given
                 other.reading.layout = learned
                 registry.learn(other, document, stored_schema(store, name, given))
                 learned = other.reading.layout
-    store.db.execute(f"UPDATE records SET layout = ? WHERE {siblings}", (learned, layout, name))
+    layouts.move_records(store, name, layout, learned)
 
 
 def _erase_from_logs(out: Path, entries: list[Entry]) -> None:

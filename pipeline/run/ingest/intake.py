@@ -15,11 +15,11 @@ from pipeline.run.executors.prefetch import Reader, Start
 from pipeline.run.executors.scheduler import Task
 from pipeline.run.ingest import scan
 from pipeline.run.ingest.mail_body import read_cover
-from pipeline.run.ingest.renaming import follow_names
 from pipeline.run.process.processor import Processor
-from pipeline.run.process.stages import Job, pieces
+from pipeline.run.process.stages import Job, split_stack
 from pipeline.settings import Settings
 from pipeline.store import Entry, File, Store, files
+from pipeline.store import parts as stored_parts
 from pipeline.store.entry import fingerprint
 from pipeline.store.packing import pack
 
@@ -48,7 +48,7 @@ class Arrival:
     covers: list[Part] = field(default_factory=list)
     left: int = 0
     """Documents of it that are not stored yet."""
-    spoiled: bool = False
+    changed: bool = False
 
     def entry(self, part: str, document: Document | None) -> Entry:
         pages = [page.number for page in document.pages] if document else []
@@ -78,7 +78,7 @@ class Intake:
                 yield begun.popleft()
             for task in self._unpack(arrival):
                 begun.append(task)
-                if len(begun) > self.processor.ahead.width:
+                if len(begun) > self.processor.prefetcher.width:
                     yield begun.popleft()
         yield from begun
 
@@ -87,7 +87,7 @@ class Intake:
         for file in found:
             if arrival := self._arrive(file):
                 ahead.append(arrival)
-            while len(ahead) > self.processor.ahead.width or _weight(ahead) > AHEAD_BYTES:
+            while len(ahead) > self.processor.prefetcher.width or _weight(ahead) > AHEAD_BYTES:
                 yield ahead.popleft()
         yield from ahead
 
@@ -118,42 +118,42 @@ class Intake:
         with self.processor.progress.timing("read"):
             parts = arrival.parts.result()
         arrival.covers = [part for part in parts if part.cover and part.document]
-        follow_names(self.store, arrival.hash, parts, self.processor.schemas)
-        stored = self.store.entries("hash = ? AND verdict != 'failed'", arrival.hash)
+        stored = stored_parts.readable(self.store, arrival.hash)
         taken = {(entry.part, page) for entry in stored for page in entry.pages or [0]}
         with self.processor.progress.timing("split"):
             new = [
                 (entry, document)
                 for part in parts
                 if part.document and not part.cover
-                for document in pieces(part.document, self.processor.schemas)
+                for document in split_stack(part.document, self.processor.schemas)
                 if (entry := arrival.entry(part.name, document))
                 and taken.isdisjoint((part.name, page) for page in entry.pages or [0])
             ]
         arrival.left = len(new)
         for entry, document in new:
             job = self.processor.job(entry, document, None)
-            yield self._document(arrival, entry, job, self.processor.ahead.start(job))
+            yield self._document(arrival, entry, job, self.processor.prefetcher.start(job))
         if not new:
             yield self._empty(arrival)
 
     def _document(self, arrival: Arrival, entry: Entry, job: Job, start: Start | None) -> Task:
-        outcome, epoch = yield from self.processor.read(job, start)
+        outcome, generation = yield from self.processor.read(job, start)
         packed = pack(job.document)
         entry.digest = files.digest_of(packed)
         arrival.left -= 1
-        if self._spoiled(arrival):
+        if self._changed(arrival):
             return
         with self.store.transaction():
-            self._clear_failure(entry)
-            self.processor.keep(entry, job.document, outcome, epoch, packed=packed, data=arrival.data)
+            # XML has no pages, so its record would have the id of its earlier failure.
+            stored_parts.delete_failure(self.store, entry.id)
+            self.processor.keep(entry, job.document, outcome, generation, packed=packed, data=arrival.data)
             if not (arrival.left or arrival.covers):
                 self._finish(arrival)
         if not arrival.left and arrival.covers:
             yield from self._covers(arrival)
 
     def _empty(self, arrival: Arrival) -> Task:
-        if not self._spoiled(arrival):
+        if not self._changed(arrival):
             yield from self._covers(arrival)
 
     def _covers(self, arrival: Arrival) -> Task:
@@ -170,29 +170,27 @@ class Intake:
         parts = arrival.parts.result()
         failures = [(arrival.entry(part.name, None), part.error) for part in parts if part.document is None]
         failing = {entry.id for entry, _ in failures}
-        for id in set(self.store.ids("hash = ? AND verdict = 'failed'", arrival.hash)) - failing:
-            self.store.db.execute("DELETE FROM records WHERE id = ?", (id,))
+        for id in set(stored_parts.failed_ids(self.store, arrival.hash)) - failing:
+            self.store.delete(id)
         for entry, error in failures:
             # A part that was read before, with a password that is no longer given, keeps its records.
-            where = "hash = ? AND verdict != 'failed' AND (part = ? OR instr(part, ?) = 1)"
-            if not self.store.ids(where, entry.hash, entry.part, f"{entry.part}/" if entry.part else ""):
+            if not stored_parts.was_read(self.store, entry):
                 self._fail(entry, error or f"{entry.source} cannot be read.")
         for file in (arrival.file, *arrival.copies):
             self._sight(file, arrival.hash)
         files.finish(self.store, arrival.hash, self.limits)
         del self._open[arrival.hash]
 
-    def _spoiled(self, arrival: Arrival) -> bool:
-        if not arrival.spoiled and scan.still_changing(arrival.file):
-            arrival.spoiled = True
+    def _changed(self, arrival: Arrival) -> bool:
+        if not arrival.changed and scan.still_changing(arrival.file):
+            arrival.changed = True
             del self._open[arrival.hash]
-        return arrival.spoiled
+        return arrival.changed
 
     def _sight(self, file: File, hash: str) -> None:
         if files.sight(self.store, file, hash):
-            where = "hash = ? AND +verdict NOT IN ('failed', 'skipped')"
-            self.processor.progress.copies += len(self.store.ids(where, hash))
-            for id in self.store.ids("hash = ? AND verdict = 'failed'", hash):
+            self.processor.progress.copies += stored_parts.count_fitting(self.store, hash)
+            for id in stored_parts.failed_ids(self.store, hash):
                 log.warning("%s  failed     %s is a copy of a file that cannot be read.", id, file.source)
 
     def _fail(self, entry: Entry, message: str) -> None:
@@ -200,7 +198,3 @@ class Intake:
         entry.reading = Reading(problems=[{"field": None, "message": message}])
         self.store.save(entry)
         self.processor.progress.note(entry)
-
-    def _clear_failure(self, entry: Entry) -> None:
-        """XML has no pages, so its record would have the id of its earlier failure."""
-        self.store.db.execute("DELETE FROM records WHERE id = ? AND verdict = 'failed'", (entry.id,))

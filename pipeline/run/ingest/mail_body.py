@@ -8,7 +8,7 @@ from pipeline.run.process import duplicates
 from pipeline.run.process.processor import HELD, Processor
 from pipeline.run.process.stages import Outcome, process
 from pipeline.schema import Schema
-from pipeline.store import Entry
+from pipeline.store import Entry, parts
 from pipeline.store.packing import pack
 
 
@@ -16,24 +16,20 @@ def read_cover(
     processor: Processor, entry: Entry, document: Document, data: bytes, unread: Sequence[str], alone: bool
 ) -> Task:
     """`unread` names its attachments that are broken or locked. A body that is `alone` is listed whatever it is."""
-    store, prefix = processor.store, f"{entry.part}/" if entry.part else ""
+    store = processor.store
     doubt = f"The attachment {', '.join(unread)} cannot be read" if unread else None
-    if stored := next(store.entries("hash = ? AND part = ? AND verdict != 'failed'", entry.hash, entry.part), None):
+    if stored := parts.first_of_part(store, entry):
         if stored.edited or stored.reading.notes.get(HELD) in (None, _reason(doubt)):
             return
         with store.transaction():  # It stood in for an attachment that was locked.
             duplicates.remove(store, stored)
-    where = "hash = ? AND +schema NOT NULL AND id != ? AND substr(part, 1, ?) = ?"
-    attached = [
-        _numbers(each, processor.by_name.get(each.schema or ""))
-        for each in store.entries(where, entry.hash, entry.id, len(prefix), prefix)
-    ]
+    attached = [_numbers(each, processor.by_name.get(each.schema or "")) for each in parts.attachments(store, entry)]
     job = processor.job(entry, document, None)
     if attached:  # An ordinary note must cost no model call.
         processor.registry.refresh()
         if not _apart(entry, process(job, processor.registry.layouts, None), attached):
             return
-    outcome, epoch = yield from processor.read(job)
+    outcome, generation = yield from processor.read(job)
     if attached and (outcome.reading.problems or not _apart(entry, outcome, attached)):
         return
     if not all(attached):
@@ -41,7 +37,7 @@ def read_cover(
     if outcome.schema and (held := _reason(doubt)):
         entry.reading.notes[HELD] = held
     if outcome.schema or alone:
-        processor.keep(entry, document, outcome, epoch, packed=pack(document), data=data)
+        processor.keep(entry, document, outcome, generation, packed=pack(document), data=data)
 
 
 def _reason(doubt: str | None) -> str | None:
@@ -58,5 +54,5 @@ def _numbers(entry: Entry, schema: Schema | None) -> list[str]:
     """The key's identifiers, where it has some: a note often spells the sender's name in another way."""
     fields = {path: f for path in schema.key.fields if (f := schema.field(path))} if schema and schema.key else {}
     fields = {path: f for path, f in fields.items() if f.kind == "identifier"} or fields
-    parts = [duplicates.key_part(entry.reading.fields, f, path) for path, f in fields.items()]
-    return parts if all(parts) else []
+    numbers = [duplicates.key_part(entry.reading.fields, f, path) for path, f in fields.items()]
+    return numbers if all(numbers) else []

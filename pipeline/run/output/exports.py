@@ -18,7 +18,7 @@ from pipeline.export.records import record_files
 from pipeline.run.registry import stored_schema
 from pipeline.schema import Schema
 from pipeline.settings import Settings
-from pipeline.store import Store
+from pipeline.store import Store, changes, schemas
 from pipeline.store.entry import fingerprint
 
 log = logging.getLogger(__name__)
@@ -68,18 +68,16 @@ def write_changes(store: Store, settings: Settings, since: int, given: Sequence[
     folder, written = store.out / CHANGES, []
     folder.mkdir(exist_ok=True)
     with export_lock(store), store.transaction(write=False):
-        cursor = store.value("SELECT max(seq) FROM changes") or 0
+        cursor = changes.cursor(store)
         if not 0 <= since <= cursor:
             raise UsageError(f"{since} is not a cursor of {store.out}, whose last is {cursor}. Start again from 0.")
         for name in store.schema_names():
             records = store.records(["accepted"], name, since=since)
             written += write_records(folder, stored_schema(store, name, given), records, settings, _added(store, name))
-        gone = """SELECT id, schema FROM changes c WHERE seq > ? AND NOT EXISTS
-            (SELECT 1 FROM records WHERE id = c.id AND +schema = c.schema AND +status = 'accepted') ORDER BY seq"""
         with replacing(path := folder / "withdrawn.csv") as file:
             writer = csv.writer(getwriter("utf-8")(file), delimiter=settings.delimiter)
             writer.writerow(["record_id", "schema"])
-            writer.writerows(store.db.execute(gone, (since,)))
+            writer.writerows(changes.withdrawn(store, since))
     return [*written, path], cursor
 
 
@@ -113,8 +111,8 @@ def _write_table(store: Store, settings: Settings, name: str, given: Sequence[Sc
 
 def _state(store: Store, settings: Settings, name: str) -> str:
     return fingerprint(
-        store.value("SELECT max(seq) FROM changes WHERE schema = ?", name),
-        store.value("SELECT version FROM schemas WHERE name = ?", name),
+        changes.last_of(store, name),
+        schemas.load(store, name).version,
         store.get(f"columns:{name}"),
         (settings.formats, settings.delimiter, settings.decimal_comma),
     )

@@ -14,13 +14,15 @@ from tqdm import tqdm
 
 from pipeline.export import Summary
 from pipeline.record import Reading
-from pipeline.store import Entry, Store
+from pipeline.store import Entry, Store, runs
 from pipeline.store.database import to_json
 
 T = TypeVar("T")
 
 log = logging.getLogger(__name__)
 
+_TELLING_LENGTH = 4
+"""A shorter value may be part of any word of a message."""
 _PARTICULARS = re.compile(r"""(?<!\w)(['"]).*?\1(?!\w)|“.*?”|\S*\d(\S*\w)?""")
 
 
@@ -45,7 +47,7 @@ class Progress:
         finally:
             self.summary.stages[stage] = self.summary.stages.get(stage, 0) + time.monotonic() - start
 
-    def spend(self, before: Reading | None, after: Reading, *, main: bool) -> None:
+    def add_usage(self, before: Reading | None, after: Reading, *, main: bool) -> None:
         before = before or Reading()
         self.summary.model_calls += after.model_calls - before.model_calls
         self.summary.prompt_tokens += after.prompt_tokens - before.prompt_tokens
@@ -63,8 +65,7 @@ class Progress:
 
     def close(self, store: Store) -> None:
         summary = self.summary
-        query = "SELECT status, model_calls FROM records WHERE id IN (SELECT value FROM json_each(?)) ORDER BY n"
-        rows = store.db.execute(query, (to_json(list(self.done)),)).fetchall()
+        rows = runs.results(store, self.done)
         done = Counter(status for status, _ in rows)
         summary.done = dict(done + Counter(duplicate=self.copies))
         summary.no_model = (
@@ -79,7 +80,11 @@ def commonest_problems(store: Store, limit: int = 10) -> list[tuple[str, int]]:
     """Without the names and values in them, so that like problems count together and no summary holds a record."""
     kinds: Counter[str] = Counter()
     for record in store.records(("review", "retry", "failed")):
-        values = [value for value in record.reading.fields.values() if isinstance(value, str) and len(value) > 3]
+        values = [
+            value
+            for value in record.reading.fields.values()
+            if isinstance(value, str) and len(value) >= _TELLING_LENGTH
+        ]
         messages = set()
         for problem in record.reading.problems:
             message = problem["message"].replace(record.source, "A file")

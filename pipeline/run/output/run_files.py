@@ -11,7 +11,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from pipeline.errors import StoreError
-from pipeline.store import Store
+from pipeline.store import Store, runs
 
 LOGS = "runs"
 """The folder in OUT for each run's log and summary."""
@@ -49,7 +49,7 @@ class _LogFile(logging.FileHandler):
 
 @contextmanager
 def logged(store: Store, started: str) -> Iterator[Path]:
-    number = (store.value("SELECT max(n) FROM runs") or 0) + 1
+    number = runs.next_number(store)
     path = store.out / LOGS / f"{started[:19].replace(':', '')}-{number}.log"
     path.parent.mkdir(exist_ok=True)
     handler = _LogFile(path, encoding="utf-8", errors="backslashreplace")

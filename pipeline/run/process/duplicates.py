@@ -2,33 +2,16 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
-import orjson
 from rapidfuzz import fuzz
 
 from pipeline.record import value_at
 from pipeline.schema import Field, Schema
-from pipeline.store import Entry, Store, files
+from pipeline.store import Entry, Store, files, keys
 from pipeline.store.entry import fingerprint
-
-_OTHER = "SELECT id FROM records INDEXED BY {} WHERE status = 'accepted' AND id != ? AND {} ORDER BY n LIMIT 1"
-_SAME_DOCUMENT = _OTHER.format("records_digest", "digest = ? AND schema = ? AND part || ? != ''")
-# Of two that wait only for a clash the older is the first, so that they never point to each other.
-_SAME_WHOLE_KEY = """SELECT id, fields FROM records INDEXED BY records_key
-    WHERE key = :key AND whole_key = :whole_key AND id != :id AND (
-        status = 'accepted' OR verdict = 'accepted' AND clash NOT NULL
-        AND (:verdict != 'accepted' OR coalesce(n < (SELECT n FROM records WHERE id = :id), 1))
-    ) ORDER BY status != 'accepted', n"""
-_SAME_KEY = _OTHER.format("records_key", "key = ?")
-_AFFECTED = """n IN (
-    SELECT n FROM records WHERE key = ? UNION SELECT n FROM records WHERE key = ?
-    UNION SELECT n FROM records WHERE digest = ? UNION SELECT n FROM records WHERE duplicate_of = ?
-) AND +status != 'accepted' AND id != ?"""
-_FOLLOWERS = """n IN (
-    SELECT n FROM records WHERE key = ? AND whole_key = ? UNION SELECT n FROM records WHERE duplicate_of = ?
-) AND +status != 'accepted' AND id != ?"""
 
 _ALIKE = {"currency": 100, "recipient": 90}
 """By role, how alike (of 100) the values of duplicates must be. OCR may slip in a name."""
@@ -50,8 +33,8 @@ def key_part(fields: dict[str, Any], field: Field, path: str) -> str:
     """As `comparable`, but a break between digits counts: 1-11 is not 11-1, while A-17 is A17."""
     if (value := value_at(fields, path)) is None or field.kind not in ("identifier", "text"):
         return comparable(value, field.kind)
-    pieces = re.split(r"(?<=\d)[\W_]+(?=\d)", unicodedata.normalize("NFKC", str(value)))
-    return "-".join(comparable(piece, field.kind) for piece in pieces)
+    groups = re.split(r"(?<=\d)[\W_]+(?=\d)", unicodedata.normalize("NFKC", str(value)))
+    return "-".join(comparable(piece, field.kind) for piece in groups)
 
 
 def keep_roles(store: Store, schema: Schema) -> None:
@@ -74,27 +57,31 @@ def set_keys(entry: Entry, schema: Schema | None) -> None:
 
 def save(store: Store, entry: Entry, packed: bytes | None = None, data: bytes | None = None) -> list[str]:
     """Write the entry, in the caller's transaction. Gives the other records whose state that changed."""
-    query = "SELECT status = 'accepted', key, whole_key, clash FROM records WHERE id = ?"
-    *was, waited = store.db.execute(query, (entry.id,)).fetchone() or (False, None, None, None)
+    was = keys.standing(store, entry.id)
     # Of two records that were both let through, reading the first again must not make it the second's duplicate.
-    stays = was == [True, entry.key, entry.whole_key] and entry.verdict == "accepted" and not entry.clash
+    stays = (
+        was.accepted
+        and (was.key, was.whole_key) == (entry.key, entry.whole_key)
+        and entry.verdict == "accepted"
+        and not entry.clash
+    )
     if stays:
         entry.status, entry.duplicate_of = "accepted", None
     else:
         _place(store, entry)
     store.save(entry, packed)
     files.keep_original(store, entry, data)
-    if not stays and (was[0] or entry.status == "accepted"):
-        return _look_again(store, _AFFECTED, was[1], entry.key, entry.digest, entry.id, entry.id)
-    if stays or waited or entry.clash:
-        return _look_again(store, _FOLLOWERS, entry.key, entry.whole_key, entry.id, entry.id)
+    if not stays and (was.accepted or entry.status == "accepted"):
+        return _look_again(store, keys.affected(store, entry, was.key))
+    if stays or was.clash or entry.clash:
+        return _look_again(store, keys.followers(store, entry))
     return []
 
 
 def remove(store: Store, entry: Entry) -> list[str]:
-    store.db.execute("DELETE FROM records WHERE id = ?", (entry.id,))
+    store.delete(entry.id)
     files.keep_original(store, entry)
-    return _look_again(store, _AFFECTED, entry.key, entry.key, entry.digest, entry.id, entry.id)
+    return _look_again(store, keys.affected(store, entry, entry.key))
 
 
 def _place(store: Store, entry: Entry) -> None:
@@ -102,16 +89,15 @@ def _place(store: Store, entry: Entry) -> None:
     entry.status, entry.duplicate_of, entry.clash = entry.verdict, None, None
     if entry.not_duplicate or entry.verdict in ("skipped", "failed"):
         return
-    first = store.value(_SAME_DOCUMENT, entry.id, entry.digest, entry.schema, entry.part)
+    first = keys.same_document(store, entry)
     if first := first or _first_by_key(store, entry):
         entry.status, entry.duplicate_of = "duplicate", first
-    elif clash := store.value(_SAME_KEY, entry.id, entry.key):
+    elif clash := keys.same_key(store, entry):
         entry.status, entry.clash = "retry" if entry.verdict == "retry" else "review", clash
 
 
 def _first_by_key(store: Store, entry: Entry) -> str | None:
-    rows = store.db.execute(_SAME_WHOLE_KEY, vars(entry)).fetchall()
-    return next((id for id, fields in rows if _agree(store, entry, orjson.loads(fields))), None)
+    return next((id for id, fields in keys.same_whole_key(store, entry) if _agree(store, entry, fields)), None)
 
 
 def _agree(store: Store, entry: Entry, fields: dict[str, Any]) -> bool:
@@ -123,16 +109,13 @@ def _agree(store: Store, entry: Entry, fields: dict[str, Any]) -> bool:
     return True
 
 
-def _look_again(store: Store, where: str, *arguments: Any) -> list[str]:
+def _look_again(store: Store, others: Iterable[Entry]) -> list[str]:
     changed = []
-    others = list(store.entries(where, *arguments))
     for other in sorted(others, key=lambda other: other.verdict != "accepted"):
         before = other.status, other.duplicate_of, other.clash
         _place(store, other)
-        if (after := (other.status, other.duplicate_of, other.clash)) != before:
-            store.db.execute(
-                "UPDATE records SET (status, duplicate_of, clash) = (?, ?, ?) WHERE id = ?", (*after, other.id)
-            )
+        if (other.status, other.duplicate_of, other.clash) != before:
+            keys.save_status(store, other)
             files.keep_original(store, other)
             changed.append(other.id)
     return changed

@@ -12,13 +12,9 @@ from pipeline.export import Summary
 from pipeline.llm.model import Model
 from pipeline.schema import Schema
 from pipeline.settings import Settings
-from pipeline.store import Store
-from pipeline.store.database import to_json
+from pipeline.store import Store, lookups
 
 log = logging.getLogger(__name__)
-
-_SPEND = """UPDATE records SET lookup_calls = lookup_calls + ?, lookup_prompt_tokens = lookup_prompt_tokens + ?,
-    lookup_output_tokens = lookup_output_tokens + ? WHERE id = ?"""
 
 
 class StoredCache:
@@ -30,19 +26,19 @@ class StoredCache:
 
     def get(self, key: str) -> str | None:
         with self._lock:
-            return self._new.get(key) or self._store.value("SELECT value FROM cache WHERE key = ?", key)
+            return self._new.get(key) or lookups.cached(self._store, key)
 
     def put(self, key: str, value: str) -> None:
         with self._lock:
             if key.startswith("done:"):  # A side effect must be on record even if the run is killed the next moment.
                 with self._store.transaction():
-                    self._store.db.execute("REPLACE INTO cache VALUES (?, ?)", (key, value))
+                    lookups.cache(self._store, [(key, value)])
             else:
                 self._new[key] = value
 
     def flush(self) -> None:
         with self._lock:
-            self._store.db.executemany("REPLACE INTO cache VALUES (?, ?)", self._new.items())
+            lookups.cache(self._store, self._new.items())
             self._new.clear()
 
 
@@ -94,8 +90,7 @@ class EnrichmentStage:
 
     def pending(self) -> list[str]:
         """Records that were not enriched in this way, or whose look-up may work on a later try."""
-        where = "status = 'accepted' AND schema = ? AND enriched_by IS NOT ?"
-        return [id for name, each in self._enrichers.items() for id in self._store.ids(where, name, each.version)]
+        return [id for name, each in self._enrichers.items() for id in lookups.pending(self._store, name, each.version)]
 
     def enrich(self, ids: Iterable[str], summary: Summary) -> None:
         """What the look-ups did and cost is added to `summary`."""
@@ -103,21 +98,18 @@ class EnrichmentStage:
         for name, each in self._enrichers.items():
             store.put(f"columns:{name}", {column: kind.__name__ for column, kind in each.columns.items()})
         for id in ids:
-            query = "SELECT n, schema, fields FROM records WHERE id = ? AND status = 'accepted'"
-            if (row := store.db.execute(query, (id,)).fetchone()) is None:
+            if (row := lookups.accepted_fields(store, id)) is None:
                 continue
-            n, name, fields = row
+            name, fields = row
             enricher = self._enrichers[name]
             result = enricher.enrich(orjson.loads(fields), store.document(id) if enricher.needs_document else None)
             with store.transaction():
                 self._cache.flush()
                 if result.model_calls:
-                    store.db.execute(_SPEND, (result.model_calls, result.prompt_tokens, result.output_tokens, id))
-                if store.db.execute(
-                    "UPDATE records SET enriched = ?, enriched_by = ? WHERE id = ? AND fields = ?",
-                    (to_json(result.columns), None if result.retry else enricher.version, id, fields),
-                ).rowcount:
-                    store.db.execute("UPDATE details SET trace = ? WHERE n = ?", (to_json(result.trace), n))
+                    lookups.add_usage(store, id, result.model_calls, result.prompt_tokens, result.output_tokens)
+                lookups.save(
+                    store, id, fields, result.columns, None if result.retry else enricher.version, result.trace
+                )
             self._count(result, summary)
             for problem in result.problems:
                 log.info("%s  %s", id, problem)

@@ -69,7 +69,7 @@ class Processor:
         self.store, self.settings, self.schemas, self.model, self.progress = store, settings, schemas, model, progress
         self.by_name = {schema.name: schema for schema in schemas}
         self.registry = Registry(store, self.by_name if settings.layouts else ())
-        self.ahead = Prefetcher(extractors, schemas, self.registry)
+        self.prefetcher = Prefetcher(extractors, schemas, self.registry)
         versions = sorted((schema.name, schema.version) for schema in schemas)
         self.context = fingerprint(versions, settings.locale, settings.own, settings.fallback_model)
         self._deadline = time.monotonic() + (settings.max_time or float("inf"))
@@ -91,14 +91,14 @@ class Processor:
         return Job(document, self.schemas, replace(hints_for(entry, schema, self.settings, previous), **hints), schema)
 
     def read(self, job: Job, start: Start | None = None) -> Generator[Callable[[], Any], Any, tuple[Outcome, int]]:
-        """Without the model if that settles it. Gives the outcome, and the epoch of the layouts that it rests on."""
+        """Without the model if that settles it. Gives the outcome, and the generation of its layouts."""
         self.registry.refresh()
-        epoch = self.registry.epoch
+        generation = self.registry.generation
         if not job.hints.audit:
             with self.progress.timing("extract"):
-                outcome = self.ahead.finish(job, start) or process(job, self.registry.layouts, None)
+                outcome = self.prefetcher.finish(job, start) or process(job, self.registry.layouts, None)
             if not outcome.open and not self._wants_audit(job, outcome):
-                return outcome, epoch
+                return outcome, generation
             job = replace(job, schema=outcome.schema, hints=replace(job.hints, audit=not outcome.open))
         return (yield from self.ask(job, self.model))
 
@@ -108,20 +108,20 @@ class Processor:
                 return process(job, self.registry.layouts, model)
 
         self.registry.refresh()
-        epoch = self.registry.epoch
+        generation = self.registry.generation
         outcome: Outcome = yield work
         used = self.progress.summary.model
-        self.progress.spend(job.hints.previous, outcome.reading, main=model is self.model)
+        self.progress.add_usage(job.hints.previous, outcome.reading, main=model is self.model)
         if self.progress.summary.model != used:
             self.store.put("model", self.progress.summary.model)
-        return outcome, epoch
+        return outcome, generation
 
     def keep(
         self,
         entry: Entry,
         document: Document,
         outcome: Outcome,
-        epoch: int,
+        generation: int,
         *,
         learn: bool = True,
         packed: bytes | None = None,
@@ -132,7 +132,7 @@ class Processor:
             if self.store.revision(entry.id) != entry.revision:
                 return
             self.registry.refresh()
-            outdated = epoch != self.registry.epoch or (entry.stale and outcome.reading is entry.reading)
+            outdated = generation != self.registry.generation or (entry.stale and outcome.reading is entry.reading)
             queue = "review" if outcome.crashed else waiting(entry, document, outcome.reading, self.settings)
             adopt(entry, outcome.schema, outcome.reading, queue)
             entry.context = self.context

@@ -1,6 +1,5 @@
-"""Read stored records again: for a changed schema, a changed layout, a person's wish, or with a dearer attempt."""
+"""Read stored records again: for a changed schema, a changed layout, a person's wish, or with a slower attempt."""
 
-import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -15,19 +14,18 @@ from pipeline.run.executors.prefetch import Reader
 from pipeline.run.executors.scheduler import Task
 from pipeline.run.process import duplicates
 from pipeline.run.process.processor import Processor
-from pipeline.run.process.stages import Outcome, pieces, spending
-from pipeline.store import Entry, files
+from pipeline.run.process.stages import Outcome, split_stack, usage_only
+from pipeline.store import Entry, backlog, files
 from pipeline.store.packing import pack
 
 MAX_IMAGES = 4
 ROUNDS = 3
-"""Reading a layout's records again may fell another rule. What is still stale after these waits for the next run."""
+"""Reading a layout's records again may retire another rule. What is still stale after these waits for the next run."""
 
 
 class Reprocessor:
     def __init__(self, processor: Processor, readers: Reader, fallback: Model | None) -> None:
         self.processor, self.store, self.readers, self.fallback = processor, processor.store, readers, fallback
-        self._ours = f"schema IN ({', '.join('?' * len(processor.by_name))})"
 
     def outdated(self, root: Path | None) -> None:
         """Records of a schema that changed, and those from `root` that other schemas or settings may now settle."""
@@ -35,26 +33,25 @@ class Reprocessor:
         ids = [
             id
             for schema in processor.schemas
-            for id in self.store.ids("+schema = ? AND version != ? AND NOT rejected", schema.name, schema.version)
+            for id in backlog.of_other_version(self.store, schema.name, schema.version)
         ]
-        where = f"""context != ? AND NOT rejected AND verdict != 'failed'
-            AND (verdict != 'accepted' OR NOT {self._ours}) AND (path = ? OR instr(path, ?) = 1)"""
         if root:
-            path = files.printable(str(root))
-            ids += self.store.ids(where, processor.context, *processor.by_name, path, path.rstrip(os.sep) + os.sep)
+            ids += backlog.of_other_context(
+                self.store, processor.context, processor.by_name, files.printable(str(root))
+            )
         self._each(list(dict.fromkeys(ids)), "Updating", self._update)
 
-    def afresh(self, ids: list[str], *, audit: bool) -> None:
+    def from_scratch(self, ids: list[str], *, audit: bool) -> None:
         """With none of the earlier answers. `audit` asks the model even what a layout knows."""
         self._each(ids, "Retrying", lambda entry, document: self._redo(entry, document, fresh=True, audit=audit))
 
     def stale(self) -> None:
         for _ in range(ROUNDS):
-            ids = self.store.ids(f"stale AND NOT rejected AND +{self._ours}", *self.processor.by_name)
+            ids = backlog.stale(self.store, self.processor.by_name)
             self._each(ids, "Reading again", self._reread)
 
-    def dear(self) -> None:
-        ids = self.store.ids(f"status = 'retry' AND {self._ours}", *self.processor.by_name)
+    def further_attempts(self) -> None:
+        ids = backlog.in_retry(self.store, self.processor.by_name)
         self._each(ids, "Trying harder", self._attempts)
 
     def _each(self, ids: list[str], title: str, task: Callable[[Entry, Document], Task]) -> None:
@@ -69,23 +66,23 @@ class Reprocessor:
         schema = self.processor.by_name.get(entry.schema or "")
         if schema is None and entry.edited:
             return  # A person's values belong to the schema that they were given for.
-        parts = [document] if entry.edited else pieces(document, self.processor.schemas)
+        parts = [document] if entry.edited else split_stack(document, self.processor.schemas)
         if len(parts) > 1 and (schema or entry.verdict != "accepted"):
             yield from self._divide(entry, parts)
         else:
             yield from self._redo(entry, document, fresh=schema is None or schema.version != entry.version)
 
     def _redo(self, entry: Entry, document: Document, *, fresh: bool, audit: bool = False) -> Task:
-        job = self.processor.job(entry, document, spending(entry.reading) if fresh else entry.reading, audit=audit)
+        job = self.processor.job(entry, document, usage_only(entry.reading) if fresh else entry.reading, audit=audit)
         if len(self.processor.schemas) > 1 and entry.verdict != "accepted" and not entry.edited:
-            job = replace(job, schema=None, hints=replace(job.hints, previous=spending(entry.reading)))
-        outcome, epoch = yield from self.processor.read(job)
+            job = replace(job, schema=None, hints=replace(job.hints, previous=usage_only(entry.reading)))
+        outcome, generation = yield from self.processor.read(job)
         if outcome.schema is None and entry.schema and entry.schema not in self.processor.by_name:
             # None of this run's schemas wants it, so it stays a record of the one that did.
-            self.store.db.execute("UPDATE records SET context = ? WHERE id = ?", (self.processor.context, entry.id))
+            backlog.set_context(self.store, entry.id, self.processor.context)
             return
         entry.verdict, entry.tried = "retry", [] if fresh else [a for a in entry.tried if a != "fallback"]
-        self.processor.keep(entry, document, outcome, epoch)
+        self.processor.keep(entry, document, outcome, generation)
 
     def _divide(self, whole: Entry, parts: list[Document]) -> Task:
         """A stack that was stored before any schema had a key to split it by."""
@@ -97,14 +94,14 @@ class Reprocessor:
             if self.store.revision(whole.id) == whole.revision:
                 data = files.original(self.store, whole)
                 duplicates.remove(self.store, whole)
-                for entry, part, outcome, epoch in read:
-                    self.processor.keep(entry, part, outcome, epoch, packed=pack(part), data=data)
+                for entry, part, outcome, generation in read:
+                    self.processor.keep(entry, part, outcome, generation, packed=pack(part), data=data)
 
     def _reread(self, entry: Entry, document: Document) -> Task:
-        outcome, epoch = yield from self.processor.read(self.processor.job(entry, document, entry.reading))
+        outcome, generation = yield from self.processor.read(self.processor.job(entry, document, entry.reading))
         # A document must not vote twice, so only new answers teach.
         self.processor.keep(
-            entry, document, outcome, epoch, learn=outcome.reading.model_calls > entry.reading.model_calls
+            entry, document, outcome, generation, learn=outcome.reading.model_calls > entry.reading.model_calls
         )
 
     def _attempts(self, entry: Entry, document: Document) -> Task:
@@ -122,16 +119,16 @@ class Reprocessor:
                 return
             before, seen, job = entry.reading, document, None
             if attempt == "ocr" and (fresh := self._ocr(entry)):
-                seen, job = fresh, processor.job(entry, fresh, spending(before))
+                seen, job = fresh, processor.job(entry, fresh, usage_only(before))
             elif attempt == "image" and (images := self._images(entry, document)):
                 job = processor.job(entry, document, before, images=images)
             elif attempt == "fallback":
-                job = processor.job(entry, document, spending(before))
-            outcome, epoch = Outcome(processor.by_name[entry.schema or ""], before), processor.registry.epoch
+                job = processor.job(entry, document, usage_only(before))
+            outcome, generation = Outcome(processor.by_name[entry.schema or ""], before), processor.registry.generation
             better = False
             if job:
                 model = self.fallback if attempt == "fallback" and self.fallback else processor.model
-                new, epoch = yield from processor.read(job) if attempt == "ocr" else processor.ask(job, model)
+                new, generation = yield from processor.read(job) if attempt == "ocr" else processor.ask(job, model)
                 if better := not new.crashed and len(new.reading.problems) < len(before.problems):
                     outcome = new
                 else:
@@ -140,7 +137,7 @@ class Reprocessor:
             packed = pack(seen) if better and seen is not document else None
             document, revision = seen if better else document, entry.revision
             entry.tried.append(attempt)
-            processor.keep(entry, document, outcome, epoch, learn=better, packed=packed)
+            processor.keep(entry, document, outcome, generation, learn=better, packed=packed)
             if entry.revision == revision:
                 return  # A person was quicker.
 

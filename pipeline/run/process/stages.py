@@ -41,7 +41,7 @@ def process(job: Job, layouts: Mapping[str, Layouts], model: Model | None) -> Ou
     try:
         if schema is None:
             verdict = classify(job.document, job.schemas, model)
-            schema, spent = verdict.schema, spending(previous)
+            schema, spent = verdict.schema, usage_only(previous)
             spent.model_calls += verdict.model_calls
             spent.prompt_tokens += verdict.prompt_tokens
             spent.output_tokens += verdict.output_tokens
@@ -55,7 +55,7 @@ def process(job: Job, layouts: Mapping[str, Layouts], model: Model | None) -> Ou
         reading = extract(job.document, schema, layouts.get(schema.name), model, replace(job.hints, previous=previous))
         if reading.notes.get("stray"):
             problem: Problem = {"field": None, "message": f"The model says that it is no {schema.name}."}
-            return Outcome(None, replace(spending(reading), problems=[problem]))
+            return Outcome(None, replace(usage_only(reading), problems=[problem]))
         orjson.dumps(reading)  # What cannot be stored must fail here, and not in the transaction.
         return Outcome(schema, reading, model is None and bool(reading.notes.get("open")))
     except ServerError:
@@ -63,11 +63,11 @@ def process(job: Job, layouts: Mapping[str, Layouts], model: Model | None) -> Ou
     except Exception as error:
         log.debug("Extraction raised an error.", exc_info=True)
         message = f"Reading it raised {type(error).__name__}: {error}. Check the schema's validators, then retry it."
-        reading = replace(spending(previous), problems=[{"field": None, "message": message}])
+        reading = replace(usage_only(previous), problems=[{"field": None, "message": message}])
         return Outcome(schema or job.schemas[0], reading, crashed=True)
 
 
-def pieces(document: Document, schemas: list[Schema]) -> list[Document]:
+def split_stack(document: Document, schemas: list[Schema]) -> list[Document]:
     """A stack's documents."""
     try:
         return split(document, schemas) or [document]
@@ -76,7 +76,7 @@ def pieces(document: Document, schemas: list[Schema]) -> list[Document]:
         return [document]
 
 
-def spending(reading: Reading | None) -> Reading:
+def usage_only(reading: Reading | None) -> Reading:
     """Only what a reading has cost, so that none of its answers is used again."""
     if reading is None:
         return Reading()

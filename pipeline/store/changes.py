@@ -1,0 +1,21 @@
+"""When each exported row last came, changed or went."""
+
+from collections.abc import Iterator
+
+from pipeline.store.database import Database
+
+
+def cursor(store: Database) -> int:
+    """The number of the last change, or 0."""
+    return store.value("SELECT max(seq) FROM changes") or 0
+
+
+def last_of(store: Database, schema: str) -> int | None:
+    return store.value("SELECT max(seq) FROM changes WHERE schema = ?", schema)  # type: ignore[no-any-return]
+
+
+def withdrawn(store: Database, since: int) -> Iterator[tuple[str, str]]:
+    """The id and schema of each row that went after a cursor."""
+    query = """SELECT id, schema FROM changes c WHERE seq > ? AND NOT EXISTS
+        (SELECT 1 FROM records WHERE id = c.id AND +schema = c.schema AND +status = 'accepted') ORDER BY seq"""
+    return store.db.execute(query, (since,))
