@@ -35,6 +35,10 @@ class Conversion(BaseModel):
     rate_source: str
 
 
+class SignedConversion(Conversion):
+    signed_total_converted: Decimal
+
+
 class _Quote(BaseModel):
     date: dt.date
     base: str
@@ -43,7 +47,18 @@ class _Quote(BaseModel):
 
 
 def make_lookup(schema: Schema, convert: Tool, bind: dict[str, str]) -> Lookup:
-    return Lookup("currency", convert, bind=bind)
+    """Where the schema has the amount with its true sign too, as `signed_total` beside `total`, so has the result."""
+    signed = f"signed_{bind['amount']}"
+    if signed not in (column.path for column in schema.columns):
+        return Lookup("currency", convert, bind=bind)
+
+    @tool(timeout=None)
+    def convert_currency(amount: Decimal, currency: Code, day: Day, signed_amount: Decimal) -> SignedConversion:
+        """Convert an amount of money, and give it the sign with which it counts in a sum."""
+        done = convert(amount, currency, day)
+        return SignedConversion(**dict(done), signed_total_converted=done.total_converted.copy_sign(signed_amount))
+
+    return Lookup("currency", convert_currency, bind=bind | {"signed_amount": signed})
 
 
 def make_tool(settings: Settings, cache: Cache) -> Tool:

@@ -50,13 +50,7 @@ class Tool:
         self.reads = [Path(path) for path in reads]
         hints = typing.get_type_hints(function, include_extras=True)
         parameters = inspect.signature(function).parameters.values()
-        if inspect.iscoroutinefunction(function) or any(
-            p.kind not in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY) for p in parameters
-        ):
-            raise SchemaError(f"The tool {self.name} must be a plain function with named parameters, and not async.")
-        missing = [f"a type for {name}" for name in (*(p.name for p in parameters), "return") if name not in hints]
-        if missing := missing + ["a docstring"] * (not self.description):
-            raise SchemaError(f"The tool {self.name} needs {' and '.join(missing)}.")
+        _check_signature(function, hints)
         self.document = next((p.name for p in parameters if hints[p.name] is Document), None)
         """The parameter that is given the record's document, and that no model sees."""
         fields: dict[str, Any] = {
@@ -125,6 +119,20 @@ def digest(*values: Any) -> str:
     return hashlib.sha256(json.dumps(values, sort_keys=True, default=str).encode()).hexdigest()[:32]
 
 
+def _check_signature(function: Callable[..., Any], hints: dict[str, Any]) -> None:
+    parameters = inspect.signature(function).parameters.values()
+    named = all(p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY) for p in parameters)
+    if inspect.iscoroutinefunction(function) or not named:
+        raise SchemaError(
+            f"The tool {function.__name__} must be a plain function with named parameters, and not async."
+        )
+    missing = [f"a type for {name}" for name in (*(p.name for p in parameters), "return") if name not in hints]
+    if not inspect.getdoc(function):
+        missing.append("a docstring")
+    if missing:
+        raise SchemaError(f"The tool {function.__name__} needs {' and '.join(missing)}.")
+
+
 def _takes_none(hint: Any) -> bool:
     return hint is Any or type(None) in typing.get_args(hint)
 
@@ -139,17 +147,30 @@ def _plain(node: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
         return _plain(definitions[reference.rpartition("/")[2]] | node, definitions)
     if union := node.pop("anyOf", None) or node.pop("oneOf", None):
         options = [option for option in union if option.get("type") != "null"]
-        if len(options) == 1 or [option.get("type") for option in options] == ["number", "string"]:  # A Decimal.
+        if _is_one_type(options):
             return _plain(options[0] | node, definitions)
         node["anyOf"] = [_plain(option, definitions) for option in options]
     if "const" in node:
         node["enum"] = [node.pop("const")]
+    return _with_limits_described(_with_plain_parts(node, definitions))
+
+
+def _with_plain_parts(node: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
     if "properties" in node:
         node["properties"] = {name: _plain(child, definitions) for name, child in node["properties"].items()}
     for key in ("items", "additionalProperties"):
         if isinstance(node.get(key), dict):
             node[key] = _plain(node[key], definitions)
-    # Ollama passes on only a property's type, items, enum and description.
+    return node
+
+
+def _is_one_type(options: list[dict[str, Any]]) -> bool:
+    """Pydantic gives a Decimal as a number or a string."""
+    return len(options) == 1 or [option.get("type") for option in options] == ["number", "string"]
+
+
+def _with_limits_described(node: dict[str, Any]) -> dict[str, Any]:
+    """Ollama passes on only a property's type, items, enum and description."""
     if facts := ", ".join(f"{key}: {node[key]}" for key in _RESTATED if node.get(key) is not None):
         node["description"] = f"{node.get('description', '')} ({facts})".strip()
     return node

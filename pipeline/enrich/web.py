@@ -9,6 +9,7 @@ from decimal import Decimal
 from typing import Annotated, Any, TypeVar
 from urllib.parse import quote_plus
 
+import stamina
 from pydantic import BaseModel, BeforeValidator, Field, SecretStr
 
 from pipeline.enrich.tools import NoResultError, UnavailableError
@@ -25,10 +26,17 @@ Day = Annotated[
 
 SECONDS = 15.0
 MAX_BYTES = 1_000_000
-PAUSES = (1.0, 4.0)
-"""Before each further request to a service that says it is busy."""
+BUSY = (429, 502, 503, 504)
+ATTEMPTS, FIRST_WAIT, WAIT_FACTOR = 3, 1.0, 4.0
+"""A service that says it is busy is asked again after 1 s, and after 4 s more. Then the look-up is queued."""
 REST = 60.0
 """Seconds for which a failed service is left alone, so that an outage does not cost every record a timeout."""
+
+logging.getLogger("stamina").addHandler(logging.NullHandler())  # We report failures in our own words.
+
+
+class _BusyError(Exception):
+    """The service asks us to come back later. The message is its reason."""
 
 
 class Service:
@@ -52,12 +60,7 @@ class Service:
         with self._lock:
             if time.monotonic() < self._rest_until:
                 raise UnavailableError(self._failure)
-            status, body = self._request(path, params)
-            for pause in PAUSES:
-                if status not in (429, 502, 503, 504):
-                    break
-                time.sleep(pause)
-                status, body = self._request(path, params)
+            status, body = self._request_until_answered(path, params)
             if status in absent:
                 raise NoResultError(f"{self._name} has no answer: {self._reason(status, body)}.")
             if 300 <= status < 400:
@@ -68,6 +71,25 @@ class Service:
             return reply.model_validate(json.loads(body, parse_float=Decimal))
         except (ValueError, RecursionError):
             raise UnavailableError(f"{self._name} sent an unexpected reply. Check {self._setting}.") from None
+
+    def _request_until_answered(self, path: str, params: dict[str, Any]) -> tuple[int, bytes]:
+        attempts = stamina.retry_context(
+            on=_BusyError,
+            attempts=ATTEMPTS,
+            timeout=None,
+            wait_initial=FIRST_WAIT,
+            wait_exp_base=WAIT_FACTOR,
+            wait_jitter=0,
+        )
+        try:
+            for attempt in attempts:
+                with attempt:
+                    status, body = self._request(path, params)
+                    if status in BUSY:
+                        raise _BusyError(self._reason(status, body))
+        except _BusyError as error:
+            raise self._down(f"answered {error}") from None
+        return status, body
 
     def _request(self, path: str, params: dict[str, Any]) -> tuple[int, bytes]:
         import httpx

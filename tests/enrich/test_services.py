@@ -20,7 +20,7 @@ LETTER = "Brandt Papier GmbH\nLindenweg 4\n04109 Leipzig\nInvoice 17"
 
 @pytest.fixture
 def services(monkeypatch):
-    monkeypatch.setattr(web, "PAUSES", (0, 0))
+    monkeypatch.setattr(web, "FIRST_WAIT", 0)
     monkeypatch.setattr(currency, "_history_end", lambda: dt.date(2024, 12, 31))
     with Services() as running:
         yield running
@@ -30,8 +30,8 @@ def converter(services, cache=None, **settings):
     enricher = Enricher(
         INVOICE, services.settings("currency", **settings), None, MemoryCache() if cache is None else cache
     )
-    return lambda code, day, total="100.00": enricher.enrich(
-        {"total": total, "currency": code, "issue_date": str(day)}, None
+    return lambda code, day, total="100.00", signed=None: enricher.enrich(
+        {"total": total, "signed_total": signed or total, "currency": code, "issue_date": str(day)}, None
     )
 
 
@@ -50,6 +50,7 @@ def test_an_old_rate_needs_no_model_and_no_network(services):
         "rate": "0.9147457007",  # 1 / 1.0932
         "rate_date": "2024-03-08",
         "rate_source": "ECB",
+        "signed_total_converted": "91.47",
         "enrichment_problem": None,
     }
     assert services.requests == []
@@ -77,6 +78,12 @@ def test_the_calendar_agrees_with_the_days_on_which_the_ecb_published():
 def test_the_sign_is_kept_and_the_targets_minor_unit_is_used(services):
     columns = converter(services, to="jpy")("EUR", "2024-03-08", "-10.05").columns
     assert (columns["total_converted"], columns["rate"]) == ("-1618", "160.99")
+
+
+@pytest.mark.parametrize(("total", "converted"), [("100.00", "91.47"), ("-100.00", "-91.47")])
+def test_a_credit_note_counts_against_the_sum_however_it_is_printed(services, total, converted):
+    columns = converter(services)("USD", "2024-03-08", total, signed="-100.00").columns
+    assert (columns["total_converted"], columns["signed_total_converted"]) == (converted, "-91.47")
 
 
 def test_a_large_amount_in_a_small_currency_loses_no_digits(services):
