@@ -1,4 +1,4 @@
-"""Invoices and credit notes. The captions are in _words.py, and the paths into e-invoices in _einvoice.py."""
+"""Invoices and credit notes. The captions are in _words.py, and the paths into e-invoices in _einvoice/."""
 
 from datetime import date
 from decimal import Decimal
@@ -12,7 +12,11 @@ from pydantic import BaseModel, Field, computed_field
 
 from pipeline import Currency, Iban, Identifier, Key, Printed, Rate, Role, Sum, TaxId, When
 
-EXTRAS = (words.DISCOUNTS_AND_CHARGES, words.ROUNDING, XML["charges"], XML["allowances"], XML["rounding"])
+EXTRAS = (
+    words.DISCOUNTS_AND_CHARGES,
+    words.ROUNDING,
+    *(XML[name] for name in ("charges", "allowances", "rounding", "untaxed_charges", "withheld")),
+)
 
 
 class Invoice(BaseModel):

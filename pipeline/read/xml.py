@@ -4,15 +4,19 @@ from lxml import etree
 
 from pipeline.document import Document
 from pipeline.read.markup import Element, name
-from pipeline.read.source import Source
+from pipeline.read.source import Container, Source
 from pipeline.read.text import from_text
+from pipeline.read.xml_batches import split
 
 # Text this long with no space in it is an embedded file.
 _LONGEST_WORD = 1000
 
 
-def read(source: Source) -> Document:
-    return Document(from_text("\n".join(_lines(parse(source.data.lstrip()), 0))).pages, [source.data])
+def read(source: Source) -> Document | Container:
+    root = parse(source.data.lstrip())
+    if invoices := split(root):
+        return Container(None, invoices)
+    return Document(from_text("\n".join(_lines(root, 0))).pages, [source.data])
 
 
 def parse(data: bytes) -> Element:

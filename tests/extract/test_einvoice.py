@@ -21,7 +21,7 @@ def model(markers, **types):
 
 
 MAPPED = model(
-    INVOICE,
+    {name: xml for name, xml in INVOICE.items() if not name.endswith(("_address", "buyer_tax_id"))},
     **dict.fromkeys(["document_type", "invoice_number", "order_number", "seller_name", "buyer_name"], str),
     issue_date=date,
     due_date=date,
@@ -226,6 +226,24 @@ def test_any_schema_can_map_any_xml():
         "paid": False,
         "by": "rail",
     }
+
+
+@pytest.mark.parametrize(
+    ("path", "value"),
+    [
+        ("add(/a/x, negate(/a/@y))", "0.10"),
+        ("multiply(/a/x, 3)", "300.3"),
+        ("join('/', /a/x, /a/none, /a/@y)", "100.10/100.00"),
+        ("when(/a/x > 100, 'dear')", "dear"),
+        ("when(/a/x > 101, 'dear')", "next path"),
+        ("add(/a/none, negate(/a/none))", "next path"),
+        ("multiply(/a/none, 3)", "next path"),
+        ("add(/a/x, /a/word)", "NaN"),
+    ],
+)
+def test_paths_can_work_out_exact_amounts(path, value):
+    schema = model({"value": Xml(path, "'next path'")}, value=str)
+    assert read('<a y="100.00"><x>100.10</x><word>ten</word></a>', schema=schema) == {"value": value}
 
 
 def test_a_bad_path_is_the_schemas_fault():

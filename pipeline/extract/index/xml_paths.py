@@ -9,6 +9,7 @@ from typing import Any
 
 from pipeline.document import Document
 from pipeline.errors import SchemaError
+from pipeline.extract.index.xml_functions import FUNCTIONS
 from pipeline.schema import Field, Schema
 from pipeline.schema.markers import Marker
 
@@ -100,7 +101,7 @@ def _select(node: Any, path: str) -> list[Any]:
 def _compiled(path: str) -> Any:
     from lxml import etree
 
-    return etree.XPath(path, smart_strings=False, regexp=False)
+    return etree.XPath(path, smart_strings=False, regexp=False, extensions=FUNCTIONS)
 
 
 def _value(match: Any, field: Field, marker: Xml, node: Any) -> Any:
