@@ -48,6 +48,7 @@ WORDING = {
     # The cause lies outside the document's values.
     "unreadable": "{cause}",
     "no_schema": "{cause}",
+    "type_unknown": "{cause}",
     "other_type": "The model says that it is no {schema}.",
     "crashed": "Reading it raised {cause}. Check the schema's validators, then retry it.",
     "held": "{cause}",

@@ -33,6 +33,10 @@ class Notes(TypedDict, total=False):
     """A checksum of the text to which the answers belong."""
     open: bool
     """A model would have been asked, and there was none."""
+    unsorted: bool
+    """Only a model can say whether it is a document of the schema, and there was none."""
+    cover: bool
+    """It is the body of a mail with attachments, which has a record only if it fits a schema."""
     stray: bool
     """The model is sure that this is no document of the schema."""
     doubts: list[Problem]

@@ -46,6 +46,7 @@ class Settings(BaseModel):
 
     host: list[str] = Field([], description="Model servers. One that ends in /v1 speaks the OpenAI protocol")
     model: str | None = None
+    no_model: bool = Field(False, description="Contact no model server. What needs one waits in `retry`")
     fallback_model: str | None = None
     context: int = Field(8192, gt=0, description="The context window to ask for, in tokens")
     api_key: SecretStr | None = None

@@ -31,6 +31,9 @@ Model = Annotated[
     str | None,
     _option("--model", "NAME", "A model's name, or hf:OWNER/REPO. Default: the one OUT used before, or qwen3.5:4b."),
 ]
+NoModel = Annotated[
+    bool | None, _option("--no-model", None, "Contact no model server. What needs one waits in retry, for a later run.")
+]
 Fallback = Annotated[str | None, _option("--fallback-model", "NAME", "A stronger model for the last attempt.")]
 Host = Annotated[
     list[str] | None,
@@ -73,6 +76,7 @@ Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 def _reading(
     model: Model = None,
+    no_model: NoModel = None,
     host: Host = None,
     fallback_model: Fallback = None,
     context: Context = None,

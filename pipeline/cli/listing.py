@@ -94,6 +94,6 @@ def next_steps(counts: Mapping[str, int], out: Path) -> None:
     if counts.get("review"):
         say(f"To settle the queue: rowmill review {out_flag(out)}")
     if counts.get("retry"):
-        say(f"To make the attempts that are left: rowmill retry {out_flag(out)}")
+        say(f"To ask the model, and make the attempts that are left: rowmill retry {out_flag(out)}")
     if others := [name for name in ("review", "failed", "skipped") if counts.get(name)]:
         say(f"To see the reasons: rowmill list {out_flag(out)} --status {','.join(others)}")

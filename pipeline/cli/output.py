@@ -57,7 +57,7 @@ def reporting() -> Iterator[None]:
         if os.environ.get("ROWMILL_DEBUG") or hasattr(error, "format_message"):  # Typer prints its own errors.
             raise
         if isinstance(error, KeyboardInterrupt):
-            warn("Interrupted. What was done is kept.")
+            warn(str(error) or "Interrupted.")
         elif isinstance(error, RowmillError):
             warn(error)
         elif isinstance(error, OSError) and error.strerror:

@@ -3,8 +3,10 @@
 import logging
 import secrets
 import subprocess
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from itertools import takewhile
 from pathlib import Path
 
 from pipeline.errors import RowmillError
@@ -49,6 +51,8 @@ class Run:
             log.warning("%s is empty: it holds no documents.", files.printable(str(root)))
         self.files(new)
         self.reprocessor.outdated(root)
+        self.reprocessor.waiting(only_new=False)
+        self._mail_bodies()
 
     def chosen(self, ids: Sequence[str], *, everything: bool) -> None:
         """These records, or else all, or else the queued ones."""
@@ -67,7 +71,33 @@ class Run:
         self.reprocessor.outdated(None)
 
     def files(self, found: list[File]) -> None:
-        self.processor.drive(self.intake.tasks(self.progress.each(scan.settled(found), len(found), "Reading")))
+        """Store every document first, and only then wait for the model."""
+        self._take_in(found)
+        self.reprocessor.waiting(only_new=True)
+        self.reprocessor.audit(self.intake.audits)
+        self._mail_bodies()
+
+    def finish(self, enriching: EnrichmentStage) -> None:
+        """All that follows from the records that were read."""
+        self.reprocessor.stale()
+        self.reprocessor.further_attempts()
+        self.reprocessor.stale()
+        if pending := enriching.pending():
+            with self.progress.timing("enrich"):
+                due = filter(self.processor.in_time, self.progress.each(pending, len(pending), "Looking up"))
+                enriching.enrich(due, self.progress.summary)
+
+    def _take_in(self, found: list[File]) -> None:
+        steps = self.intake.steps(self.progress.each(scan.settled(found), len(found), "Reading"))
+        for step in takewhile(self.processor.in_time, steps):
+            step()
+
+    def _mail_bodies(self) -> None:
+        """Look again at the mails whose attachments had to wait for the model."""
+        if self.processor.model and (mails := self.intake.undecided):
+            self.intake.undecided = []
+            self._take_in(mails)
+            self.reprocessor.waiting(only_new=True)
 
 
 def run(
@@ -85,9 +115,7 @@ def run(
     progress = Progress(show=show_progress)
     with locked(store, progress.summary.started), logged(store, progress.summary.started) as log_path:
         with ExitStack() as stack:
-            model = model or stack.enter_context(connect(settings, used=store.get("model")))
-            name = settings.fallback_model
-            fallback = stack.enter_context(connect(settings, name=name)) if name else None
+            model, fallback = _models(stack, store, settings, model)
             enriching = EnrichmentStage(store, settings, schemas, model, confirm)
             readers, extractors = stack.enter_context(_workers(settings))
             with store.transaction():
@@ -101,13 +129,7 @@ def run(
             try:
                 this = Run(processor, readers, fallback)
                 work(this)
-                this.reprocessor.stale()
-                this.reprocessor.further_attempts()
-                this.reprocessor.stale()
-                if pending := enriching.pending():
-                    with progress.timing("enrich"):
-                        due = filter(processor.in_time, progress.each(pending, len(pending), "Looking up"))
-                        enriching.enrich(due, progress.summary)
+                this.finish(enriching)
                 if remember and settings.model:  # Also one that was never needed, lest `retry` fetch the default.
                     store.put("model", settings.model)
             except (Exception, KeyboardInterrupt) as error:
@@ -115,6 +137,14 @@ def run(
                 log.debug("The run stopped.", exc_info=not isinstance(error, RowmillError | KeyboardInterrupt))
         _close(store, settings, schemas, progress, log_path, fault)
     return progress.summary
+
+
+def _models(stack: ExitStack, store: Store, settings: Settings, own: Model | None) -> tuple[Model | None, Model | None]:
+    """The model and the fallback model. No server is contacted until one of them is needed."""
+    if settings.no_model:
+        return None, None
+    model = own or stack.enter_context(connect(settings, used=store.get("model")))
+    return model, stack.enter_context(connect(settings, name=name)) if (name := settings.fallback_model) else None
 
 
 @contextmanager
@@ -146,8 +176,9 @@ def _close(
         except Exception as error:
             faults.append(error)
         if faults:
-            interrupted = isinstance(faults[0], KeyboardInterrupt)
-            summary.stopped = "Interrupted. The next run goes on from here." if interrupted else str(faults[0])
+            if isinstance(faults[0], KeyboardInterrupt):
+                faults[0].args = (_interrupted(store, progress),)
+            summary.stopped = str(faults[0])
 
     with despite_faults(), progress.timing("export"):
         summary.files = [str(path) for path in exports.write_tables(store, settings, schemas)]
@@ -166,3 +197,12 @@ def _close(
             log.warning("The --on-finish command ended with the exit code %d.", code)
     if faults:
         raise faults[0]
+
+
+def _interrupted(store: Store, progress: Progress) -> str:
+    """What a person is told after Ctrl-C. It counts what the store holds, as the last saving may have been undone."""
+    statuses = Counter(status for status, _ in runs.results(store, progress.done))
+    if not statuses:
+        return "Interrupted before any document was stored. The next run reads them."
+    kept = ", ".join(f"{count:,} {status}" for status, count in statuses.items())
+    return f"Interrupted. Kept from this run: {kept}. The next run goes on from here."

@@ -8,6 +8,7 @@ import orjson
 
 from pipeline.document import Document
 from pipeline.errors import UsageError
+from pipeline.problems import problem
 from pipeline.record import Reading, Record, Status
 from pipeline.store.database import Database, to_json
 from pipeline.store.entry import Entry
@@ -130,10 +131,6 @@ def _record(row: tuple[Any, ...]) -> Record:
     loads = orjson.loads
     problems = [] if first else loads(problems)
     if clash:
-        message = (
-            f"Record {clash} has the same key, but is not the same in all else. Correct the one that is wrong, "
-            f"or keep both with `rowmill correct {id} --not-duplicate`."
-        )
-        problems.append({"field": None, "message": message})
+        problems.append(problem("key_clash", other=clash, id=id))
     reading = Reading(loads(fields), loads(evidence), problems, loads(warnings), layout, {}, *cost)
     return Record(id, source, loads(pages), schema, status, reading, loads(enriched), first)

@@ -4,9 +4,8 @@ import polars as pl
 import pytest
 
 from pipeline import UsageError, export_changes, forget_records
-from tests.run.test_run import mail, pdf
 from tests.support import runs
-from tests.support.runs import BILL, MANUAL, Script, bill
+from tests.support.runs import BILL, MANUAL, Script, bill, mail, pdf
 
 place = runs.place
 

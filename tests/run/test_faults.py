@@ -84,7 +84,7 @@ def test_a_server_that_ignores_format_from_the_start_gets_no_document(place, pai
     with StandIn(painted, canary=lambda request: "Hello.") as server:
         with pytest.raises(ServerError):
             paints(server)
-        assert not server.requests and not place.records()
+        assert not server.requests and {record.status for record in place.records()} == {"retry"}
         server.canary = obey
         paints(server)
     assert_each_once(place)

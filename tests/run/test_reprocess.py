@@ -1,38 +1,10 @@
-"""Stored records that are read again: the dear attempts, audits, and stacks that are split later."""
+"""Stored records that are read again: further attempts, audits, and stacks that are split later."""
 
-from concurrent.futures import Future
-from contextlib import nullcontext
-from dataclasses import replace
-from types import SimpleNamespace
-
-from pipeline.document import Document
-from pipeline.read import from_text, read
 from pipeline.store import Store
-from tests.run.test_run import pdf
 from tests.support import runs
-from tests.support.runs import BILL, FORM, Script, bill
+from tests.support.runs import BILL, FORM, Script, bill, pdf, scans
 
 place = runs.place
-
-
-def scans(monkeypatch, fresh):
-    """Each PDF has someone else's text layer, and our own OCR reads it as `fresh`. Gives the files that OCR read."""
-    asked = []
-
-    def submit(settings, data, name, ocr):
-        [part] = read(data, name, settings)
-        asked.extend([name] * ocr)
-        pages = from_text(fresh).pages if ocr else part.document.pages
-        document = Document([replace(page, origin="ocr" if ocr else "scan") for page in pages])
-        future = Future()
-        future.set_result([part._replace(document=document)])
-        return future
-
-    def readers(settings):
-        return nullcontext(SimpleNamespace(submit=lambda data, name, ocr=False: submit(settings, data, name, ocr)))
-
-    monkeypatch.setattr("pipeline.run.session.Readers", readers)
-    return asked
 
 
 def stored_text(place, source):

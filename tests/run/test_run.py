@@ -5,40 +5,18 @@ import shutil
 import sys
 import threading
 import zipfile
-from email.message import EmailMessage
 from pathlib import Path
 
 import pytest
 from pydantic import BaseModel
-from reportlab.pdfgen.canvas import Canvas
 
 from pipeline import ServerError, StoreError, UsageError, export_records, extract_folder, retry_records
 from pipeline.run.ingest import scan
 from tests.support import runs
-from tests.support.runs import BILL, MANUAL, NOTE, Dead, Script, bill
+from tests.support.runs import BILL, MANUAL, NOTE, Dead, Script, bill, mail, pdf
 from tests.support.services import Scripted, call
 
 place = runs.place
-
-
-def pdf(*pages, password=None):
-    data = io.BytesIO()
-    canvas = Canvas(data, encrypt=password)
-    for page in pages:
-        for number, line in enumerate(page.splitlines()):
-            canvas.drawString(60, 780 - 18 * number, line)
-        canvas.showPage()
-    canvas.save()
-    return data.getvalue()
-
-
-def mail(body, **attachments):
-    message = EmailMessage()
-    message["From"], message["To"], message["Subject"] = "a@example.com", "b@example.com", "Bill"
-    message.set_content(body)
-    for name, data in attachments.items():
-        message.add_attachment(data, "application", "pdf", filename=f"{name}.pdf")
-    return bytes(message)
 
 
 def test_a_folder_becomes_rows_and_a_queue_without_touching_the_model(place):

@@ -1,6 +1,8 @@
 """An OUT that another version of Rowmill has written."""
 
+import io
 import shutil
+import zipfile
 
 import pytest
 
@@ -10,17 +12,17 @@ from pipeline.run.options import schemas_for
 from pipeline.schema.load import BUILT_IN
 from pipeline.settings import Settings
 from pipeline.store import Store
-from tests.read.test_formats import zipped
-from tests.run.test_reprocess import scans
-from tests.run.test_run import pdf
 from tests.support import runs
-from tests.support.runs import BILL, Dead, Script, bill
+from tests.support.runs import BILL, Dead, Script, bill, pdf, scans
 
 place = runs.place
 
 
 def test_a_part_whose_name_is_spelt_anew_is_not_exported_twice(place, monkeypatch):
-    place.put("a.zip", zipped({"март.txt": bill(1, number=False), "broken.pdf": "%PDF-1.4 no more"}))
+    with zipfile.ZipFile(archive := io.BytesIO(), "w") as zipped:
+        zipped.writestr("март.txt", bill(1, number=False))
+        zipped.writestr("broken.pdf", "%PDF-1.4 no more")
+    place.put("a.zip", archive.getvalue())
     with monkeypatch.context() as patch:
         patch.setattr("pipeline.read.archive._name", lambda entry: entry.filename.encode().decode("cp437"))
         place.run()

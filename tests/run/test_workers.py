@@ -20,10 +20,9 @@ from pipeline.run.executors import parcel, prefetch
 from pipeline.run.output.progress import Progress
 from pipeline.run.process import processor
 from pipeline.schema import load_schema
-from tests.run.test_run import pdf
 from tests.support import runs
 from tests.support.cluster import LOOPBACK
-from tests.support.runs import BILL, FORM, MANUAL, Dead, Script, bill
+from tests.support.runs import BILL, FORM, MANUAL, Dead, Script, bill, pdf
 
 place = runs.place
 ROOT = Path(__file__).parents[2]

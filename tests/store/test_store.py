@@ -12,7 +12,7 @@ import pytest
 
 from pipeline import StoreError, UsageError
 from pipeline.document import Box, Cell, Document, Page
-from pipeline.run.ingest import scan
+from pipeline.run.ingest import intake, scan
 from pipeline.store import Entry, Store, database, files
 from pipeline.store.packing import pack, unpack
 from tests.support import runs
@@ -94,12 +94,14 @@ def test_a_file_that_vanishes_before_it_is_read_is_passed_over(place, monkeypatc
     assert place.states() == [("b.txt", "accepted")]
 
 
-def test_a_file_that_changes_while_the_model_reads_it_is_left_for_the_next_run(place):
-    place.put("a.txt", "It was painted green")
-    place.run("note", Script(lambda field, prompt: place.put("a.txt", "It was painted greenish.") and "green"))
+def test_a_file_that_changes_while_it_is_read_is_left_for_the_next_run(place, monkeypatch):
+    place.put("a.txt", bill(1))
+    with monkeypatch.context() as patch:
+        patch.setattr(intake, "pack", lambda document: place.put("a.txt", bill(2)) and pack(document))
+        place.run()
     assert place.records() == []
-    place.run("note", Script())
-    assert place.column("colour", "note") == ["greenish"]
+    place.run()
+    assert place.column("number") == ["B-0002"]
 
 
 def test_ctrl_c_within_an_archive_keeps_what_was_read_and_the_next_run_adds_the_rest(place):

@@ -1,24 +1,30 @@
 """What the tests of whole runs share: a small schema, its documents, and a model that follows a script."""
 
+import io
 import json
 import os
 import re
 from concurrent.futures import Future
 from contextlib import nullcontext
+from dataclasses import replace
 from decimal import Decimal
+from email.message import EmailMessage
 from types import SimpleNamespace
 
 import polars as pl
 import pytest
+from reportlab.pdfgen.canvas import Canvas
 
 from pipeline import correct_record, extract_folder, list_records
+from pipeline.document import Document
 from pipeline.errors import ServerError
 from pipeline.llm.model import Answer
-from pipeline.read import read
+from pipeline.read import from_text, read
 from pipeline.store import Store
 
 BILL = """
 from datetime import date
+from dataclasses import replace
 from decimal import Decimal
 from typing import Annotated, ClassVar
 
@@ -59,6 +65,46 @@ def bill(n=1, *, seller="Acme Paper", total=None, number=True, extra=""):
         f"Bill\n\nSeller: {seller}\n{f'Bill no: B-{n:04}' if number else ''}\nDate: 17 April 2024\n\n"
         f"Net: {net}.00\nTax: {tax}.00\nTotal: {total or f'{net + tax}.00'} USD\n{extra}"
     )
+
+
+def pdf(*pages, password=None):
+    data = io.BytesIO()
+    canvas = Canvas(data, encrypt=password)
+    for page in pages:
+        for number, line in enumerate(page.splitlines()):
+            canvas.drawString(60, 780 - 18 * number, line)
+        canvas.showPage()
+    canvas.save()
+    return data.getvalue()
+
+
+def mail(body, **attachments):
+    message = EmailMessage()
+    message["From"], message["To"], message["Subject"] = "a@example.com", "b@example.com", "Bill"
+    message.set_content(body)
+    for name, data in attachments.items():
+        message.add_attachment(data, "application", "pdf", filename=f"{name}.pdf")
+    return bytes(message)
+
+
+def scans(monkeypatch, fresh):
+    """Each PDF has someone else's text layer, and our own OCR reads it as `fresh`. Gives the files that OCR read."""
+    asked = []
+
+    def submit(settings, data, name, ocr):
+        [part] = read(data, name, settings)
+        asked.extend([name] * ocr)
+        pages = from_text(fresh).pages if ocr else part.document.pages
+        document = Document([replace(page, origin="ocr" if ocr else "scan") for page in pages])
+        future = Future()
+        future.set_result([part._replace(document=document)])
+        return future
+
+    def readers(settings):
+        return nullcontext(SimpleNamespace(submit=lambda data, name, ocr=False: submit(settings, data, name, ocr)))
+
+    monkeypatch.setattr("pipeline.run.session.Readers", readers)
+    return asked
 
 
 class Script:

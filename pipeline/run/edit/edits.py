@@ -10,6 +10,7 @@ from pipeline import extract
 from pipeline.document import Document
 from pipeline.errors import UsageError
 from pipeline.export import Summary
+from pipeline.problems import problem
 from pipeline.record import Reading, value_at
 from pipeline.run.process import duplicates
 from pipeline.run.process.enrichment import EnrichmentStage
@@ -74,7 +75,7 @@ class Editor:
 
     def reject(self, entry: Entry) -> None:
         before = _state(entry)
-        entry.reading.problems = [{"field": None, "message": f"{self.who} rejected it as not such a document."}]
+        entry.reading.problems = [problem("rejected", who=self.who)]
         document_of(self.store, entry)
         entry.rejected, entry.verdict, entry.stale = True, "skipped", False
         self._save(entry, "reject", {}, before)
@@ -111,6 +112,8 @@ class Editor:
         registry = _registry(self.store, self.settings, schema)
         for accepted, layout in product((False, True), self.layouts):  # A person is waiting for the queued ones.
             for entry in layouts.stale_entries(self.store, schema.name, layout, accepted=accepted):
+                if entry.reading.notes.get("unsorted"):
+                    continue  # It may be no document of this schema, whatever its layout has learned.
                 before, document = (entry.status, entry.reading.fields), document_of(self.store, entry)
                 outcome = _by_rules(entry, document, schema, self.settings, registry)
                 with self.store.transaction():

@@ -5,17 +5,29 @@ main thread, so it may use the store.
 """
 
 import threading
+import time
 from collections.abc import Callable, Generator, Iterable
+from contextlib import suppress
 from queue import Empty, SimpleQueue
-from typing import Any
+from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 Task = Generator[Callable[[], Any], Any, None]
 
+POLL = 0.5
+"""Seconds. Windows does not deliver Ctrl-C to a wait without an end."""
+REMINDER = 30
+"""Seconds of silence after which a person may take the run for stuck."""
 
-def drive(tasks: Iterable[Task], width: Callable[[], int]) -> None:
-    """Run all tasks, with at most `width()` calls at once. It is not asked until there is a call."""
+
+def drive(tasks: Iterable[Task], width: Callable[[], int], waited: Callable[[float], None]) -> None:
+    """Run all tasks, with at most `width()` calls at once. It is not asked until there is a call.
+
+    While no call returns, `waited` is told now and then for how many seconds that has been so.
+    """
     done: SimpleQueue[tuple[Task, Any, BaseException | None]] = SimpleQueue()
-    flying = 0
+    running = 0
 
     def call(task: Task, work: Callable[[], Any]) -> None:
         try:
@@ -32,19 +44,26 @@ def drive(tasks: Iterable[Task], width: Callable[[], int]) -> None:
         threading.Thread(target=call, args=(task, work), daemon=True).start()
         return 1
 
-    def land() -> int:
-        try:
-            task, result, error = done.get(timeout=0.5)  # Windows does not deliver Ctrl-C to a wait without an end.
-        except Empty:
-            return 0
+    def resume() -> int:
+        task, result, error = _next(done, waited)
         if error:
             raise error
         return step(task, result) - 1
 
     for task in tasks:
-        flying += step(task, None)
+        running += step(task, None)
         # The next document waits for a free place, so that it can use what the last one taught.
-        while flying and (flying >= width() or not done.empty()):
-            flying += land()
-    while flying:
-        flying += land()
+        while running and (running >= width() or not done.empty()):
+            running += resume()
+    while running:
+        running += resume()
+
+
+def _next(queue: SimpleQueue[T], waited: Callable[[float], None]) -> T:
+    start = told = time.monotonic()
+    while True:
+        with suppress(Empty):
+            return queue.get(timeout=POLL)
+        if (now := time.monotonic()) - told >= REMINDER:
+            waited(now - start)
+            told = now

@@ -3,16 +3,17 @@
 import hashlib
 import logging
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass, field
+from functools import partial
 
 from pipeline.document import Document
 from pipeline.errors import UnreadableError
+from pipeline.problems import problem
 from pipeline.read import Part
 from pipeline.record import Reading
 from pipeline.run.executors.prefetch import Reader, Start
-from pipeline.run.executors.scheduler import Task
 from pipeline.run.ingest import scan
 from pipeline.run.ingest.mail_body import read_cover
 from pipeline.run.process.processor import Processor
@@ -26,6 +27,7 @@ from pipeline.store.packing import pack
 log = logging.getLogger(__name__)
 
 AHEAD_BYTES = 64_000_000
+"""Of files that are held in memory ahead of their turn."""
 
 
 def reading_limits(store: Store, settings: Settings) -> str:
@@ -60,19 +62,29 @@ def _weight(arrivals: Iterable[Arrival]) -> int:
     return sum(len(arrival.data) for arrival in arrivals)
 
 
+def _pages(entry: Entry) -> list[tuple[str, int]]:
+    """XML has no pages, and counts as page 0."""
+    return [(entry.part, page) for page in entry.pages or [0]]
+
+
 class Intake:
     """A file counts as known only once all its records are stored, and a record that is there is never added again.
 
     So a run may end at any moment, even within an archive of a thousand invoices, and the next adds just the rest.
+    No model is asked here. A document that needs one is stored in `retry`, and holds back no other.
     """
 
     def __init__(self, processor: Processor, readers: Reader, limits: str) -> None:
         self.processor, self.store, self.readers, self.limits = processor, processor.store, readers, limits
         self._open: dict[str, Arrival] = {}
+        self.audits: list[str] = []
+        """The new records that the model should check."""
+        self.undecided: list[File] = []
+        """Mails with an attachment that waits for the model. What their body is can be told only after that."""
 
-    def tasks(self, found: Iterable[File]) -> Iterator[Task]:
-        """In the order of the files. Documents are begun ahead, but none waits for a later file to be read."""
-        begun: deque[Task] = deque()
+    def steps(self, found: Iterable[File]) -> Iterator[Callable[[], None]]:
+        """A call for each document, in the files' order. They are begun ahead, but none waits for a later file."""
+        begun: deque[Callable[[], None]] = deque()
         for arrival in self._arrivals(found):
             while begun and (not arrival.parts.done() or _weight(self._open.values()) > AHEAD_BYTES):
                 yield begun.popleft()
@@ -114,30 +126,32 @@ class Intake:
             return self._open[hash]
         return None
 
-    def _unpack(self, arrival: Arrival) -> Iterator[Task]:
+    def _unpack(self, arrival: Arrival) -> Iterator[Callable[[], None]]:
         with self.processor.progress.timing("read"):
             parts = arrival.parts.result()
         arrival.covers = [part for part in parts if part.cover and part.document]
-        stored = stored_parts.readable(self.store, arrival.hash)
-        taken = {(entry.part, page) for entry in stored for page in entry.pages or [0]}
-        with self.processor.progress.timing("split"):
-            new = [
-                (entry, document)
-                for part in parts
-                if part.document and not part.cover
-                for document in split_stack(part.document, self.processor.schemas)
-                if (entry := arrival.entry(part.name, document))
-                and taken.isdisjoint((part.name, page) for page in entry.pages or [0])
-            ]
+        new = self._new_documents(arrival, parts)
         arrival.left = len(new)
         for entry, document in new:
             job = self.processor.job(entry, document, None)
-            yield self._document(arrival, entry, job, self.processor.prefetcher.start(job))
+            yield partial(self._document, arrival, entry, job, self.processor.prefetcher.start(job))
         if not new:
-            yield self._empty(arrival)
+            yield partial(self._empty, arrival)
 
-    def _document(self, arrival: Arrival, entry: Entry, job: Job, start: Start | None) -> Task:
-        outcome, generation = yield from self.processor.read(job, start)
+    def _new_documents(self, arrival: Arrival, parts: list[Part]) -> list[tuple[Entry, Document]]:
+        """Those with no page that an earlier run has stored."""
+        taken = {page for entry in stored_parts.readable(self.store, arrival.hash) for page in _pages(entry)}
+        with self.processor.progress.timing("split"):
+            found = [
+                (arrival.entry(part.name, document), document)
+                for part in parts
+                if part.document and not part.cover
+                for document in split_stack(part.document, self.processor.schemas)
+            ]
+        return [(entry, document) for entry, document in found if taken.isdisjoint(_pages(entry))]
+
+    def _document(self, arrival: Arrival, entry: Entry, job: Job, start: Start | None) -> None:
+        outcome = self.processor.by_rules(job, start)
         packed = pack(job.document)
         entry.digest = files.digest_of(packed)
         arrival.left -= 1
@@ -146,23 +160,25 @@ class Intake:
         with self.store.transaction():
             # XML has no pages, so its record would have the id of its earlier failure.
             stored_parts.delete_failure(self.store, entry.id)
-            self.processor.keep(entry, job.document, outcome, generation, packed=packed, data=arrival.data)
+            self.processor.keep(entry, job.document, outcome, packed=packed, data=arrival.data)
             if not (arrival.left or arrival.covers):
                 self._finish(arrival)
+        if self.processor.wants_audit(outcome):
+            self.audits.append(entry.id)
         if not arrival.left and arrival.covers:
-            yield from self._covers(arrival)
+            self._covers(arrival)
 
-    def _empty(self, arrival: Arrival) -> Task:
+    def _empty(self, arrival: Arrival) -> None:
         if not self._changed(arrival):
-            yield from self._covers(arrival)
+            self._covers(arrival)
 
-    def _covers(self, arrival: Arrival) -> Task:
+    def _covers(self, arrival: Arrival) -> None:
         parts = arrival.parts.result()
         for cover in sorted(arrival.covers, key=lambda cover: -len(cover.name)):
             assert cover.document
             entry, prefix = arrival.entry(cover.name, cover.document), f"{cover.name}/" if cover.name else ""
             unread = [part.name for part in parts if part.document is None and part.name.startswith(prefix)]
-            yield from read_cover(self.processor, entry, cover.document, arrival.data, unread, len(parts) == 1)
+            read_cover(self.processor, entry, cover.document, arrival.data, unread, len(parts) == 1)
         with self.store.transaction():
             self._finish(arrival)
 
@@ -178,8 +194,16 @@ class Intake:
                 self._fail(entry, error or f"{entry.source} cannot be read.")
         for file in (arrival.file, *arrival.copies):
             self._sight(file, arrival.hash)
-        files.finish(self.store, arrival.hash, self.limits)
+        if arrival.covers and self._attachment_waits(arrival):
+            self.undecided.append(arrival.file)
+        else:
+            files.finish(self.store, arrival.hash, self.limits)
         del self._open[arrival.hash]
+
+    def _attachment_waits(self, arrival: Arrival) -> bool:
+        bodies = {cover.name for cover in arrival.covers}
+        entries = stored_parts.readable(self.store, arrival.hash)
+        return any(e.verdict == "retry" and e.reading.notes.get("open") and e.part not in bodies for e in entries)
 
     def _changed(self, arrival: Arrival) -> bool:
         if not arrival.changed and scan.still_changing(arrival.file):
@@ -195,6 +219,6 @@ class Intake:
 
     def _fail(self, entry: Entry, message: str) -> None:
         entry.verdict = entry.status = "failed"
-        entry.reading = Reading(problems=[{"field": None, "message": message}])
+        entry.reading = Reading(problems=[problem("unreadable", cause=message)])
         self.store.save(entry)
         self.processor.progress.note(entry)

@@ -3,48 +3,61 @@
 from collections.abc import Sequence
 
 from pipeline.document import Document
-from pipeline.run.executors.scheduler import Task
 from pipeline.run.process import duplicates
-from pipeline.run.process.processor import HELD, Processor
-from pipeline.run.process.stages import Outcome, process
+from pipeline.run.process.processor import Processor
+from pipeline.run.process.stages import Outcome
 from pipeline.schema import Schema
-from pipeline.store import Entry, parts
+from pipeline.store import Entry, Store, parts
 from pipeline.store.packing import pack
 
 
 def read_cover(
     processor: Processor, entry: Entry, document: Document, data: bytes, unread: Sequence[str], alone: bool
-) -> Task:
+) -> None:
     """`unread` names its attachments that are broken or locked. A body that is `alone` is listed whatever it is."""
-    store = processor.store
-    doubt = f"The attachment {', '.join(unread)} cannot be read" if unread else None
-    if stored := parts.first_of_part(store, entry):
-        if stored.edited or stored.reading.notes.get(HELD) in (None, _reason(doubt)):
-            return
-        with store.transaction():  # It stood in for an attachment that was locked.
-            duplicates.remove(store, stored)
-    attached = [_numbers(each, processor.by_name.get(each.schema or "")) for each in parts.attachments(store, entry)]
-    job = processor.job(entry, document, None)
-    if attached:  # An ordinary note must cost no model call.
-        processor.registry.refresh()
-        if not _apart(entry, process(job, processor.registry.layouts, None), attached):
-            return
-    outcome, generation = yield from processor.read(job)
-    if attached and (outcome.reading.problems or not _apart(entry, outcome, attached)):
+    attached = [
+        _numbers(each, processor.by_name.get(each.schema or "")) for each in parts.attachments(processor.store, entry)
+    ]
+    held = _reason(unread, attached)
+    if not _make_way(processor.store, entry, held):
         return
-    if not all(attached):
-        doubt = doubt or "An attachment has no number to tell it from this"
-    if outcome.schema and (held := _reason(doubt)):
-        entry.reading.notes[HELD] = held
+    outcome = processor.by_rules(processor.job(entry, document, None))
+    if attached and not _apart(entry, outcome, attached):
+        return
+    if outcome.schema and held:
+        entry.reading.notes["held"] = held
+    if outcome.open and not alone:
+        outcome.reading.notes["cover"] = True
     if outcome.schema or alone:
-        processor.keep(entry, document, outcome, generation, packed=pack(document), data=data)
+        processor.keep(entry, document, outcome, packed=pack(document), data=data)
 
 
-def _reason(doubt: str | None) -> str | None:
-    return doubt and f"{doubt}, and the mail's body may be only a note about it. Accept or reject the body."
+def _make_way(store: Store, entry: Entry, held: str | None) -> bool:
+    """Whether the body is to be read. One that was held for a reason that is gone is removed first."""
+    if (stored := parts.first_of_part(store, entry)) is None:
+        return True
+    if stored.edited or stored.reading.notes.get("held") in (None, held):
+        return False
+    with store.transaction():
+        duplicates.remove(store, stored)
+    return True
+
+
+def _reason(unread: Sequence[str], attached: Sequence[list[str]]) -> str | None:
+    """Why a person must look at the body, if it becomes a record."""
+    if unread:
+        doubt = f"The attachment {', '.join(unread)} cannot be read"
+    elif not all(attached):
+        doubt = "An attachment has no number to tell it from this"
+    else:
+        return None
+    return f"{doubt}, and the mail's body may be only a note about it. Accept or reject the body."
 
 
 def _apart(entry: Entry, outcome: Outcome, attached: Sequence[list[str]]) -> bool:
+    """Whether rules alone show it to be another document than those attached. An ordinary note costs no model call."""
+    if outcome.reading.notes.get("unsorted") or (outcome.reading.problems and not outcome.open):
+        return False
     body = Entry(entry.hash, entry.part, entry.pages, entry.path, entry.source, reading=outcome.reading)
     duplicates.set_keys(body, outcome.schema)
     return bool(body.whole_key) and _numbers(body, outcome.schema) not in attached

@@ -13,13 +13,15 @@ from typing import TypeVar
 from tqdm import tqdm
 
 from pipeline.export import Summary
-from pipeline.record import Reading
+from pipeline.record import Reading, add_usage
 from pipeline.store import Entry, Store, runs
 from pipeline.store.database import to_json
 
 T = TypeVar("T")
 
 log = logging.getLogger(__name__)
+"""A line for each record. On a terminal, the bar stands in for these."""
+notices = logging.getLogger("pipeline.run")
 
 _TELLING_LENGTH = 4
 """A shorter value may be part of any word of a message."""
@@ -32,6 +34,7 @@ class Progress:
         self.done: set[str] = set()
         """The records read in this run. Their saving may yet be rolled back, so only the store is counted."""
         self.copies = 0
+        self._asking: list[str] = []
         self._show, self._start = show, time.monotonic()
 
     def each(self, items: Iterable[T], total: int, title: str) -> Iterator[T]:
@@ -47,11 +50,20 @@ class Progress:
         finally:
             self.summary.stages[stage] = self.summary.stages.get(stage, 0) + time.monotonic() - start
 
-    def add_usage(self, before: Reading | None, after: Reading, *, main: bool) -> None:
+    @contextmanager
+    def asking(self, name: str) -> Iterator[None]:
+        """The time for which this record is with the model."""
+        self._asking.append(name)
+        yield
+        self._asking.remove(name)
+
+    def waited(self, seconds: float) -> None:
+        for name in self._asking:
+            notices.info("%s  has had no answer from the model for %d s.", name, seconds)
+
+    def count_usage(self, before: Reading | None, after: Reading, *, main: bool) -> None:
         before = before or Reading()
-        self.summary.model_calls += after.model_calls - before.model_calls
-        self.summary.prompt_tokens += after.prompt_tokens - before.prompt_tokens
-        self.summary.output_tokens += after.output_tokens - before.output_tokens
+        add_usage(self.summary, after, less=before)
         if main and after.model_calls > before.model_calls:
             self.summary.model = after.model
 
@@ -61,7 +73,8 @@ class Progress:
         if entry.status == "failed":
             log.warning("%s  failed     %s", entry.id, entry.reading.problems[0]["message"])
         else:
-            log.info("%s  %-9s  %s", entry.id, entry.status, entry.source)
+            why = " (needs the model)" if entry.reading.notes.get("open") else ""
+            log.info("%s  %-9s  %s%s", entry.id, entry.status, entry.source, why)
 
     def close(self, store: Store) -> None:
         summary = self.summary

@@ -10,6 +10,7 @@ from pipeline.enrich import Cache, Enricher, Enrichment, enrichment_names
 from pipeline.errors import UsageError
 from pipeline.export import Summary
 from pipeline.llm.model import Model
+from pipeline.record import add_usage
 from pipeline.schema import Schema
 from pipeline.settings import Settings
 from pipeline.store import Store, lookups
@@ -119,6 +120,4 @@ class EnrichmentStage:
         summary.lookups_failed += len(result.problems)
         if result.model_calls and self._model:
             summary.model = self._model.name
-            summary.model_calls += result.model_calls
-            summary.prompt_tokens += result.prompt_tokens
-            summary.output_tokens += result.output_tokens
+            add_usage(summary, result)

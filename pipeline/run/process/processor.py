@@ -4,11 +4,12 @@ import time
 from collections.abc import Callable, Generator, Iterable
 from dataclasses import replace
 from itertools import takewhile
-from typing import Any, Final
+from typing import Any
 
 from pipeline.document import Document
 from pipeline.extract import Hints, next_attempt
 from pipeline.llm.model import Model
+from pipeline.problems import problem
 from pipeline.record import Reading, Status
 from pipeline.run.executors.prefetch import Extractors, Prefetcher, Start
 from pipeline.run.executors.scheduler import Task, drive
@@ -21,8 +22,8 @@ from pipeline.settings import Settings
 from pipeline.store import Entry, Store
 from pipeline.store.entry import fingerprint
 
-HELD: Final = "held"
-"""Among a reading's notes: a reason for review that lies outside the document. Only a person's edit lifts it."""
+Step = Generator[Callable[[], Any], Any, Outcome]
+"""A part of a Task that ends with an outcome."""
 
 
 def hints_for(entry: Entry, schema: Schema | None, settings: Settings, previous: Reading | None) -> Hints:
@@ -45,12 +46,12 @@ def adopt(entry: Entry, schema: Schema | None, reading: Reading, queue: Status =
         entry.enriched, entry.enriched_by = {}, None
     if name == entry.schema:
         reading.layout = reading.layout or entry.reading.layout
-    if schema and (held := entry.reading.notes.get(HELD)):
-        reading.problems = [problem for problem in reading.problems if problem["message"] != held]
-        reading.notes[HELD] = held
+    if schema and (held := entry.reading.notes.get("held")):
+        reading.problems = [each for each in reading.problems if each["message"] != held]
+        reading.notes["held"] = held
         if not entry.fixed:
             queue = queue if reading.problems else "review"
-            reading.problems.append({"field": None, "message": held})
+            reading.problems.append(problem("held", cause=held))
     entry.verdict = "skipped" if schema is None else queue if reading.problems else "accepted"
     entry.schema, entry.version, entry.reading, entry.stale = name, schema.version if schema else None, reading, False
     duplicates.set_keys(entry, schema)
@@ -62,7 +63,7 @@ class Processor:
         store: Store,
         settings: Settings,
         schemas: list[Schema],
-        model: Model,
+        model: Model | None,
         progress: Progress,
         extractors: Extractors,
     ) -> None:
@@ -84,67 +85,87 @@ class Processor:
         return True
 
     def drive(self, tasks: Iterable[Task]) -> None:
-        drive(takewhile(self.in_time, tasks), lambda: getattr(self.model, "concurrency", 1))
+        drive(takewhile(self.in_time, tasks), lambda: getattr(self.model, "concurrency", 1), self.progress.waited)
 
     def job(self, entry: Entry, document: Document, previous: Reading | None, **hints: Any) -> Job:
-        schema = self.by_name.get(entry.schema or "")
-        return Job(document, self.schemas, replace(hints_for(entry, schema, self.settings, previous), **hints), schema)
+        unsorted = entry.reading.notes.get("unsorted") and not entry.edited
+        schema = None if unsorted else self.by_name.get(entry.schema or "")
+        given = replace(hints_for(entry, schema, self.settings, previous), **hints)
+        return Job(document, self.schemas, given, schema, f"{entry.id}  {entry.source}")
 
-    def read(self, job: Job, start: Start | None = None) -> Generator[Callable[[], Any], Any, tuple[Outcome, int]]:
-        """Without the model if that settles it. Gives the outcome, and the generation of its layouts."""
+    def by_rules(self, job: Job, start: Start | None = None) -> Outcome:
+        """All that can be read without a model."""
         self.registry.refresh()
         generation = self.registry.generation
+        with self.progress.timing("extract"):
+            outcome = self.prefetcher.finish(job, start) or process(job, self.registry.layouts, None)
+        return replace(outcome, generation=generation)
+
+    def read(self, job: Job) -> Step:
+        """By rules if that settles it, or if the run has no model. Else with the model."""
+        if self.model is None:
+            return self.by_rules(replace(job, hints=replace(job.hints, audit=False)))
         if not job.hints.audit:
-            with self.progress.timing("extract"):
-                outcome = self.prefetcher.finish(job, start) or process(job, self.registry.layouts, None)
-            if not outcome.open and not self._wants_audit(job, outcome):
-                return outcome, generation
-            job = replace(job, schema=outcome.schema, hints=replace(job.hints, audit=not outcome.open))
+            outcome = self.by_rules(job)
+            # An audit alone is no reason to start a server.
+            audit = not job.hints.previous and self.progress.summary.model_calls and self.wants_audit(outcome)
+            if not (outcome.open or audit):
+                return outcome
+            schema = None if outcome.reading.notes.get("unsorted") else outcome.schema
+            job = replace(job, schema=schema, hints=replace(job.hints, audit=not outcome.open))
         return (yield from self.ask(job, self.model))
 
-    def ask(self, job: Job, model: Model) -> Generator[Callable[[], Any], Any, tuple[Outcome, int]]:
+    def ask(self, job: Job, model: Model) -> Step:
         def work() -> Outcome:
             with self.progress.timing("model"):
                 return process(job, self.registry.layouts, model)
 
         self.registry.refresh()
         generation = self.registry.generation
-        outcome: Outcome = yield work
+        with self.progress.asking(job.name):
+            outcome: Outcome = yield work
         used = self.progress.summary.model
-        self.progress.add_usage(job.hints.previous, outcome.reading, main=model is self.model)
+        self.progress.count_usage(job.hints.previous, outcome.reading, main=model is self.model)
         if self.progress.summary.model != used:
             self.store.put("model", self.progress.summary.model)
-        return outcome, generation
+        return replace(outcome, generation=generation)
 
     def keep(
         self,
         entry: Entry,
         document: Document,
         outcome: Outcome,
-        generation: int,
         *,
         learn: bool = True,
         packed: bytes | None = None,
         data: bytes | None = None,
     ) -> None:
-        """Store a reading with what it teaches, unless a person changed or forgot the record meanwhile."""
+        """Store a reading with what it teaches, unless a person changed or forgot the record meanwhile.
+
+        One that waits for the model teaches nothing yet, as a document must not vote twice.
+        """
         with self.progress.timing("store"), self.store.transaction():
             if self.store.revision(entry.id) != entry.revision:
                 return
+            if entry.reading.notes.get("cover") and not entry.edited:
+                if outcome.schema is None:
+                    duplicates.remove(self.store, entry)
+                    return
+                outcome.reading.notes["cover"] = True
             self.registry.refresh()
-            outdated = generation != self.registry.generation or (entry.stale and outcome.reading is entry.reading)
+            outdated = outcome.generation != self.registry.generation or (
+                entry.stale and outcome.reading is entry.reading
+            )
             queue = "review" if outcome.crashed else waiting(entry, document, outcome.reading, self.settings)
             adopt(entry, outcome.schema, outcome.reading, queue)
             entry.context = self.context
-            if outcome.schema and learn and not outcome.crashed:
+            if outcome.schema and learn and not (outcome.crashed or outcome.open):
                 self.registry.learn(entry, document, outcome.schema)
-            entry.stale = outdated and bool(entry.reading.layout)
+            entry.stale = outdated and not outcome.open and bool(entry.reading.layout)
             duplicates.save(self.store, entry, packed, data)
         self.progress.note(entry)
 
-    def _wants_audit(self, job: Job, outcome: Outcome) -> bool:
-        """An audit alone is no reason to start a server."""
+    def wants_audit(self, outcome: Outcome) -> bool:
+        """Whether the model should check this reading, which rests on what it taught a layout."""
         layouts = self.registry.layouts.get(outcome.schema.name) if outcome.schema else None
-        if layouts is None or outcome.crashed or job.hints.previous or not self.progress.summary.model_calls:
-            return False
-        return layouts.wants_audit(outcome.reading)
+        return layouts is not None and not (outcome.crashed or outcome.open) and layouts.wants_audit(outcome.reading)

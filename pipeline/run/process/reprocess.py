@@ -1,24 +1,31 @@
 """Read stored records again: for a changed schema, a changed layout, a person's wish, or with a slower attempt."""
 
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from pipeline.document import Document
 from pipeline.errors import UnreadableError
 from pipeline.extract import next_attempt
+from pipeline.extract.attempts import Attempt
 from pipeline.llm.model import Model
 from pipeline.read import render
+from pipeline.record import Usage
 from pipeline.run.executors.prefetch import Reader
 from pipeline.run.executors.scheduler import Task
 from pipeline.run.process import duplicates
-from pipeline.run.process.processor import Processor
-from pipeline.run.process.stages import Outcome, split_stack, usage_only
+from pipeline.run.process.processor import Processor, Step
+from pipeline.run.process.stages import Outcome, split_stack
 from pipeline.store import Entry, backlog, files
 from pipeline.store.packing import pack
 
+log = logging.getLogger(__name__)
+
 MAX_IMAGES = 4
+"""Each page's picture takes up much of a small context window."""
 ROUNDS = 3
 """Reading a layout's records again may retire another rule. What is still stale after these waits for the next run."""
 
@@ -45,6 +52,19 @@ class Reprocessor:
         """With none of the earlier answers. `audit` asks the model even what a layout knows."""
         self._each(ids, "Retrying", lambda entry, document: self._redo(entry, document, fresh=True, audit=audit))
 
+    def waiting(self, *, only_new: bool) -> None:
+        """Records that need the model. Each is first read by rules again, as an earlier answer may have taught them."""
+        ids = backlog.waiting_for_model(self.store, self.processor.by_name)
+        ids = [id for id in ids if id in self.processor.progress.done or not only_new]
+        if ids and self.processor.model:
+            log.info("Waiting for the model, which %d of the stored documents need%s.", len(ids), "s" * (len(ids) == 1))
+            self._each(ids, "Asking the model", self._ask)
+
+    def audit(self, ids: list[str]) -> None:
+        """Have the model check these readings, if it is at work anyway. An audit is no reason to start a server."""
+        if self.processor.progress.summary.model_calls:
+            self._each(ids, "Checking layouts", partial(self._ask, audit=True))
+
     def stale(self) -> None:
         for _ in range(ROUNDS):
             ids = backlog.stale(self.store, self.processor.by_name)
@@ -62,6 +82,11 @@ class Reprocessor:
 
         self.processor.drive(tasks())
 
+    def _ask(self, entry: Entry, document: Document, *, audit: bool = False) -> Task:
+        job = self.processor.job(entry, document, entry.reading if entry.reading.model_calls else None, audit=audit)
+        outcome = yield from self.processor.read(job)
+        self.processor.keep(entry, document, outcome)
+
     def _update(self, entry: Entry, document: Document) -> Task:
         schema = self.processor.by_name.get(entry.schema or "")
         if schema is None and entry.edited:
@@ -73,73 +98,81 @@ class Reprocessor:
             yield from self._redo(entry, document, fresh=schema is None or schema.version != entry.version)
 
     def _redo(self, entry: Entry, document: Document, *, fresh: bool, audit: bool = False) -> Task:
-        job = self.processor.job(entry, document, usage_only(entry.reading) if fresh else entry.reading, audit=audit)
+        job = self.processor.job(entry, document, entry.reading.spent() if fresh else entry.reading, audit=audit)
         if len(self.processor.schemas) > 1 and entry.verdict != "accepted" and not entry.edited:
-            job = replace(job, schema=None, hints=replace(job.hints, previous=usage_only(entry.reading)))
-        outcome, generation = yield from self.processor.read(job)
+            job = replace(job, schema=None, hints=replace(job.hints, previous=entry.reading.spent()))
+        outcome = yield from self.processor.read(job)
         if outcome.schema is None and entry.schema and entry.schema not in self.processor.by_name:
             # None of this run's schemas wants it, so it stays a record of the one that did.
             backlog.set_context(self.store, entry.id, self.processor.context)
             return
         entry.verdict, entry.tried = "retry", [] if fresh else [a for a in entry.tried if a != "fallback"]
-        self.processor.keep(entry, document, outcome, generation)
+        self.processor.keep(entry, document, outcome)
 
     def _divide(self, whole: Entry, parts: list[Document]) -> Task:
         """A stack that was stored before any schema had a key to split it by."""
         read = []
         for part in parts:
             entry = Entry(whole.hash, whole.part, [page.number for page in part.pages], whole.path, whole.source)
-            read.append((entry, part, *(yield from self.processor.read(self.processor.job(entry, part, None)))))
+            read.append((entry, part, (yield from self.processor.read(self.processor.job(entry, part, None)))))
         with self.store.transaction():
             if self.store.revision(whole.id) == whole.revision:
                 data = files.original(self.store, whole)
                 duplicates.remove(self.store, whole)
-                for entry, part, outcome, generation in read:
-                    self.processor.keep(entry, part, outcome, generation, packed=pack(part), data=data)
+                for entry, part, outcome in read:
+                    self.processor.keep(entry, part, outcome, packed=pack(part), data=data)
 
     def _reread(self, entry: Entry, document: Document) -> Task:
-        outcome, generation = yield from self.processor.read(self.processor.job(entry, document, entry.reading))
+        outcome = yield from self.processor.read(self.processor.job(entry, document, entry.reading))
         # A document must not vote twice, so only new answers teach.
-        self.processor.keep(
-            entry, document, outcome, generation, learn=outcome.reading.model_calls > entry.reading.model_calls
-        )
+        self.processor.keep(entry, document, outcome, learn=outcome.reading.model_calls > entry.reading.model_calls)
 
     def _attempts(self, entry: Entry, document: Document) -> Task:
-        processor = self.processor
-        while entry.status == "retry" and processor.in_time():
+        processor, model = self.processor, self.processor.model
+        while entry.status == "retry" and not entry.reading.notes.get("open") and processor.in_time():
             attempt = next_attempt(
                 document,
                 entry.reading,
                 entry.tried,
-                vision=lambda: processor.model.vision,
-                fallback=bool(self.fallback),
+                vision=lambda: model is None or model.vision,
+                fallback=bool(processor.settings.fallback_model),
             )
             if attempt is None or attempt in entry.tried:
                 self._give_up(entry)
                 return
-            before, seen, job = entry.reading, document, None
-            if attempt == "ocr" and (fresh := self._ocr(entry)):
-                seen, job = fresh, processor.job(entry, fresh, usage_only(before))
-            elif attempt == "image" and (images := self._images(entry, document)):
-                job = processor.job(entry, document, before, images=images)
-            elif attempt == "fallback":
-                job = processor.job(entry, document, usage_only(before))
-            outcome, generation = Outcome(processor.by_name[entry.schema or ""], before), processor.registry.generation
-            better = False
-            if job:
-                model = self.fallback if attempt == "fallback" and self.fallback else processor.model
-                new, generation = yield from processor.read(job) if attempt == "ocr" else processor.ask(job, model)
-                if better := not new.crashed and len(new.reading.problems) < len(before.problems):
-                    outcome = new
-                else:
-                    for cost in ("model_calls", "prompt_tokens", "output_tokens"):
-                        setattr(before, cost, getattr(new.reading, cost))
-            packed = pack(seen) if better and seen is not document else None
-            document, revision = seen if better else document, entry.revision
+            if model is None and attempt != "ocr":
+                return
+            seen = (self._ocr(entry) if attempt == "ocr" else None) or document
+            outcome = yield from self._attempt(attempt, entry, seen, new_text=seen is not document)
+            if outcome.open:
+                return  # The new text needs the model, so the attempt is left for a run that has one.
+            revision = entry.revision
             entry.tried.append(attempt)
-            processor.keep(entry, document, outcome, generation, learn=better, packed=packed)
+            document = self._keep_better(entry, document, outcome, seen)
             if entry.revision == revision:
                 return  # A person was quicker.
+
+    def _attempt(self, attempt: Attempt, entry: Entry, document: Document, *, new_text: bool) -> Step:
+        """The reading that it gives, or the present one where it cannot be made."""
+        processor = self.processor
+        if new_text:
+            return (yield from processor.read(processor.job(entry, document, entry.reading.spent())))
+        if attempt == "image" and processor.model and (images := self._images(entry, document)):
+            job = processor.job(entry, document, entry.reading, images=images)
+            return (yield from processor.ask(job, processor.model))
+        if attempt == "fallback" and self.fallback:
+            return (yield from processor.ask(processor.job(entry, document, entry.reading.spent()), self.fallback))
+        return Outcome(processor.by_name[entry.schema or ""], entry.reading, generation=processor.registry.generation)
+
+    def _keep_better(self, entry: Entry, document: Document, new: Outcome, seen: Document) -> Document:
+        """Store the reading with fewer problems, at the cost of both. Gives the document that it was read from."""
+        if not new.crashed and len(new.reading.problems) < len(entry.reading.problems):
+            self.processor.keep(entry, seen, new, packed=None if seen is document else pack(seen))
+            return seen
+        vars(entry.reading).update({name: getattr(new.reading, name) for name in vars(Usage())})
+        old = Outcome(self.processor.by_name[entry.schema or ""], entry.reading, generation=new.generation)
+        self.processor.keep(entry, document, old, learn=False)
+        return document
 
     def _give_up(self, entry: Entry) -> None:
         with self.store.transaction():

@@ -8,9 +8,10 @@ import orjson
 
 from pipeline.document import Document
 from pipeline.errors import ServerError
-from pipeline.extract import Hints, Layouts, classify, extract, split
+from pipeline.extract import Classification, Hints, Layouts, classify, extract, split
 from pipeline.llm.model import Model
-from pipeline.record import Problem, Reading
+from pipeline.problems import problem
+from pipeline.record import Reading, add_usage
 from pipeline.schema import Schema
 
 log = logging.getLogger(__name__)
@@ -23,6 +24,8 @@ class Job:
     hints: Hints
     schema: Schema | None = None
     """Where it is settled, the document is not classified again."""
+    name: str = ""
+    """The record's id and source, for the log."""
 
 
 @dataclass
@@ -33,38 +36,47 @@ class Outcome:
     open: bool = False
     """A model would have been asked."""
     crashed: bool = False
+    generation: int = 0
+    """Of the layouts that it rests on."""
 
 
 def process(job: Job, layouts: Mapping[str, Layouts], model: Model | None) -> Outcome:
     """Classify and extract. Raises only ServerError: any other fault costs this document alone."""
-    schema, previous = job.schema, job.hints.previous
+    found, previous = Classification(job.schema), job.hints.previous
     try:
-        if schema is None:
-            verdict = classify(job.document, job.schemas, model)
-            schema, spent = verdict.schema, usage_only(previous)
-            spent.model_calls += verdict.model_calls
-            spent.prompt_tokens += verdict.prompt_tokens
-            spent.output_tokens += verdict.output_tokens
-            if verdict.model_calls and model:
-                spent.model = model.name
-            if schema is None or (verdict.open and model is None):
-                spent.problems = [{"field": None, "message": verdict.reason}]
-                return Outcome(None, spent, verdict.open and model is None)
-            if verdict.model_calls:
-                previous = spent
-        reading = extract(job.document, schema, layouts.get(schema.name), model, replace(job.hints, previous=previous))
-        if reading.notes.get("stray"):
-            problem: Problem = {"field": None, "message": f"The model says that it is no {schema.name}."}
-            return Outcome(None, replace(usage_only(reading), problems=[problem]))
-        orjson.dumps(reading)  # What cannot be stored must fail here, and not in the transaction.
-        return Outcome(schema, reading, model is None and bool(reading.notes.get("open")))
+        if job.schema is None:
+            found = classify(job.document, job.schemas, model)
+            previous = _after_classifying(previous, found, model)
+        if found.schema is None:
+            return Outcome(None, replace(usage_only(previous), problems=[problem("no_schema", cause=found.reason)]))
+        hints = replace(job.hints, previous=previous)
+        reading = extract(job.document, found.schema, layouts.get(found.schema.name), model, hints)
+        return _outcome(found.schema, reading, found, has_model=model is not None)
     except ServerError:
         raise
     except Exception as error:
         log.debug("Extraction raised an error.", exc_info=True)
-        message = f"Reading it raised {type(error).__name__}: {error}. Check the schema's validators, then retry it."
-        reading = replace(usage_only(previous), problems=[{"field": None, "message": message}])
-        return Outcome(schema or job.schemas[0], reading, crashed=True)
+        problems = [problem("crashed", cause=f"{type(error).__name__}: {error}")]
+        return Outcome(found.schema or job.schemas[0], replace(usage_only(previous), problems=problems), crashed=True)
+
+
+def _after_classifying(previous: Reading | None, found: Classification, model: Model | None) -> Reading | None:
+    """The reading to go on from, with what classifying cost."""
+    if not (model and found.model_calls):
+        return previous
+    spent = replace(usage_only(previous), model=model.name)
+    add_usage(spent, found)
+    return spent
+
+
+def _outcome(schema: Schema, reading: Reading, found: Classification, *, has_model: bool) -> Outcome:
+    if reading.notes.get("stray"):
+        return Outcome(None, replace(reading.spent(), problems=[problem("other_type", schema=schema.name)]))
+    if found.open and not has_model:  # The likeliest schema gives its best values meanwhile.
+        reading.notes["open"] = reading.notes["unsorted"] = True
+        reading.problems.insert(0, problem("type_unknown", cause=found.reason))
+    orjson.dumps(reading)  # What cannot be stored must fail here, and not in the transaction.
+    return Outcome(schema, reading, not has_model and bool(reading.notes.get("open")))
 
 
 def split_stack(document: Document, schemas: list[Schema]) -> list[Document]:
@@ -77,12 +89,4 @@ def split_stack(document: Document, schemas: list[Schema]) -> list[Document]:
 
 
 def usage_only(reading: Reading | None) -> Reading:
-    """Only what a reading has cost, so that none of its answers is used again."""
-    if reading is None:
-        return Reading()
-    return Reading(
-        model=reading.model,
-        model_calls=reading.model_calls,
-        prompt_tokens=reading.prompt_tokens,
-        output_tokens=reading.output_tokens,
-    )
+    return reading.spent() if reading else Reading()
