@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import date
 
+from pipeline import words
 from pipeline.values import cldr
 from pipeline.values.base import Conventions, Found, Order
 
@@ -34,7 +35,7 @@ _NAMED = [
     re.compile(rf"(?<!\d)(?P<year>{_YEAR})\. gada {_DAY_FIRST}", re.I),
 ]
 _HAS_NAME = re.compile(rf"\d\.?[º°]?{_GAP}{_LETTER}|{_LETTER}{_GAP}\d\d?\D{{1,5}}\d\d")
-_TO = r"\.? ?(?:-|~|to|through|thru|until|bis|au|al|a|t/m|tot) ?"
+_TO = rf"\.? ?(?:-|~|{words.either('date_range')}) ?"
 _RANGE_STARTS = [
     re.compile(rf"(?P<date>{start}){_TO}$", re.I)
     for start in (_DAY_FIRST, _MONTH_FIRST, r"(?<![\d./])(?P<day>\d\d?)\.(?P<number>\d\d?)\.", rf"(?<![\w./:-]){_DAY}")

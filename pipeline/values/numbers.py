@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from functools import cache, lru_cache
 
+from pipeline import words
 from pipeline.values.accounts import find_ibans
 from pipeline.values.base import Conventions, Found, Mark, blank
 from pipeline.values.currencies import sign_pattern
@@ -27,7 +28,7 @@ _SCALES = {
 }  # fmt: skip
 _SCALE = re.compile(rf" ?({'|'.join(_SCALES)})(?![a-z\d])", re.I | re.A)
 _TORN = re.compile(r"(?<![\d.,'] )(?<![\d.,'])(\d[\d,]{0,20}(?:\. | \.)\d\d|^\d{1,9}(?:, | ,)\d\d)$")
-_PERCENT = re.compile(r" ?(?:%|(?:per ?cent|prozent|procent|pour ?cent|por ciento)\b)", re.I)
+_PERCENT = re.compile(rf" ?(?:%|(?:{words.either('percent')})\b)", re.I)
 _WHOLE = re.compile(r"[.,](?:-{1,2}|=)(?!\d)")
 _CODE_BEFORE = re.compile(r"[A-Za-z][\d/_-]*$")
 _MAY_HIDE = re.compile(r"\d\D+\d|[A-Za-z]{2}\d\d|\d ?(?:[ap]\.?m|uhr)", re.I)

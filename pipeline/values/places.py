@@ -2,6 +2,7 @@
 
 import re
 
+from pipeline import words
 from pipeline.values import cldr
 from pipeline.values.accounts import account_countries
 
@@ -60,31 +61,24 @@ EUROPEAN = re.compile(
 )
 """A company or a street on the continent, in whichever country."""
 
-_FREQUENT = {  # Short words, and letters that few other languages use.
-    "en": ("the and of for your you with from please this is by to", ""),
-    "de": ("der die das und für mit von bis bitte wir den zum vom am Nr. Sie Ihre", "äöüß"),
-    "fr": ("le les du et pour vous votre au aux sur par une est avec à n° N°", "éèêç"),
-    "nl": ("het een van voor uw op met wij niet te bij aan", ""),
-    "es": ("el los las por para con su y", "ñ"),
-    "it": ("il di della che dei alla sono gli", ""),
-    "pt": ("da dos das não em ao são", "ãõ"),
-    "pl": ("dla się nie oraz jest", "łęąśż"),
-    "cs": ("pro dne ze při", "řěů"),
-    "sv": ("och att för av till är", "å"),
-    "da": ("og til af på er", "æø"),
-}
+_FREQUENT, _LETTERS = words.by_language("frequent"), words.by_language("letters")
+_MOST_FOR_LETTERS = 2  # A long text in any language has a few foreign names, so letters count as two words at most.
+_FEWEST_WORDS = 2  # One short word may be a name or a code.
 
 
 def language(text: str) -> str | None:
-    """Only English is counted in capitals too: Los Angeles and Van Nuys are no Spanish and no Dutch."""
-    words, lowered = set(text.split()), set(text.lower().replace(":", " ").split())
-    scores = {
-        name: len((lowered if name == "en" else words).intersection(frequent.split()))
-        + min(sum(map(text.count, letters)) // 2, 2)
-        for name, (frequent, letters) in _FREQUENT.items()
-    }
+    """The language with most of its short words in the text, if any has enough.
+
+    Only English is counted in capitals too: Los Angeles and Van Nuys are no Spanish and no Dutch.
+    """
+    printed, lowered = set(text.split()), set(text.lower().replace(":", " ").split())
+    scores = {}
+    for name, frequent in _FREQUENT.items():
+        pairs_of_letters = sum(map(text.count, _LETTERS.get(name, ()))) // 2
+        shared = (lowered if name == "en" else printed).intersection(frequent)
+        scores[name] = len(shared) + min(pairs_of_letters, _MOST_FOR_LETTERS)
     best = max(scores, key=scores.__getitem__)
-    return best if scores[best] > 1 else None
+    return best if scores[best] >= _FEWEST_WORDS else None
 
 
 def countries(text: str, language: str | None) -> set[str]:
