@@ -1,4 +1,4 @@
-"""Till receipts. The captions are in _words.py."""
+"""Till receipts. _words.py gathers the captions."""
 
 import datetime as dt
 from decimal import Decimal

@@ -12,7 +12,7 @@ LAYERS = [
     "read extract enrich store export",
     "llm problems",
     "schema values document record settings",
-    "config",
+    "config words",
     "errors",
 ]
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
-from pipeline import values
+from pipeline import values, words
 from pipeline.document import Document, Page
 from pipeline.extract.case import Case
 from pipeline.extract.index.captions import caption
@@ -15,24 +15,32 @@ from pipeline.extract.triage.type_signals import HEADING, TOP, itemised, signs, 
 from pipeline.extract.witnesses.labels import ENOUGH, fit, vocabulary
 from pipeline.schema import Field, Schema
 
-_PAGE = r"\b(?:page|seite|blatt|p[aá]g(?:ina)?|blad|folha|hoja|str(?:ana|ona)?|sida|side|sivu|oldal|sayfa)"
 _NUMBERING = re.compile(
-    rf"(?:{_PAGE}[.: ]*|^(?=\d+ ?(?:/|of) ?\d+$))(\d{{1,3}})"
-    r"(?: *(?:/|of|von|sur|de|di|van|ze?|a[vf]) *(\d{1,3}))?(?!\S)",
+    rf"(?:\b(?:{words.either('page')})[.: ]*|^(?=\d+ ?(?:/|of) ?\d+$))(\d{{1,3}})"
+    rf"(?: *(?:/|{words.either('page_of')}) *(\d{{1,3}}))?(?!\S)",
     re.IGNORECASE,
 )
 _MISREAD = str.maketrans("oilsb", "01158")
+_HEADER, _FOOTER = 12, 8  # Lines at the top and the bottom of a page, where its number is printed.
+_LETTERHEAD = 5  # Lines at the top, where a sender prints its name and address.
+_SHORTEST_WORD = 3  # Letters. Shorter words are in every letterhead.
+_SAME_LETTERHEAD = 0.5  # The share of its words that recur. The rest may be the customer's, or misread.
+_HINTS_IF_WHOLE, _HINTS_IF_PART = 1, 3  # It takes more to start a document with a page that lacks a sum or a date.
 
 
 class _Page:
+    """What one page shows of a schema: its number, letterhead, title and key."""
+
     def __init__(self, page: Page, schema: Schema) -> None:
         self.document, self.schema = Document([page]), schema
         lines = self.document.lines
-        found = (match for line in lines[:12] + lines[-8:] if (match := _NUMBERING.search(line.text)))
+        found = (match for line in lines[:_HEADER] + lines[-_FOOTER:] if (match := _NUMBERING.search(line.text)))
         numbers = ((int(match[1]), int(match[2] or 0)) for match in found)
         self.number, self.of = max(numbers, key=lambda pair: pair[0] <= pair[1], default=(0, 0))
-        self.letterhead = {word for line in lines[:5] for word in words_of(line.text) if len(word) > 2}
+        head = (word for line in lines[:_LETTERHEAD] for word in words_of(line.text))
+        self.letterhead = {word for word in head if len(word) >= _SHORTEST_WORD}
         self.title, other = signs(schema).titles(self.document)
+        self.headed = self.title.rank == HEADING
         self.attached = other.rank == HEADING and other.line < self.title.line
 
     @cached_property
@@ -55,51 +63,79 @@ class _Page:
         """Of the values that it prints under the schema's labels."""
         return {field.kind for field in signs(self.schema).labelled(self.document)}
 
+    @property
+    def whole(self) -> bool:
+        """It has a labelled sum and a labelled date, so it could be a document by itself."""
+        return {"number", "date"} <= self.kinds
+
 
 def split(document: Document, schemas: Sequence[Schema]) -> list[Document]:
     """A page stays with the document before it unless it shows that it begins another."""
     keyed = [schema for schema in schemas if schema.key]
-    if not keyed or document.xml or len(printed := [page for page in document.pages if page.lines]) < 2:
+    if not keyed or document.xml or not (starts := _first_pages(document, keyed)):
         return [document]
-    first = last = [_Page(printed[0], schema) for schema in keyed]
+    parts: list[list[Page]] = [[]]
+    for page in document.pages:
+        if page.number in starts:
+            parts.append([])
+        parts[-1].append(page)
+    return [Document(pages) for pages in parts]
+
+
+def _first_pages(document: Document, schemas: list[Schema]) -> set[int]:
+    """The numbers of the pages that begin a further document of any of the schemas."""
+    printed = [page for page in document.pages if page.lines]
+    if len(printed) < 2:
+        return set()
+    first = last = [_Page(printed[0], schema) for schema in schemas]
     starts = set()
     for page in printed[1:]:
-        views = [_Page(page, schema) for schema in keyed]
+        views = [_Page(page, schema) for schema in schemas]
         if any(map(_begins, views, first, last)):
             starts.add(page.number)
             first = views
         last = views
-    parts: list[list[Page]] = [[]]
-    for page in document.pages:
-        parts += [[]] if page.number in starts else []
-        parts[-1].append(page)
-    return [Document(pages) for pages in parts] if starts else [document]
+    return starts
 
 
 def _begins(page: _Page, first: _Page, last: _Page) -> bool:
-    """`first` and `last` are the pages at either end of the document so far."""
+    """Whether the page begins another document. `first` and `last` are the pages at either end of the one so far."""
     if page.attached:
         return False
-    follows = page.number > 1 and (page.of > 0 or page.number == last.number + 1)
-    headed = page.title.rank == HEADING
-    same_head = len(page.letterhead & (first.letterhead | last.letterhead)) > 0.5 * len(page.letterhead)
-    if follows:  # A print run may number its pages right through.
-        renewed = headed and same_head and page.document.exact and first.key not in _plain(page.document.text)
-        return renewed and bool(page.keys)
+    same_head = len(page.letterhead & (first.letterhead | last.letterhead)) > _SAME_LETTERHEAD * len(page.letterhead)
+    if page.number > 1 and (page.of > 0 or page.number == last.number + 1):
+        return same_head and _is_next_of_a_print_run(page, first)
     restarts = page.number == 1 and (last.number > 0 or not same_head)
-    whole = {"number", "date"} <= page.kinds
     if first.key in page.keys:
-        # Another sender's document with the same number, a copy, or a document of another kind that cites this one.
-        again = restarts and first.number == 1 and page.title.rank >= first.title.rank
-        other = not same_head or words_of(page.title.text) != words_of(first.title.text)
-        return (again and "date" in page.kinds) or (headed and whole and other and "number" in first.kinds)
+        return (restarts and _is_copy(page, first)) or _only_shares_the_key(page, first, same_head)
+    return _begins_without_the_key(page, first, last, same_head, restarts)
+
+
+def _is_next_of_a_print_run(page: _Page, first: _Page) -> bool:
+    """A print run may number its pages right through, with a new title and key on each document."""
+    return page.headed and page.document.exact and first.key not in _plain(page.document.text) and bool(page.keys)
+
+
+def _is_copy(page: _Page, first: _Page) -> bool:
+    return first.number == 1 and page.title.rank >= first.title.rank and "date" in page.kinds
+
+
+def _only_shares_the_key(page: _Page, first: _Page, same_head: bool) -> bool:
+    """It is another sender's document with the same number, or one of another kind that cites this one."""
+    differs = not same_head or words_of(page.title.text) != words_of(first.title.text)
+    return page.headed and page.whole and differs and "number" in first.kinds
+
+
+def _begins_without_the_key(page: _Page, first: _Page, last: _Page, same_head: bool, restarts: bool) -> bool:
+    """Another key needs one more sign of a new document. Without two keys to compare, it takes more."""
     if page.keys and first.keys:
-        return restarts or headed or same_head or (whole and (page.title.rank > 0 or page.keys[page.key] == STRONG))
+        clearly_keyed = page.title.rank > 0 or page.keys[page.key] == STRONG
+        return restarts or page.headed or same_head or (page.whole and clearly_keyed)
     if same_head and not restarts:
         return False
-    # Without two keys to compare it takes more, and most for a page that lacks a sum or a date.
-    hints = page.title.rank + restarts + bool(page.keys) + (0 < last.of == last.number) - (last.number < last.of)
-    return hints >= (1 if whole else 3)
+    ended, goes_on = 0 < last.of == last.number, last.number < last.of
+    hints = page.title.rank + restarts + bool(page.keys) + ended - goes_on
+    return hints >= (_HINTS_IF_WHOLE if page.whole else _HINTS_IF_PART)
 
 
 def testify(case: Case) -> None:

@@ -8,18 +8,22 @@ from typing import NamedTuple
 
 from pipeline import values
 from pipeline.document import Document, Line
+from pipeline.extract.index.money import AMOUNT
 from pipeline.extract.index.spans import squeeze
 from pipeline.extract.index.vocabulary import STRONG, Vocabulary
 from pipeline.extract.witnesses.labels import PARSED
 from pipeline.schema import Field, Schema
 from pipeline.schema.markers import Labels, Shape, Titles
 
-AMOUNT = re.compile(r"(?<![\d.,/])\d{1,3}(?:\d*[.,]\d\d|(?:[.,']\d{3})+(?:[.,]\d\d)?)(?![\d%]|[.,/-]\d)")
 CAPTION, HEADING = 1, 2
-TOP = 30  # Lines.
+TOP = 30  # Lines. A title or a document's number stands no lower than this.
 
 _LEADS_ON = re.compile(r"(?i):|(?:#|\bn[or°º]?\.?|\bnumber)$")
 _PHRASE = 60  # Characters. A longer cell is a sentence, and neither a title nor a caption.
+_PRICE_LENGTH = 16  # Characters. A cell this long holds more than an amount and its currency.
+_LARGER_TYPE = 1.3  # Times the height of the line's smallest cell. OCR's boxes of one size vary by less.
+_HEADING_SCORE = STRONG - 0.3  # A title with one other word at most, as each costs it 0.2.
+_CAPTION_SCORE = STRONG - 0.5  # With two at most.
 
 
 class Title(NamedTuple):
@@ -48,31 +52,35 @@ class Signs:
         self._any_title = re.compile("|".join(map(squeeze, own + never)) or "(?!)")
         self._typical = {squeeze(word) for marker in schema.declared(Labels) for word in marker.words}
         self._shapes = [re.compile(shape.pattern) for shape in schema.declared(Shape)]
-        self._fields: dict[str, list[Field]] = defaultdict(list)
-        for field in schema.fields.values():
-            labels: list[Labels] = field.markers(Labels)
-            for word in (word for marker in labels for word in marker.words + marker.weak):
-                self._fields[squeeze(word)].append(field)
+        self._fields = _fields_by_label(schema)
         keys = schema.key.fields if schema.key else ()
-        self._captions = {word for word, fields in self._fields.items() if all(f.path not in keys for f in fields)}
-        self._captions -= set(map(squeeze, own + never))
-        self._starts = {word[:end] for word in (*self._fields, *self._typical) for end in range(1, len(word) + 1)}
+        captions = {label for label, fields in self._fields.items() if all(f.path not in keys for f in fields)}
+        self._captions = captions - set(map(squeeze, own + never))
+        self._starts = _prefixes([*self._fields, *self._typical])
 
     def titles(self, document: Document) -> tuple[Title, Title]:
         """The schema's own title and a look-alike's: of each the first of the best rank, down to an own heading."""
         best = {"own": Title(), "never": Title()}
         for index, line in enumerate(document.lines[:TOP]):
-            for at, cell in enumerate(() if itemised(line) else line.cells):
-                said = words_of(cell.text) if len(cell.text) <= _PHRASE else ()
-                if self._any_title.search(joined := "".join(said)) and joined not in self._captions:
-                    label = not self._fields.keys().isdisjoint([joined, joined.removesuffix(said[-1])])
-                    for owner, score in self._titles.scores(" ".join(said)).items():
-                        rank = HEADING if score > STRONG - 0.3 and _stands_alone(line, at) else CAPTION
-                        if score > STRONG - 0.5 and rank > best[str(owner)].rank:
-                            best[str(owner)] = Title(rank, index, cell.text, label)
+            for owner, title in () if itemised(line) else self._titles_on(line, index):
+                if title.rank > best[owner].rank:
+                    best[owner] = title
             if best["own"].rank == HEADING:
                 break
         return best["own"], best["never"]
+
+    def _titles_on(self, line: Line, index: int) -> Iterator[tuple[str, Title]]:
+        """Each title on the line, after "own" or "never"."""
+        for at, cell in enumerate(line.cells):
+            said = words_of(cell.text) if len(cell.text) <= _PHRASE else ()
+            joined = "".join(said)
+            if not self._any_title.search(joined) or joined in self._captions:
+                continue
+            is_label = joined in self._fields or joined.removesuffix(said[-1]) in self._fields
+            for owner, score in self._titles.scores(" ".join(said)).items():
+                if score > _CAPTION_SCORE:
+                    rank = HEADING if score > _HEADING_SCORE and _stands_alone(line, at) else CAPTION
+                    yield str(owner), Title(rank, index, cell.text, is_label)
 
     def named(self, document: Document) -> bool:
         """Whether one of the schema's own titles occurs anywhere, if only in passing."""
@@ -92,11 +100,13 @@ class Signs:
             below = line.text
 
     def typical(self, document: Document) -> int:
+        """How many of the schema's typical words and shapes the document prints."""
         cells = (cell for line in document.lines for cell in line.cells)
         said = self._typical.intersection(phrase for cell in cells for phrase in self._phrases(cell.text))
         return len(said) + sum(bool(shape.search(document.text)) for shape in self._shapes)
 
     def _phrases(self, text: str) -> Iterator[str]:
+        """Each run of the text's words, squeezed, that a label starts with."""
         said = words_of(text)
         for start, phrase in enumerate(said, 1):
             while phrase in self._starts:
@@ -108,6 +118,19 @@ class Signs:
 signs = cache(Signs)
 
 
+def _fields_by_label(schema: Schema) -> dict[str, list[Field]]:
+    fields = defaultdict(list)
+    for field in schema.fields.values():
+        for marker in field.markers(Labels):
+            for word in marker.words + marker.weak:
+                fields[squeeze(word)].append(field)
+    return fields
+
+
+def _prefixes(labels: list[str]) -> set[str]:
+    return {label[:end] for label in labels for end in range(1, len(label) + 1)}
+
+
 def holds(text: str, field: Field) -> bool:
     """Whether a value of the field's kind is printed in the text."""
     kind = "number" if field.kind == "integer" else field.kind
@@ -116,7 +139,7 @@ def holds(text: str, field: Field) -> bool:
 
 def itemised(line: Line) -> bool:
     """It ends in a price, so what it names is an item and not this document."""
-    return len(line.cells) > 1 and len(last := line.cells[-1].text) < 16 and bool(AMOUNT.search(last))
+    return len(line.cells) > 1 and len(last := line.cells[-1].text) < _PRICE_LENGTH and bool(AMOUNT.search(last))
 
 
 def _stands_alone(line: Line, at: int) -> bool:
@@ -124,4 +147,5 @@ def _stands_alone(line: Line, at: int) -> bool:
     cell, *rest = line.cells[at:]
     heights = [other.box.bottom - other.box.top for other in line.cells]
     valued = _LEADS_ON.search(cell.text) or any(re.match(r"[:#]|\S*\d", other.text) for other in rest[:1])
-    return heights[at] > 1.3 * min(heights) or not (len(heights) > 2 or valued)
+    among_columns = len(line.cells) > 2
+    return heights[at] > _LARGER_TYPE * min(heights) or not (among_columns or valued)
