@@ -53,9 +53,10 @@ WORDING = {
     "crashed": "Reading it raised {cause}. Check the schema's validators, then retry it.",
     "held": "{cause}",
     "rejected": "{who} rejected it as not such a document.",
+    "dismissed": "{who} dismissed it.",
     "key_clash": (
         "Record {other} has the same key, but is not the same in all else. Correct the one that is wrong, "
-        "or keep both with `rowmill correct {id} --not-duplicate`."
+        "or keep both with `rowmill correct {id} --not-duplicate`, or drop this one with --duplicate."
     ),
 }
 

@@ -22,8 +22,9 @@ def correct(
     ] = None,
     out: flags.Out = None,
     accept: Annotated[bool, typer.Option("--accept", help="Vouch for the other values as they stand.")] = False,
-    reject: Annotated[bool, typer.Option("--reject", help="It is not such a document.")] = False,
+    reject: Annotated[bool, typer.Option("--reject", help="It is no such document, or cannot be read.")] = False,
     not_duplicate: Annotated[bool, typer.Option("--not-duplicate", help="Keep it, whatever its key.")] = False,
+    duplicate: Annotated[bool, typer.Option("--duplicate", help="It repeats the record that has its key.")] = False,
     undo: Annotated[bool, typer.Option("--undo", help="Take back the record's last edit.")] = False,
     who: Annotated[str | None, typer.Option(metavar="NAME", help="For the history. Default: your login.")] = None,
     schema: flags.SchemaAgain = None,
@@ -35,7 +36,16 @@ def correct(
         raise UsageError(f"{bare} is not FIELD=VALUE. Write it like total=12.50, in quotes if it has spaces.")
     typed = dict(value.split("=", 1) for value in values or ())
     done = correct_record(
-        out, id, typed, accept=accept, reject=reject, not_duplicate=not_duplicate, undo=undo, who=who, schema=schema
+        out,
+        id,
+        typed,
+        accept=accept,
+        reject=reject,
+        not_duplicate=not_duplicate,
+        duplicate=duplicate,
+        undo=undo,
+        who=who,
+        schema=schema,
     )
     show(done.record)
     count = len(done.changed)

@@ -43,6 +43,8 @@ class Entry:
     """Its layout changed after it was read."""
     rejected: bool = False
     not_duplicate: bool = False
+    confirmed_duplicate: bool = False
+    """A person said that it repeats the record that has its key, although they differ."""
     digest: str | None = None
     """Of its Document, by which the same attachment is known in two mails."""
     key: str | None = None
@@ -70,4 +72,4 @@ class Entry:
 
     @property
     def edited(self) -> bool:
-        return bool(self.fixed or self.rejected or self.not_duplicate)
+        return bool(self.fixed or self.rejected or self.not_duplicate or self.confirmed_duplicate)

@@ -1,6 +1,5 @@
 """A person as a witness. Nothing overrules what they said."""
 
-import re
 from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import replace
@@ -13,8 +12,9 @@ from pipeline.extract import conclusion
 from pipeline.extract.case import Case, Claim, Hints
 from pipeline.extract.index.spans import DocumentIndex, finder
 from pipeline.extract.validation import changed, flatten, judge, plain, validate
-from pipeline.record import Reading
+from pipeline.record import Evidence, Reading
 from pipeline.schema import Field, Schema
+from pipeline.values.typed import parse_typed, unmistakable
 
 _TRUTH = {"true": True, "yes": True, "false": False, "no": False}
 
@@ -56,9 +56,8 @@ def correct(
         cleared += [path] if value is None and raw.get(path) is not None else []
         raw[top] = _put(raw.get(top), path[len(top) + 1 :], value, path)
         fixed[top] = raw[top]
-        if value is None and field.kind in ("object", "list"):
-            evidence = {at: seen for at, seen in evidence.items() if not at.startswith(f"{top}.")}
         evidence |= {top: conclusion.evidence(None, ["person"]), path: conclusion.evidence(span, ["person"])}
+        evidence = _without(evidence, top, path) if value is None else evidence
     verdict = judge(sheet, schema, raw, fixed)
     for problem in validate(schema, raw)[1]:
         if (at := problem["field"] or "") in typed:
@@ -90,11 +89,11 @@ def _parse(sheet: DocumentIndex, field: Field, path: str, text: str) -> tuple[An
     if field.kind in ("text", "identifier"):
         return text, next(iter(sheet.locate(field.kind, text)), None)
     kind = finder(field.kind)
-    meant = values.parse(kind, text, sheet.conventions)
+    meant = parse_typed(kind, text, sheet.conventions)
     printed = [value for value in meant if sheet.locate(field.kind, value)]
     if len(meant := printed or meant) != 1:  # type: ignore[assignment]
         cause = (
-            f"may be {' or '.join(map(_unmistakable, meant))}. Type one of those"
+            f"may be {' or '.join(map(unmistakable, meant))}. Type one of those"
             if meant
             else f"is not a {kind.replace('_', ' ')}"
         )
@@ -102,9 +101,19 @@ def _parse(sheet: DocumentIndex, field: Field, path: str, text: str) -> tuple[An
     return plain(field, meant[0]), next(iter(sheet.locate(field.kind, meant[0])), None)
 
 
-def _unmistakable(value: Any) -> str:
-    """Three decimals would be taken for thousands again."""
-    return re.sub(r"(\.\d{3})$", r"\g<1>0", str(value))
+def _without(evidence: Mapping[str, Evidence], top: str, path: str) -> dict[str, Evidence]:
+    """The evidence once a list is emptied or a row removed. The rows below it move up, and keep their places."""
+    gone = path.removeprefix(f"{top}.")
+    if path != top and not gone.isdecimal():  # Only a cell was emptied.
+        return dict(evidence)
+    kept = {}
+    for at, seen in evidence.items():
+        row, dot, cell = at.removeprefix(f"{top}.").partition(".")
+        if not at.startswith(f"{top}."):
+            kept[at] = seen
+        elif gone.isdecimal() and row.isdecimal() and int(row) != int(gone):
+            kept[f"{top}.{int(row) - (int(row) > int(gone))}{dot}{cell}"] = seen
+    return kept
 
 
 def _put(items: Any, within: str, value: Any, path: str) -> Any:

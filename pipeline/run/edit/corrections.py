@@ -7,7 +7,7 @@ from pathlib import Path
 from pipeline.errors import ConflictError, StoreError, UsageError
 from pipeline.record import Record
 from pipeline.run.edit.edits import Editor
-from pipeline.run.options import Specs, load_schemas, opened
+from pipeline.run.options import Spec, Specs, load_schemas, opened
 from pipeline.run.output import exports
 from pipeline.run.output.run_files import user
 from pipeline.run.registry import stored_schema
@@ -35,7 +35,9 @@ def correct_record(
     accept: bool = False,
     reject: bool = False,
     not_duplicate: bool = False,
+    duplicate: bool = False,
     undo: bool = False,
+    read_as: Spec | None = None,
     revision: int | None = None,
     who: str | None = None,
     schema: Specs = None,
@@ -44,13 +46,14 @@ def correct_record(
 ) -> Correction:
     """Set fields to `values`, typed as they are printed, and read the layout's other records again without a model.
 
-    `accept` vouches for all other values as they stand, `reject` says that it is no such document, and `undo` takes
+    `accept` vouches for all other values as they stand, and `read_as` makes it a record of another schema. `reject`
+    says that it is no such document, `duplicate` that it repeats the accepted record with its key, and `undo` takes
     back the record's last edit. With `revision`, a record that has changed since is refused. Without `follow` the
     caller must call `follow_up`, and without `export`, `refresh_exports`.
     """
-    editing = bool(values or accept or not_duplicate)
-    if editing + reject + undo != 1:
-        raise UsageError("Give FIELD=VALUE, --accept or --not-duplicate; or --reject alone; or --undo alone.")
+    editing = any((values, accept, not_duplicate, read_as))
+    if editing + reject + duplicate + undo != 1:
+        raise UsageError("Give FIELD=VALUE, --accept or --not-duplicate; or --reject, --duplicate or --undo alone.")
     with opened(out) as (store, settings):
         editor = Editor(store, settings, load_schemas(schema), who or user())
         with store.transaction():
@@ -63,8 +66,11 @@ def correct_record(
                 editor.undo(entry)
             elif reject:
                 editor.reject(entry)
+            elif duplicate:
+                editor.confirm_duplicate(entry)
             else:
-                editor.edit(entry, values, accept=accept, not_duplicate=not_duplicate)
+                other = next(iter(load_schemas(read_as)), None)
+                editor.edit(entry, values, accept=accept, not_duplicate=not_duplicate, read_as=other)
         if follow:
             editor.follow(entry.id)
         correction = Correction(store.record(entry.id), store.revision(entry.id), editor.others(entry.id))

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import product
 from typing import Any
 
@@ -16,12 +16,15 @@ from pipeline.run.process import duplicates
 from pipeline.run.process.enrichment import EnrichmentStage
 from pipeline.run.process.processor import adopt, hints_for, waiting
 from pipeline.run.process.stages import Job, Outcome, process
-from pipeline.run.registry import Registry, announce, drop_layout, stored_schema
+from pipeline.run.registry import Registry, announce, drop_layout, keep_schemas, stored_schema
 from pipeline.schema import Schema
 from pipeline.settings import Settings
 from pipeline.store import Entry, Store, edits, keys, layouts
 
-_UNDONE = ("schema", "version", "verdict", "rejected", "not_duplicate", "key", "whole_key", "fixed")
+_UNDONE = (
+    *("schema", "version", "verdict", "key", "whole_key"),
+    *("rejected", "not_duplicate", "confirmed_duplicate", "fixed"),
+)
 """With its reading, what undoing an edit puts back."""
 
 
@@ -38,6 +41,11 @@ def starting_point(store: Store, settings: Settings, entry: Entry, document: Doc
     return _by_rules(entry, document, schema, settings, _registry(store, settings, schema)).reading
 
 
+def as_unread(entry: Entry) -> Entry:
+    """A copy of the entry without what its schema found or people set, for another schema to start from."""
+    return replace(entry, schema=None, version=None, verdict="skipped", fixed={}, reading=entry.reading.spent())
+
+
 class Editor:
     """`edit`, `reject` and `undo` are for one short transaction; what follows takes its own."""
 
@@ -48,10 +56,21 @@ class Editor:
         self.layouts: set[str] = set()
         """Those of `schema` that the edit taught."""
 
-    def edit(self, entry: Entry, values: Mapping[str, str], *, accept: bool, not_duplicate: bool) -> None:
+    def edit(
+        self,
+        entry: Entry,
+        values: Mapping[str, str],
+        *,
+        accept: bool,
+        not_duplicate: bool,
+        read_as: Schema | None = None,
+    ) -> None:
         before, old = _state(entry), entry.reading.fields
-        document, schema = document_of(self.store, entry), self._schema_of(entry)
-        entry.rejected, entry.not_duplicate = False, bool(entry.not_duplicate or not_duplicate)
+        document = document_of(self.store, entry)
+        schema = self._switch_schema(entry, read_as) if read_as else self._schema_of(entry)
+        entry.rejected = False
+        if not_duplicate:
+            entry.not_duplicate, entry.confirmed_duplicate = True, False
         fixed = dict(entry.fixed)
         if values or accept or entry.verdict == "skipped":
             reading = starting_point(self.store, self.settings, entry, document, schema)
@@ -70,15 +89,28 @@ class Editor:
                 announce(self.store)
         paths = [path for path in entry.fixed if path not in fixed or entry.fixed[path] != fixed[path]]
         changes = {path: [value_at(old, path), entry.fixed[path]] for path in paths}
-        actions = {"correct": values, "accept": accept, "not-duplicate": not_duplicate}
+        switched = before["schema"] not in (None, schema.name)
+        actions = {f"as-{schema.name}": switched, "correct": values, "accept": accept, "not-duplicate": not_duplicate}
         self._save(entry, " ".join(name for name, given in actions.items() if given), changes, before)
 
     def reject(self, entry: Entry) -> None:
+        """An unreadable file is dismissed, and keeps the reason why it could not be read."""
         before = _state(entry)
-        entry.reading.problems = [problem("rejected", who=self.who)]
-        document_of(self.store, entry)
+        if self.store.document(entry.id):
+            entry.reading.problems = [problem("rejected", who=self.who)]
+        elif not entry.rejected:
+            entry.reading.problems.insert(0, problem("dismissed", who=self.who))
         entry.rejected, entry.verdict, entry.stale = True, "skipped", False
         self._save(entry, "reject", {}, before)
+
+    def confirm_duplicate(self, entry: Entry) -> None:
+        """It stays a duplicate for as long as an accepted record has its key."""
+        if entry.verdict in ("skipped", "failed") or not (entry.duplicate_of or keys.same_key(self.store, entry)):
+            raise UsageError(f"No other accepted record has the key of {entry.source}, so it repeats none.")
+        before = _state(entry)
+        entry.not_duplicate, entry.confirmed_duplicate = False, True
+        keys.unsettle(self.store, entry.id)
+        self._save(entry, "duplicate", {}, before)
 
     def undo(self, entry: Entry) -> None:
         if (last := edits.take_back_last(self.store, entry.id)) is None:
@@ -86,6 +118,7 @@ class Editor:
         changes, before = {path: pair[::-1] for path, pair in last[0].items()}, last[1]
         if entry.not_duplicate and not before["not_duplicate"]:  # It must face the other records' keys again.
             keys.unsettle(self.store, entry.id)
+        before.setdefault("confirmed_duplicate", False)  # An edit from before there was such a thing.
         vars(entry).update({name: before[name] for name in _UNDONE}, enriched={}, enriched_by=None)
         entry.reading = Reading(**before["reading"])
         self._save(entry, "undo", changes, None)
@@ -138,6 +171,15 @@ class Editor:
     def _save(self, entry: Entry, action: str, changes: dict[str, Any], before: dict[str, Any] | None) -> None:
         self.changed += duplicates.save(self.store, entry)
         edits.add(self.store, entry.id, self.who, action, changes, before)
+
+    def _switch_schema(self, entry: Entry, schema: Schema) -> Schema:
+        """Make the entry ready to be read as this schema, which the store need not know yet."""
+        if schema.name not in self.store.schema_names():
+            keep_schemas(self.store, [schema])
+        if entry.schema not in (None, schema.name):
+            vars(entry).update(vars(as_unread(entry)))
+        self.schema = schema
+        return schema
 
     def _schema_of(self, entry: Entry) -> Schema:
         names = [entry.schema] if entry.schema else [schema.name for schema in self.given] or self.store.get("schemas")

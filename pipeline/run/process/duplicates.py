@@ -90,7 +90,8 @@ def _place(store: Store, entry: Entry) -> None:
     if entry.not_duplicate or entry.verdict in ("skipped", "failed"):
         return
     first = keys.same_document(store, entry)
-    if first := first or _first_by_key(store, entry):
+    first = first or _first_by_key(store, entry)
+    if first := first or (keys.same_key(store, entry) if entry.confirmed_duplicate else None):
         entry.status, entry.duplicate_of = "duplicate", first
     elif clash := keys.same_key(store, entry):
         entry.status, entry.clash = "retry" if entry.verdict == "retry" else "review", clash
