@@ -8,9 +8,9 @@ from typing import NamedTuple
 import pytest
 
 from pipeline.llm import hosts, names, pool
-from pipeline.llm.native import OllamaServer, adding
+from pipeline.llm.native import OllamaServer, request_extras
 from pipeline.llm.private import PrivateServer, cache
-from pipeline.llm.provisioning import supply
+from pipeline.llm.provisioning import ensure_model
 
 SMALL = "hf:HuggingFaceTB/SmolLM2-135M-Instruct"
 
@@ -51,9 +51,9 @@ def real():
         server = PrivateServer(8192, environment={"OLLAMA_MODELS": str(cache() / "test-models")})
     with closing(server):
         server.version()
-        supply(server, model)
+        ensure_model(server, model)
         if not host:  # Threads that wait for each other make a tiny model many times slower on a busy machine.
-            with adding({}, 60):
+            with request_extras({}, 60):
                 server.client.create("one-thread", from_=names.tag(model), parameters={"num_thread": 1})
             model = "one-thread"
         yield Served(server.url, model)
@@ -64,8 +64,8 @@ def qwen_standin(real):
     """The real model behind qwen3.5's renderer and parser. At the API it behaves as the default model does."""
     name = f"qwen-standin-{os.getpid()}"
     with closing(OllamaServer(real.host, 8192)) as server:
-        with adding({"renderer": "qwen3.5", "parser": "qwen3.5"}, 60):
+        with request_extras({"renderer": "qwen3.5", "parser": "qwen3.5"}, 60):
             server.client.create(name, from_=names.tag(real.model))
         yield Served(real.host, name)
-        with adding({}, 60):
+        with request_extras({}, 60):
             server.client.delete(name)

@@ -13,7 +13,7 @@ import orjson
 from pipeline.errors import ServerError
 from pipeline.llm.model import Message, ToolCall
 from pipeline.llm.native import OllamaServer
-from pipeline.llm.server import CONNECT_SECONDS, Chunk, Direct, Request, Server, arguments
+from pipeline.llm.server import CONNECT_SECONDS, Chunk, DirectTransport, Request, Server, arguments
 from pipeline.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -34,11 +34,11 @@ class OpenAIServer(Server):
         self._canary_tokens = 0
         self._secret = settings.api_key.get_secret_value().strip() if settings.api_key else ""
         headers = {b"authorization": f"Bearer {self._secret}".encode()} if self._secret else {}
-        self.http = httpx.Client(transport=Direct(url), headers=headers, trust_env=False)
+        self.http = httpx.Client(transport=DirectTransport(url), headers=headers, trust_env=False)
 
     def version(self) -> str:
         self.models()
-        if "version" not in self._beside("api/version"):
+        if "version" not in self._lookup_outside_v1("api/version"):
             return "An OpenAI-compatible server"
         if self.ollama is None:
             self.ollama = OllamaServer(self._root, self.context)
@@ -54,7 +54,7 @@ class OpenAIServer(Server):
             self.ollama.select(model)
             self.capabilities = self.ollama.capabilities
             return
-        properties = self._beside("props")  # llama.cpp has these; vLLM has max_model_len.
+        properties = self._lookup_outside_v1("props")  # llama.cpp has these; vLLM has max_model_len.
         window = (properties.get("default_generation_settings") or {}).get("n_ctx")
         self.context = window or self.models().get(model, {}).get("max_model_len") or self.context
         if (properties.get("modalities") or {}).get("vision"):
@@ -65,7 +65,7 @@ class OpenAIServer(Server):
         if self.ollama:
             self.context = self.ollama.window() or self.ollama.context
 
-    def relax(self, complaint: str) -> bool:
+    def drop_optional(self, complaint: str) -> bool:
         named = [name for name in self._optional if name in complaint]
         dropped = named or [name for name in self._optional if name in _NO_THINKING]
         self._optional = {name: value for name, value in self._optional.items() if name not in dropped}
@@ -126,15 +126,7 @@ class OpenAIServer(Server):
                 last.output_tokens = usage.get("completion_tokens") or 0
             choice = (event.get("choices") or [{}])[0]
             reason = choice.get("finish_reason") or reason
-            delta = choice.get("delta") or {}
-            for fragment in delta.get("tool_calls") or ():
-                _join(calls, fragment)
-            scored = (choice.get("logprobs") or {}).get("content") or ()
-            yield Chunk(
-                content=delta.get("content") or "",
-                thinking=delta.get("reasoning") or delta.get("reasoning_content") or "",
-                tokens=[(entry["token"], float(entry["logprob"])) for entry in scored],
-            )
+            yield _piece(choice, calls)
 
     def _was_cut(self, request: Request, last: Chunk) -> bool:
         """This protocol cannot forbid the cutting of a prompt, so the token counts must show it."""
@@ -144,7 +136,7 @@ class OpenAIServer(Server):
             return False  # This server does not count.
         return last.prompt_tokens < 0.8 * sum(len(_PIECE.findall(message.content)) for message in request.messages)
 
-    def _beside(self, path: str) -> dict[str, Any]:
+    def _lookup_outside_v1(self, path: str) -> dict[str, Any]:
         """What the server says outside /v1, where a gateway may allow nothing."""
         with suppress(ServerError):
             return self.lookup(f"{self._root}/{path}") or {}
@@ -158,6 +150,19 @@ def _events(response: httpx.Response) -> Iterator[bytes]:
         *lines, rest = (rest + block).split(b"\n")
         yield from (line[5:].strip() if line.startswith(b"data:") else b"" for line in lines if line.strip())
     yield rest.removeprefix(b"data:").strip()
+
+
+def _piece(choice: dict[str, Any], calls: list[dict[str, Any]]) -> Chunk:
+    """An event's text and scores. Its fragments of tool calls are added to `calls`."""
+    delta = choice.get("delta") or {}
+    for fragment in delta.get("tool_calls") or ():
+        _join(calls, fragment)
+    scored = (choice.get("logprobs") or {}).get("content") or ()
+    return Chunk(
+        content=delta.get("content") or "",
+        thinking=delta.get("reasoning") or delta.get("reasoning_content") or "",
+        tokens=[(entry["token"], float(entry["logprob"])) for entry in scored],
+    )
 
 
 def _join(calls: list[dict[str, Any]], fragment: dict[str, Any]) -> None:

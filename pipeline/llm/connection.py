@@ -13,7 +13,7 @@ from pipeline.errors import AnswerError, ServerError
 from pipeline.llm import hosts, names
 from pipeline.llm.model import Answer, Listener, Message
 from pipeline.llm.pool import Pool
-from pipeline.llm.provisioning import supply
+from pipeline.llm.provisioning import ensure_model
 from pipeline.llm.server import GrammarError, Request, Server
 from pipeline.settings import Settings
 
@@ -29,7 +29,7 @@ _CONTROL = re.compile(
 )
 
 
-def defuse(text: str) -> str:
+def escape_control_tokens(text: str) -> str:
     """Put a blank into text that a server would take for a control token or for an image's place."""
     return _CONTROL.sub(r"\g<0> ", text.encode(errors="replace").decode())
 
@@ -50,7 +50,7 @@ class Connection:
     @property
     def concurrency(self) -> int:
         """How many threads are worth using now. It grows as servers show what they serve at once, and contacts none."""
-        return self._pool.places if self._pool else max(len(self._urls), 1)
+        return self._pool.capacity if self._pool else max(len(self._urls), 1)
 
     @property
     def name(self) -> str:
@@ -75,7 +75,10 @@ class Connection:
         if images and not self.vision:
             raise AnswerError(f"{self.name} cannot read images.")
         # Ollama takes an empty prompt for a request to load the model, and a limit below 1 for none.
-        messages = [Message("system", defuse(system)), Message("user", defuse(prompt) or " ")]
+        messages = [
+            Message("system", escape_control_tokens(system)),
+            Message("user", escape_control_tokens(prompt) or " "),
+        ]
         try:
             whole = self._open().ask(Request(messages, max(max_tokens, 1), format, images))
         except GrammarError as error:
@@ -94,9 +97,9 @@ class Connection:
         safe = [
             replace(
                 message,
-                content=defuse(message.content),
-                thinking=defuse(message.thinking),
-                calls=tuple(replace(call, arguments=defuse(call.arguments)) for call in message.calls),
+                content=escape_control_tokens(message.content),
+                thinking=escape_control_tokens(message.thinking),
+                calls=tuple(replace(call, arguments=escape_control_tokens(call.arguments)) for call in message.calls),
             )
             for message in messages
         ]
@@ -125,6 +128,6 @@ class Connection:
         server.version()
         with self._choosing:  # Where no model was named, the first server to answer chooses for all.
             if self._name is None:
-                self._name = supply(server, None)
+                self._name = ensure_model(server, None)
                 return
-        supply(server, self._name)
+        ensure_model(server, self._name)

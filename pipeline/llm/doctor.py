@@ -10,7 +10,7 @@ from pipeline.llm.compatible import OpenAIServer
 from pipeline.llm.exchange import Exchange
 from pipeline.llm.logprobs import Scoring
 from pipeline.llm.model import Message
-from pipeline.llm.provisioning import as_ollama, supply
+from pipeline.llm.provisioning import as_ollama, ensure_model
 from pipeline.llm.server import Fault, Request, Server
 from pipeline.settings import Settings
 
@@ -46,13 +46,13 @@ def checks(settings: Settings, *, used: str | None = None) -> Iterator[Check]:
     """The same checks for each server. `used` is as for `connect`."""
     for server in hosts.servers(hosts.named(settings), settings, install=False):
         with closing(server):
-            yield from _Examination(server, settings.model or used, settings.context).run()
+            yield from _ServerChecks(server, settings.model or used, settings.context).run()
 
 
-class _Examination:
+class _ServerChecks:
     def __init__(self, server: Server, name: str | None, context: int) -> None:
         self._server, self._name, self._context = server, name, context
-        self._line = Exchange(server)
+        self._exchange = Exchange(server)
         self._enforces = False
 
     def run(self) -> Iterator[Check]:
@@ -87,25 +87,25 @@ class _Examination:
     def _model(self) -> tuple[bool, str]:
         if self._name:
             names.check(self._name)
-        name = supply(self._server, self._name, fetch=False)
+        name = ensure_model(self._server, self._name, fetch=False)
         if isinstance(self._server, OpenAIServer) and not self._server.ollama:
             return True, f"{name}. Where this server sends its requests cannot be checked."
         return True, f"{name}, which is not a cloud model"
 
     def _plain(self) -> tuple[bool, str]:
-        answer, _ = self._line.adapt(_GREETING)
+        answer, _ = self._exchange.ask_compatibly(_GREETING)
         text = " ".join(answer.content.split())
         return True, repr(text[:60])
 
     def _format(self) -> tuple[bool, str]:
-        self._line.prove()
+        self._exchange.run_canary()
         self._enforces = True
         return True, "It wrote a constant that only the schema holds."
 
     def _scoring(self) -> tuple[bool, str]:
         if not self._enforces:
             return False, "They cannot be tested where `format` is not enforced."
-        return self._line.scoring is Scoring.BEFORE_MASK, f"The server {self._line.scoring.value}."
+        return self._exchange.scoring is Scoring.BEFORE_MASK, f"The server {self._exchange.scoring.value}."
 
     def _processor(self) -> tuple[bool, str]:
         ollama = as_ollama(self._server)
@@ -119,7 +119,7 @@ class _Examination:
         return False, f"The model runs {share:.0%} on the GPU, and the rest on the CPU."
 
     def _tools(self) -> tuple[bool, str]:
-        calls = self._line.ask(_WEATHER).calls
+        calls = self._exchange.ask(_WEATHER).calls
         if not any(call.name == "get_weather" for call in calls):
             return False, "It did not call the tool that it was offered."
         return True, f"It called {calls[0].name} with {calls[0].arguments[:60]}."

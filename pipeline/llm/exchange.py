@@ -12,7 +12,7 @@ import orjson
 from pipeline.errors import AnswerError, ServerError
 from pipeline.llm.logprobs import Scoring, TokenScores
 from pipeline.llm.model import Listener, Message
-from pipeline.llm.server import Chunk, Fault, Hung, RefusalError, Request, Server
+from pipeline.llm.server import Chunk, Fault, RefusalError, Request, Server, TimedOut
 
 LOAD_SECONDS = 300.0
 """For a server's first answer, which loads the model."""
@@ -20,13 +20,13 @@ BASE_SECONDS = 120.0
 """For any later one, before its tokens are counted in."""
 MARGIN = 3
 
-_SECRET = {"canary": "k7-heron"}
+_CONSTANT = {"canary": "k7-heron"}
 CANARY = Request(
     [Message("system", "Be brief."), Message("user", "Say hello.")],
     max_tokens=128,
     format={
         "type": "object",
-        "properties": {"canary": {"type": "string", "const": _SECRET["canary"]}},
+        "properties": {"canary": {"type": "string", "const": _CONSTANT["canary"]}},
         "required": ["canary"],
     },
 )
@@ -55,13 +55,13 @@ class Exchange:
             return LOAD_SECONDS
         return BASE_SECONDS + MARGIN * max(self._token_seconds) * tokens
 
-    def prove(self) -> None:
+    def run_canary(self) -> None:
         """Ask for a constant that the prompt never mentions. Only an enforced `format` can produce it.
 
         The model cannot have meant to write it, so its score also shows whether the server's scores are the model's.
         """
         try:
-            answer, scores = self.adapt(CANARY, lambda text: orjson.loads(text) == _SECRET)
+            answer, scores = self.ask_compatibly(CANARY, lambda text: orjson.loads(text) == _CONSTANT)
         except RefusalError as error:
             raise ServerError(f"{error} Check that it serves a chat model called {self.server.model}.") from None
         except AnswerError as error:
@@ -69,10 +69,10 @@ class Exchange:
                 f"{self.server.model} at {self.server.url} was not seen to enforce `format`, so it gets no document. "
                 f"{error} Use a GGUF model (not MLX) and a recent server; for Ollama, a host without /v1."
             ) from None
-        self.scoring = scores.kind(_SECRET["canary"])
+        self.scoring = scores.kind(_CONSTANT["canary"])
         self.server.loaded(answer)
 
-    def adapt(self, request: Request, right: Callable[[str], bool] = bool) -> tuple[Chunk, TokenScores]:
+    def ask_compatibly(self, request: Request, right: Callable[[str], bool] = bool) -> tuple[Chunk, TokenScores]:
         """Ask until the answer is right, dropping the optional fields that this server may dislike."""
         while True:
             try:
@@ -81,7 +81,7 @@ class Exchange:
                     return answer, scores
                 raise AnswerError(f"It answered {answer.content[:80]!r}.")
             except AnswerError as error:
-                if not self.server.relax(str(error)):
+                if not self.server.drop_optional(str(error)):
                     raise
 
     def ask(self, request: Request, listener: Listener | None = None) -> Chunk:
@@ -120,7 +120,7 @@ class Exchange:
                     if self._closed:
                         raise ServerError("The connection to the model was closed.")
                     if time.monotonic() > started + 2 * seconds:
-                        raise Hung(f"{self.server.url} did not finish its answer in time")
+                        raise TimedOut(f"{self.server.url} did not finish its answer in time")
                     if chunk.content or chunk.thinking or chunk.calls:
                         pieces += 1
                         first = first or self._begin()

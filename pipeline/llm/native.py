@@ -12,23 +12,23 @@ import orjson
 
 from pipeline.errors import ServerError
 from pipeline.llm.model import Message, ToolCall
-from pipeline.llm.server import CONNECT_SECONDS, Chunk, Direct, Request, Server, arguments
+from pipeline.llm.server import CONNECT_SECONDS, Chunk, DirectTransport, Request, Server, arguments
 
 KEEP_ALIVE = "15m"
 DRAFTS_FROM = "0.30.0"
 """From this version a model may ask for speculative decoding, which leaves most tokens without a score."""
 
-_added: ContextVar[tuple[dict[str, Any], float]] = ContextVar("added")
+_extras: ContextVar[tuple[dict[str, Any], float]] = ContextVar("extras")
 
 
 @contextmanager
-def adding(fields: dict[str, Any], seconds: float) -> Iterator[None]:
+def request_extras(fields: dict[str, Any], seconds: float) -> Iterator[None]:
     """Give this thread's requests the fields and the time limit that the ollama package has no argument for."""
-    token = _added.set((fields, seconds))
+    token = _extras.set((fields, seconds))
     try:
         yield
     finally:
-        _added.reset(token)
+        _extras.reset(token)
 
 
 class _Escaped(httpx.SyncByteStream):
@@ -49,7 +49,7 @@ class _Transport(httpx.BaseTransport):
         self._inner = inner
 
     def handle_request(self, request: httpx.Request) -> httpx.Response:
-        fields, seconds = _added.get()
+        fields, seconds = _extras.get()
         request.headers.pop("authorization", None)  # The package sends OLLAMA_API_KEY to any host.
         request.headers["accept-encoding"] = "identity"
         if fields:
@@ -68,7 +68,7 @@ class OllamaServer(Server):
         self.context = self._num_ctx = context
         self.release = ""
         """Its version number, once `version` has been called."""
-        direct = Direct(url)
+        direct = DirectTransport(url)
         self.http = httpx.Client(transport=direct, trust_env=False)  # For the fields that the package drops.
         self.client = ollama.Client(url, transport=_Transport(direct), trust_env=False, follow_redirects=False)
 
@@ -83,6 +83,10 @@ class OllamaServer(Server):
         """Whether it is this version or a later one. A build from source calls itself 0.0.0, and counts as new."""
         mine, other = ([int(number) for number in re.findall(r"\d+", each)[:3]] for each in (self.release, release))
         return mine >= other or not any(mine)
+
+    def upgrade(self) -> bool:
+        """Restart as a newer version. False if there is none, or if this server is not ours to change."""
+        return False
 
     def show(self, model: str) -> dict[str, Any] | None:
         return self.lookup(f"{self.url}/api/show", {"model": model})
@@ -151,7 +155,7 @@ class OllamaServer(Server):
                 **common,
             )
         with self.translated():
-            with adding(fields, seconds):
+            with request_extras(fields, seconds):
                 part = next(parts, None)
             while part is not None:
                 yield _chunk(part)

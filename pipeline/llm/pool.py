@@ -13,7 +13,7 @@ import stamina
 from pipeline.errors import AnswerError, ServerError
 from pipeline.llm.exchange import Exchange
 from pipeline.llm.model import Listener
-from pipeline.llm.server import Chunk, Fault, Hung, Request, Server, Unavailable
+from pipeline.llm.server import Chunk, Fault, Request, Server, TimedOut, Unavailable
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +31,7 @@ T = TypeVar("T")
 
 @dataclass(eq=False)
 class _Member:
-    line: Exchange
+    exchange: Exchange
     up: bool = False
     checking: bool = False
     checked: float = float("-inf")
@@ -45,19 +45,19 @@ class _Member:
     """Whose prompt it has cached."""
 
     @property
-    def places(self) -> int:
-        trial = self.until_trial <= 0 or self.line.slots >= self.tried
-        return min(self.line.slots + trial, MOST_SLOTS)
+    def capacity(self) -> int:
+        trial = self.until_trial <= 0 or self.exchange.slots >= self.tried
+        return min(self.exchange.slots + trial, MOST_SLOTS)
 
     @property
     def free(self) -> bool:
-        return self.up and self.busy < self.places
+        return self.up and self.busy < self.capacity
 
     def occupy(self, thread: int) -> None:
         self.busy += 1
         self.thread = thread
         self.until_trial -= 1
-        if self.busy > self.line.slots:
+        if self.busy > self.exchange.slots:
             if self.until_trial < 0:
                 self.trial_gap = min(2 * self.trial_gap, TRIAL_GAPS[1])
             self.until_trial, self.tried = self.trial_gap, self.busy
@@ -77,9 +77,9 @@ class Pool:
         self._closed = False
 
     @property
-    def places(self) -> int:
+    def capacity(self) -> int:
         """How many requests could be under way now."""
-        return max(1, sum(member.places if member.up else member.error is None for member in self._members))
+        return max(1, sum(member.capacity if member.up else member.error is None for member in self._members))
 
     def servers(self) -> list[Server]:
         """Those that have passed the canary, once there is one."""
@@ -87,9 +87,9 @@ class Pool:
         def ready() -> list[Server]:
             with self._changed:
                 self._wait(lambda: any(member.up for member in self._members))
-                return [member.line.server for member in self._members if member.up]
+                return [member.exchange.server for member in self._members if member.up]
 
-        return self._patiently(ready)
+        return self._with_retries(ready)
 
     def ask(self, request: Request, listener: Listener | None = None) -> Chunk:
         crashes: list[Fault] = []
@@ -102,24 +102,24 @@ class Pool:
                 pass
             return answer
 
-        return self._patiently(attempt)
+        return self._with_retries(attempt)
 
     def close(self) -> None:
         with self._changed:
             self._closed = True
             self._changed.notify_all()
         for member in self._members:
-            member.line.close()
+            member.exchange.close()
 
     def _send(self, request: Request, listener: Listener | None, crashes: list[Fault]) -> Chunk | None:
         """None if the server was full of our own requests, so that this one must queue again."""
         member = self._take()
         try:
-            return member.line.ask(request, listener)
+            return member.exchange.ask(request, listener)
         except Fault as fault:
             if isinstance(fault, Unavailable):
                 if (others := member.busy - 1) > 0:
-                    member.line.slots, member.tried, member.until_trial = others, others + 1, member.trial_gap
+                    member.exchange.slots, member.tried, member.until_trial = others, others + 1, member.trial_gap
                     return None
             elif self._answers_probe(member):
                 raise AnswerError(f"{fault}.") from None
@@ -132,7 +132,7 @@ class Pool:
                 member.busy -= 1
                 self._changed.notify_all()
 
-    def _patiently(self, action: Callable[[], T]) -> T:
+    def _with_retries(self, action: Callable[[], T]) -> T:
         attempts = 1 if self._gave_up else ATTEMPTS + len(self._members) - 1
         retrying = stamina.retry(
             on=self._backoff,
@@ -153,7 +153,7 @@ class Pool:
             return False
         if any(member.up for member in self._members):
             return 0.001  # Another server can take it now.
-        return not all(isinstance(member.error, Hung | ServerError) for member in self._members)  # Waited already.
+        return not all(isinstance(member.error, TimedOut | ServerError) for member in self._members)  # Waited already.
 
     def _take(self) -> _Member:
         """A place on the freest server. First come, first served."""
@@ -167,7 +167,7 @@ class Pool:
                 self._changed.notify_all()
             member = min(
                 (member for member in self._members if member.free),
-                key=lambda member: (member.busy / member.line.slots, member.thread != me),
+                key=lambda member: (member.busy / member.exchange.slots, member.thread != me),
             )
             member.occupy(me)
             return member
@@ -176,28 +176,35 @@ class Pool:
         """With the lock held, wait until `done`, and meanwhile check on absent servers. Raises if all are absent."""
         began = time.monotonic()
         while not self._closed:
-            any_up = any(member.up for member in self._members)
-            due = time.monotonic() - RECHECK_SECONDS if any_up else began
-            for member in self._members:
-                refused = isinstance(member.error, ServerError)
-                if not (member.up or member.checking or refused) and member.checked < due:
-                    member.checking = True
-                    threading.Thread(target=self._admit, args=(member,), daemon=True).start()
+            self._check_absent(began)
             if done():
                 return
-            if not any_up and not any(member.checking for member in self._members):
-                errors = [member.error for member in self._members]
-                if all(isinstance(error, ServerError) for error in errors):
-                    raise ServerError(" ".join(map(str, errors)))
-                raise Unavailable("; ".join(str(error).rstrip(".") for error in errors))
+            if not any(member.up or member.checking for member in self._members):
+                raise self._no_server()
             self._changed.wait(RECHECK_SECONDS)
         raise ServerError("The connection to the model was closed.")
 
-    def _admit(self, member: _Member) -> None:
-        server, error = member.line.server, None
+    def _check_absent(self, began: float) -> None:
+        """Start a check of each absent server that is due one. With none up, each is checked once since `began`."""
+        due = time.monotonic() - RECHECK_SECONDS if any(member.up for member in self._members) else began
+        for member in self._members:
+            refused = isinstance(member.error, ServerError)
+            if not (member.up or member.checking or refused) and member.checked < due:
+                member.checking = True
+                threading.Thread(target=self._check, args=(member,), daemon=True).start()
+
+    def _no_server(self) -> Exception:
+        """`Unavailable` if waiting may bring one back."""
+        errors = [member.error for member in self._members]
+        if all(isinstance(error, ServerError) for error in errors):
+            return ServerError(" ".join(map(str, errors)))
+        return Unavailable("; ".join(str(error).rstrip(".") for error in errors))
+
+    def _check(self, member: _Member) -> None:
+        server, error = member.exchange.server, None
         try:
             self._prepare(server)
-            member.line.prove()
+            member.exchange.run_canary()
         except (Fault, ServerError) as failure:
             error = failure
         except Exception as failure:  # This thread has no caller, and those who wait for it must hear.
@@ -215,7 +222,7 @@ class Pool:
         if self._closed or not member.up:
             return False
         try:
-            member.line.prove()
+            member.exchange.run_canary()
         except (Fault, ServerError):
             return False
         return True

@@ -8,15 +8,22 @@ import socket
 import subprocess
 import sys
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import stamina
 from filelock import FileLock
 from platformdirs import user_cache_path
 
 from pipeline.errors import ServerError
+from pipeline.llm import names
 from pipeline.llm.native import OllamaServer
 from pipeline.llm.server import Unavailable
+
+if TYPE_CHECKING:
+    from rattler import RepoDataRecord
 
 log = logging.getLogger(__name__)
 
@@ -35,28 +42,64 @@ def program(*, install: bool) -> str:
     if found := shutil.which("ollama"):
         return found
     prefix = cache() / "ollama"
-    complete = prefix / "complete"
     with FileLock(cache() / "ollama.lock"):
-        if not complete.exists():
+        if not (prefix / "complete").exists():
             if not install:
                 raise ServerError("Ollama is neither running nor installed. `rowmill extract` will install it.")
             log.info("Ollama is not installed. Installing it from conda-forge into %s.", prefix)
-            try:
-                asyncio.run(_install(prefix))
-            except Exception as error:  # Rattler's errors share no base class.
-                raise ServerError(f"Ollama could not be installed ({error}). {_BY_HAND}") from error
-            complete.touch()
+            _install(_packages())
     folders = os.pathsep.join(str(prefix / folder) for folder in ("bin", "Library/bin", "Scripts"))
     if found := shutil.which("ollama", path=folders):
         return found
     raise ServerError(f"The Ollama in {prefix} is damaged. Delete that folder and run again.")
 
 
-async def _install(prefix: Path) -> None:
+def _packages() -> "list[RepoDataRecord]":
+    """The newest Ollama for this machine, with what it needs. conda-forge gives a CUDA build only when asked for one.
+
+    Its newest CUDA build for an older driver may be too old for the default model, and then the CPU build is taken.
+    """
+    import rattler
+    from rattler.exceptions import SolverError
+
+    with _install_errors():
+        machine = [each.into_generic() for each in rattler.VirtualPackage.detect()]
+        packages = asyncio.run(rattler.solve(["conda-forge"], ["ollama"], virtual_packages=machine))
+        if any(each.name.normalized == "__cuda" for each in machine):
+            oldest = min(rattler.Version(_release(packages)), rattler.Version(names.DEFAULT_NEEDS))
+            try:
+                return asyncio.run(
+                    rattler.solve(["conda-forge"], [f"ollama >={oldest} cuda*"], virtual_packages=machine)
+                )
+            except SolverError:
+                log.warning(
+                    "conda-forge has no recent Ollama for this GPU, so the model will run on the CPU. "
+                    "To use the GPU, install Ollama from https://ollama.com/download."
+                )
+        return packages
+
+
+def _release(packages: "list[RepoDataRecord]") -> str:
+    return next(str(package.version) for package in packages if package.name.normalized == "ollama")
+
+
+def _install(packages: "list[RepoDataRecord]") -> None:
+    """Hold the lock while calling this."""
     import rattler
 
-    records = await rattler.solve(["conda-forge"], ["ollama"], virtual_packages=rattler.VirtualPackage.detect())
-    await rattler.install(records, target_prefix=prefix, show_progress=sys.stderr.isatty())
+    complete = cache() / "ollama" / "complete"
+    complete.unlink(missing_ok=True)
+    with _install_errors():
+        asyncio.run(rattler.install(packages, target_prefix=complete.parent, show_progress=sys.stderr.isatty()))
+    complete.touch()
+
+
+@contextmanager
+def _install_errors() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # Rattler's errors share no base class.
+        raise ServerError(f"Ollama could not be installed ({error}). {_BY_HAND}") from error
 
 
 class PrivateServer(OllamaServer):
@@ -77,12 +120,30 @@ class PrivateServer(OllamaServer):
             self._start()
         return super().version()
 
+    def upgrade(self) -> bool:
+        """Only the copy in our cache folder is replaced, never the user's own."""
+        if shutil.which("ollama"):
+            return False
+        with FileLock(cache() / "ollama.lock"):
+            packages = _packages()
+            if self.at_least(_release(packages)):
+                return False
+            log.info("Upgrading Rowmill's own Ollama from %s to %s.", self.release, _release(packages))
+            self._stop()
+            _install(packages)
+        self.version()
+        return True
+
     def close(self) -> None:
+        self._closed = True
+        self._stop()
+        super().close()
+
+    def _stop(self) -> None:
         with self._lock:
-            self._closed = True
             if self._supervisor:
                 self._supervisor.communicate(b"\n")  # Closing the pipe is not enough: a forked child may hold it too.
-        super().close()
+                self._supervisor = None
 
     def _start(self) -> None:
         command = [sys.executable, "-I", str(Path(__file__).with_name("supervisor.py")), program(install=self._install)]

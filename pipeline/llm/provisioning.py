@@ -12,13 +12,13 @@ from pipeline.errors import ServerError
 from pipeline.llm import names
 from pipeline.llm.compatible import OpenAIServer
 from pipeline.llm.huggingface import import_model
-from pipeline.llm.native import OllamaServer, adding
+from pipeline.llm.native import OllamaServer, request_extras
 from pipeline.llm.server import Server
 
 log = logging.getLogger(__name__)
 
 REGISTRY_SECONDS = 45.0
-GLANCE_SECONDS = 4.0
+RECHECK_SECONDS = 4.0
 """For the registry, when the fallback is there already."""
 DOWNLOAD_SECONDS = 900.0
 """The longest silence within a download. Checking a large file's digest is silent."""
@@ -28,29 +28,33 @@ class RegistryError(ServerError):
     """Ollama's registry cannot be reached."""
 
 
+class OutdatedError(ServerError):
+    """The registry gives this model only to a newer Ollama."""
+
+
 def as_ollama(server: Server) -> OllamaServer | None:
     """Ollama's own API on this server, if it is an Ollama."""
     found = server.ollama if isinstance(server, OpenAIServer) else server
     return found if isinstance(found, OllamaServer) else None
 
 
-def supply(server: Server, name: str | None, *, fetch: bool = True) -> str:
+def ensure_model(server: Server, name: str | None, *, fetch: bool = True) -> str:
     """Select the named model on this server, or else the default one, and return its name."""
-    store = as_ollama(server)
-    if store is None:
+    api = as_ollama(server)
+    if api is None:
         name = name or _served(server)
         names.check(name)
         server.select(name)
         return name
     if name is None:
-        name = _default(store, fetch)
-    if fetch and store.show(names.tag(name)) is None:
+        name = _default(api, fetch)
+    if fetch and api.show(names.tag(name)) is None:
         if name.startswith("hf:"):
-            import_model(store, name)
+            import_model(api, name)
         else:
-            pull(store, name, REGISTRY_SECONDS)
-    elif name.startswith("hf:") and store.show(names.tag(name)) is None:
-        raise ServerError(f"{name} has not been imported into {store.url} yet.")
+            pull(api, name, REGISTRY_SECONDS)
+    elif name.startswith("hf:") and api.show(names.tag(name)) is None:
+        raise ServerError(f"{name} has not been imported into {api.url} yet.")
     server.select(names.tag(name))
     return name
 
@@ -64,14 +68,14 @@ def _served(server: Server) -> str:
     raise ServerError(f"Name a model with --model. {server.url} lists: {', '.join(served[:20]) or 'none'}.")
 
 
-def _default(store: OllamaServer, fetch: bool) -> str:
-    if store.show(names.DEFAULT) is not None:
+def _default(api: OllamaServer, fetch: bool) -> str:
+    if api.show(names.DEFAULT) is not None:
         return names.DEFAULT
-    imported = store.show(names.tag(names.FALLBACK)) is not None
+    imported = api.show(names.tag(names.FALLBACK)) is not None
     if not fetch:
         return names.FALLBACK if imported else names.DEFAULT
     try:
-        pull(store, names.DEFAULT, GLANCE_SECONDS if imported else REGISTRY_SECONDS)
+        pull(api, names.DEFAULT, RECHECK_SECONDS if imported else REGISTRY_SECONDS)
     except RegistryError:
         log.warning(
             "Ollama's registry cannot be reached, so %s cannot be pulled. Using %s from huggingface.co instead. "
@@ -83,15 +87,24 @@ def _default(store: OllamaServer, fetch: bool) -> str:
     return names.DEFAULT
 
 
-def pull(store: OllamaServer, name: str, seconds: float) -> None:
+def pull(api: OllamaServer, name: str, seconds: float) -> None:
     """`seconds` is how long the registry has to show that it is there."""
-    log.info("Pulling %s into %s.", name, store.url)
+    try:
+        _pull(api, name, seconds)
+    except OutdatedError:
+        if not api.upgrade():
+            raise
+        _pull(api, name, seconds)
+
+
+def _pull(api: OllamaServer, name: str, seconds: float) -> None:
+    log.info("Pulling %s into %s.", name, api.url)
     layers: dict[str, tuple[int, int]] = {}
-    with store.translated(), tqdm(desc=name, unit="B", unit_scale=True, delay=0.5, disable=None) as bar:
+    with api.translated(), tqdm(desc=name, unit="B", unit_scale=True, delay=0.5, disable=None) as bar:
         for silence in (seconds, DOWNLOAD_SECONDS):
             try:
-                with adding({}, silence):
-                    for step in store.client.pull(name, stream=True):
+                with request_extras({}, silence):
+                    for step in api.client.pull(name, stream=True):
                         if step.digest and step.total:
                             layers[step.digest] = (step.completed or 0, step.total)
                             _show(bar, name, *map(sum, zip(*layers.values(), strict=True)))
@@ -102,6 +115,8 @@ def pull(store: OllamaServer, name: str, seconds: float) -> None:
             except ollama.ResponseError as error:
                 if error.status_code == 503:
                     raise
+                if error.status_code == 412 or re.search(r"manifest: 412|newer version", str(error.error)):
+                    raise _outdated(api, name) from None
                 raise _failure(name, str(error.error), reached=bool(layers)) from None
     raise _failure(name, "the download stalled", reached=True)
 
@@ -116,11 +131,21 @@ def _show(bar: "tqdm[Any]", name: str, done: int, total: int) -> None:
         log.info("%s: %d of %d MB.", name, done // 10**6, total // 10**6)
 
 
+def _outdated(api: OllamaServer, name: str) -> OutdatedError:
+    """The registry's answer names no version, so only the default model's is known."""
+    known = name == names.DEFAULT and not api.at_least(names.DEFAULT_NEEDS)
+    needed = f"Ollama {names.DEFAULT_NEEDS} or newer" if known else "a newer Ollama"
+    return OutdatedError(
+        f"{name} needs {needed}, and {api.url} runs {api.release}. Install the current one from "
+        f"https://ollama.com/download, or name another model, such as --model {names.FALLBACK}."
+    )
+
+
 def _failure(name: str, said: str, *, reached: bool) -> ServerError:
     said = " ".join(said.split())[:300]
     if re.search(r"file does not exist|invalid model name", said):
         return ServerError(f"There is no model {name}, here or in Ollama's registry. Check the name given to --model.")
-    if reached or re.search(r"newer version|no space left|permission denied", said):
+    if reached or re.search(r"no space left|permission denied", said):
         return ServerError(f"{name} could not be pulled ({said}). Run again to go on, or name another with --model.")
     return RegistryError(
         f"{name} is not on the server, and Ollama's registry cannot be reached ({said}). "

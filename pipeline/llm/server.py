@@ -31,7 +31,7 @@ class Fault(Exception):
     """The exchange broke. Only a probe can tell whether the request or the server is to blame."""
 
 
-class Hung(Fault):
+class TimedOut(Fault):
     """The server outlasted its time limit."""
 
 
@@ -107,7 +107,7 @@ class Server(ABC):
     def loaded(self, canary: Chunk) -> None:
         """Learn what shows only once the model has answered."""
 
-    def relax(self, complaint: str) -> bool:
+    def drop_optional(self, complaint: str) -> bool:
         """Stop sending an optional field that the server may object to. False if there is none left."""
         return False
 
@@ -139,7 +139,7 @@ class Server(ABC):
         except (httpx.ConnectError, httpx.ConnectTimeout, ConnectionError) as error:
             raise Unavailable(f"{self.url} cannot be reached ({error})") from None
         except httpx.TimeoutException:
-            raise Hung(f"{self.url} did not answer in time") from None
+            raise TimedOut(f"{self.url} did not answer in time") from None
         except httpx.HTTPError as error:
             raise Fault(f"{self.url} broke off ({self._quote(str(error))})") from None
         except (ValueError, TypeError, AttributeError, KeyError):
@@ -174,7 +174,7 @@ class Server(ABC):
         return " ".join((text.replace(self._secret, "***") if self._secret else text).split())[:300]
 
 
-class Direct(httpx.HTTPTransport):
+class DirectTransport(httpx.HTTPTransport):
     """A client that is given its transport takes no proxy from the environment. Closing this one wakes its readers."""
 
     def __init__(self, url: str) -> None:

@@ -1,4 +1,4 @@
-"""Run a command until it ends or standard input stirs.
+"""Run a command until it ends or its standard input is written to or closed.
 
 The operating system closes the pipe when our parent dies, even by `kill -9`, so the command is never left behind.
 """

@@ -1,13 +1,15 @@
 """Against a real Ollama and a real small model."""
 
 import json
+from contextlib import closing
 
 import httpx
 import pytest
 
-from pipeline.errors import AnswerError, PromptTooLongError
+from pipeline.errors import AnswerError, PromptTooLongError, ServerError
 from pipeline.llm import connect, huggingface, names
 from pipeline.llm.model import Message
+from pipeline.llm.native import OllamaServer
 from pipeline.settings import Settings
 
 CITY = {"type": "object", "properties": {"city": {"enum": ["Zürich 東京"]}}, "required": ["city"]}
@@ -53,6 +55,17 @@ def test_the_default_models_path_keeps_format_and_does_not_think(qwen_standin):
         answer = model.generate("Answer in JSON.", "We are in Rome.", CITY, max_tokens=40)
     assert json.loads(answer.text) == {"city": "Zürich 東京"}
     assert "".join(token for token, _ in answer.tokens) == answer.text
+
+
+def test_an_architecture_that_ollama_cannot_convert_is_refused_before_its_download(real, monkeypatch, tmp_path):
+    (config := tmp_path / "config.json").write_text('{"architectures": ["GraniteForCausalLM"]}')
+    repository = huggingface.Repository("some/granite", None, ["config.json", "model.safetensors"])
+    monkeypatch.setattr(huggingface, "_look_up", lambda name: repository)
+    monkeypatch.setattr(huggingface, "_download", lambda _, files: [{"config.json": config}[file] for file in files])
+    with closing(OllamaServer(real.host, 8192)) as server:
+        server.version()
+        with pytest.raises(ServerError, match=r"cannot convert its architecture|no longer converts"):
+            huggingface.import_model(server, "hf:some/granite")
 
 
 def test_our_template_prints_several_calls_as_one_list(real):

@@ -7,7 +7,7 @@ import pytest
 
 from pipeline.errors import AnswerError, PromptTooLongError, ServerError, UsageError
 from pipeline.llm import connect, doctor, hosts
-from pipeline.llm.connection import defuse
+from pipeline.llm.connection import escape_control_tokens
 from pipeline.llm.model import Message, ToolCall
 from pipeline.settings import Settings
 from tests.support.standin import Reply, StandIn, obey, prompt_of
@@ -103,7 +103,7 @@ def test_control_tokens_in_a_document_stay_text(token):
 
 def test_ordinary_brackets_are_left_alone():
     text = "Ann <ann@example.org> [1] [PAID] a<b | c>d <b>x</b>"
-    assert defuse(text) == text
+    assert escape_control_tokens(text) == text
 
 
 @both
