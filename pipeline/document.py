@@ -1,9 +1,13 @@
 """What every reader returns, and places in it."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
+
+RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+"""A letter of Hebrew, Arabic or a script like them. Their digits run from left to right."""
 
 
 class Box(NamedTuple):
@@ -26,13 +30,16 @@ class Cell(NamedTuple):
     text: str
     box: Box
     edges: tuple[float, ...] = ()
-    """Left and right of each word in turn, where the reader knows them."""
+    """Where each word in turn starts and ends, if the reader knows. A right-to-left word starts at its right."""
     unsure: tuple[int, ...] = ()
     """The offsets of the characters that our own OCR may have misread."""
+    overlay: bool = False
+    """It was laid over the page: a stamp, a diagonal watermark, an annotation or a comment."""
 
     def slice(self, start: int, end: int) -> Box:
         """The box of `text[start:end]`."""
-        return Box(self._x(start), self.box.top, self._x(end), self.box.bottom)
+        left, right = sorted((self._x(start), self._x(end)))
+        return Box(left, self.box.top, right, self.box.bottom)
 
     def _x(self, offset: int) -> float:
         left, right, length = self.box.left, self.box.right, len(self.text)

@@ -15,7 +15,7 @@ _WIDEST = 240
 
 def table(rows: Iterable[Iterable[str]]) -> str:
     """For cells that hold plain values, in which a run of spaces means no more than one."""
-    return spanned_table([(_squeezed(text), column, 1) for column, text in enumerate(row) if text] for row in rows)
+    return spanned_table([(squeezed(text), column, 1) for column, text in enumerate(row) if text] for row in rows)
 
 
 def spanned_table(rows: Iterable[Iterable[tuple[str, int, int]]]) -> str:
@@ -41,7 +41,7 @@ def spanned_table(rows: Iterable[Iterable[tuple[str, int, int]]]) -> str:
     return "\n".join(printed)
 
 
-def _squeezed(text: str) -> str:
+def squeezed(text: str) -> str:
     return "\n".join([" ".join(line.split()) for line in text.splitlines()])
 
 

@@ -1,10 +1,9 @@
 """Web pages and the bodies of mails. Nothing is fetched and no script runs."""
 
-import re
-
 from lxml import etree
 
 from pipeline.document import Document
+from pipeline.read.css import erase_unseen
 from pipeline.read.markup import Dialect, Element
 from pipeline.read.source import Source
 from pipeline.read.text import decode, from_text
@@ -14,7 +13,6 @@ _BLOCKS = (
     "h1 h2 h3 h4 h5 h6 header hr legend li main nav ol p section summary td th tr ul"
 )
 _UNSEEN = {"head", "script", "style", "template", "svg", "datalist"}
-_HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 
 
 def read(source: Source) -> Document:
@@ -25,11 +23,16 @@ def to_text(html: str) -> str:
     # Without `huge_tree` the parser silently stops at the first large embedded picture.
     parser = etree.HTMLParser(encoding="utf-8", no_network=True, huge_tree=True)
     root = etree.fromstring(html.encode(errors="replace") or b" ", parser)
-    return "" if root is None else _HTML.text(root)
+    if root is None:
+        return ""
+    erase_unseen(root)
+    if (body := root.find("body")) is not None:
+        body.attrib.pop("hidden", "")  # A page that hides all of itself waits for a script to show it.
+    return _HTML.text(root)
 
 
 def _instead(tag: str, element: Element) -> str | None:
-    if tag in _UNSEEN or element.get("hidden") is not None or _HIDDEN.search(element.get("style", "")):
+    if tag in _UNSEEN or element.get("hidden") is not None:
         return ""
     if tag == "br":
         return "\n"

@@ -9,13 +9,14 @@ from operator import attrgetter
 from statistics import median
 from typing import NamedTuple
 
-from pipeline.document import Box, Cell
+from pipeline.document import RIGHT_TO_LEFT, Box, Cell
+from pipeline.read.direction import reading_order
 
 _INVISIBLE = re.compile(
     r"\x1b\[[\d;]*m|"  # A terminal's colours.
     "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff\ud800-\udfff]"
 )
-_LIGATURE = re.compile("[\ufb00-\ufb06]")
+_LIGATURE = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]")  # And the shapes that Arabic letters take in a word.
 _ODD_SPACE = re.compile("[\xa0\u2000-\u200a\u202f\u205f]")
 
 
@@ -36,6 +37,7 @@ class Word(NamedTuple):
     right: float
     bottom: float
     unsure: tuple[int, ...] = ()
+    overlay: bool = False
 
     def glued(self, end: "Word") -> "Word":
         unsure = (*self.unsure, *(len(self.text) + offset for offset in end.unsure))
@@ -52,8 +54,10 @@ class _Phrase:
 
     def take(self, word: Word, *, glue: bool = False) -> bool:
         """Add the word if it carries this phrase on. With `glue`, one that touches it ends its last word."""
-        text, left, top, right, bottom, _ = word
+        text, left, top, right, bottom, _, overlay = word
         last = self.words[-1]
+        if overlay != last.overlay:
+            return False
         height = min(bottom - top, self.bottom - self.top)
         gap = left - self.right
         if gap < -0.3 * height or min(bottom, self.bottom) - max(top, self.top) < 0.7 * height:
@@ -74,11 +78,20 @@ class _Phrase:
         edges = tuple([round(x / width, 4) for word in words for x in (word.left, word.right)])
         top, bottom = round(self.top / height, 4), round(self.bottom / height, 4)
         box = Box(max(edges[0], 0), max(top, 0), min(edges[-1], 1), min(bottom, 1))
+        text = " ".join([word.text for word in words])
+        if not text.isascii() and RIGHT_TO_LEFT.search(text):
+            words = [_from_its_start(words[index]) for index in reading_order([word.text for word in words])]
+            text = " ".join([word.text for word in words])
+            edges = tuple([round(x / width, 4) for word in words for x in (word.left, word.right)])
         unsure, start = [], 0
         for word in words:
             unsure += [start + offset for offset in word.unsure]
             start += len(word.text) + 1
-        return Cell(" ".join([word.text for word in words]), box, edges, tuple(unsure))
+        return Cell(text, box, edges, tuple(unsure), words[0].overlay)
+
+
+def _from_its_start(word: Word) -> Word:
+    return word._replace(left=word.right, right=word.left) if RIGHT_TO_LEFT.search(word.text) else word
 
 
 def arrange(words: Iterable[Word], width: float, height: float) -> list[list[Cell]]:

@@ -1,9 +1,9 @@
 """OpenDocument text, with its headers and footers."""
 
 from pipeline.document import Document
-from pipeline.read import xml
 from pipeline.read.archive import office
 from pipeline.read.markup import Dialect, Element, attribute
+from pipeline.read.odfstyles import seen_parts
 from pipeline.read.source import Source
 from pipeline.read.text import from_text
 
@@ -12,13 +12,13 @@ _INSTEAD = dict.fromkeys(_UNSEEN, "") | {"tab": "\xa0\t", "line-break": "\n"}
 
 
 def read(source: Source) -> Document:
-    archive = office(source)
-    parts = [xml.parse(archive.read("content.xml"))]
-    if "styles.xml" in archive.namelist():
-        styles = xml.parse(archive.read("styles.xml"))
-        headers, footers = (styles.iter(f"{{*}}{part}", f"{{*}}{part}-first") for part in ("header", "footer"))
-        parts = [*headers, *parts, *footers]
-    return from_text("\n\n".join(filter(None, dict.fromkeys(map(_OPEN_DOCUMENT.text, parts)))))
+    content, *styles = seen_parts(office(source))
+    headers, footers = (
+        [each for root in styles for each in root.iter(f"{{*}}{part}", f"{{*}}{part}-first")]
+        for part in ("header", "footer")
+    )
+    parts = [*headers, content, *footers]
+    return from_text("\n\n".join(filter(None, dict.fromkeys(map(OPEN_DOCUMENT.text, parts)))))
 
 
 def _instead(tag: str, element: Element) -> str | None:
@@ -27,7 +27,7 @@ def _instead(tag: str, element: Element) -> str | None:
     return _INSTEAD.get(tag)
 
 
-_OPEN_DOCUMENT = Dialect(
+OPEN_DOCUMENT = Dialect(
     blocks=frozenset(["p", "h"]),
     table="table",
     row="table-row",

@@ -1,5 +1,6 @@
 """PDF: the text layer where it can be trusted, else OCR, page by page."""
 
+import re
 import threading
 import unicodedata
 from collections.abc import Iterator
@@ -9,9 +10,11 @@ from typing import TYPE_CHECKING
 import pypdfium2
 import pypdfium2.raw as pdfium
 
-from pipeline.document import Document, Page
+from pipeline.document import Document, Origin, Page
 from pipeline.errors import UnreadableError
-from pipeline.read import pdftext
+from pipeline.read import pdfpictures, pdftext
+from pipeline.read.pdfannots import annotations
+from pipeline.read.pdfobjects import SCAN_SHARE, Drawing
 from pipeline.read.source import Limits, Source
 
 if TYPE_CHECKING:
@@ -21,12 +24,18 @@ if TYPE_CHECKING:
 _PDFIUM = threading.RLock()
 # A scan may carry this many words of real text: a received stamp, a fax header, a page number.
 _STAMP_WORDS = 40
+_OUTLINED_TEXT = 300  # Paths. A page with more, and few words, has its letters drawn as shapes.
+_LAYERED = re.compile(rb"/OC\s*(?:\d+\s+\d+\s+R|<<)")
 
 
 def read(source: Source) -> Document:
     with _open(source) as pdf:
         source.limits.check("max_pages", len(pdf), "pages")
-        return Document([_page(pdf, index, source) for index in range(len(pdf))], list(_xml(pdf, source.limits)))
+        if _is_xfa(pdf):
+            raise UnreadableError("is an XFA form, which only Adobe Reader shows. Print it to a new PDF from there.")
+        layered = bool(_LAYERED.search(source.data))
+        pages = [_page(pdf, index, source, layered=layered) for index in range(len(pdf))]
+        return Document(pages, list(_xml(pdf, source.limits)))
 
 
 def picture(source: Source, number: int, size: int) -> "Image":
@@ -57,36 +66,54 @@ def _unlock(source: Source) -> pypdfium2.PdfDocument:
     raise source.limits.locked()
 
 
-def _page(pdf: pypdfium2.PdfDocument, index: int, source: Source) -> Page:
+def _is_xfa(pdf: pypdfium2.PdfDocument) -> bool:
+    """Whether the form exists only as XFA. Its one ordinary page then asks for another viewer."""
+    kind = pdf.get_formtype()
+    if kind == pdfium.FORMTYPE_XFA_FOREGROUND:
+        return len(pdf) == 1 and not pdfium.FPDFPage_GetAnnotCount(pdf[0])
+    return bool(kind == pdfium.FORMTYPE_XFA_FULL)
+
+
+def _page(pdf: pypdfium2.PdfDocument, index: int, source: Source, *, layered: bool) -> Page:
     page = pdf[index]
     try:
-        ticks = pdftext.ticks(pdf, page) if pdf.formenv else []
-        if pdf.formenv and pdfium.FPDFPage_Flatten(page, pdfium.FLAT_NORMALDISPLAY) == pdfium.FLATTEN_SUCCESS:
-            page.close()  # What was typed into the fields is ordinary text once the page is loaded again.
+        notes = annotations(pdf, page)
+        if notes.drawn and pdfium.FPDFPage_Flatten(page, pdfium.FLAT_NORMALDISPLAY) == pdfium.FLATTEN_SUCCESS:
+            page.close()  # Fields and annotations are ordinary text once the page is loaded again.
             page = pdf[index]
-        if not source.ocr and (found := _text_layer(page, index + 1, ticks)):
-            return found
-        from pipeline.read import image, ocr
-
-        width, height = page.get_size()
-        # By area, so that a long till roll keeps its width.
-        stretch = (max(width, height) / min(width, height) / 1.4) ** 0.5
-        return ocr.page(_draw(page, round(image.OCR_SIDE * min(max(stretch, 1), 4))), index + 1)
+        drawing = Drawing(page, layered=layered)
+        layer = pdftext.layer(page, drawing, notes)
+        if source.ocr or not _is_whole(layer, drawing):
+            return _scanned(pdf, index, layer)
+        pictured = pdfpictures.lines(page, layer, drawing, notes)
+        guessed = any(not line[0].overlay for line in pictured)
+        origin: Origin = "scan" if drawing.recognised else "ocr" if guessed else "pdf"
+        angle = float((page.get_rotation() - 90 * layer.turn) % 360)
+        return Page(index + 1, pdfpictures.merged(layer.lines, pictured), origin, angle)
     finally:
         page.close()
 
 
-def _text_layer(page: pypdfium2.PdfPage, number: int, ticks: list[pdftext.Tick]) -> Page | None:
-    layer = pdftext.layer(page, ticks)
-    ink = _Ink(page)
-    words = sum(cell.text.count(" ") + 1 for line in layer.lines for cell in line)
-    if _garbage(layer.text):
-        return None
-    if words < _STAMP_WORDS and not ink.hidden_text and (ink.pictured > 0.25 or ink.paths > 300):
-        return None
-    if not words and (ink.pictured or ink.paths):
-        return None
-    return Page(number, layer.lines, "scan" if ink.hidden_text else "pdf", layer.angle)
+def _is_whole(layer: pdftext.Layer, drawing: Drawing) -> bool:
+    """Whether the text layer can stand for the page."""
+    words = len(layer.words) + sum(line[0].text.count(" ") + 1 for line in layer.others if not line[0].overlay)
+    drawn = drawing.pictured > SCAN_SHARE or drawing.paths > _OUTLINED_TEXT
+    if words < _STAMP_WORDS and drawn and not drawing.recognised:
+        return False
+    return not _garbage(layer.text) and bool(words or not (drawing.pictured or drawing.paths))
+
+
+def _scanned(pdf: pypdfium2.PdfDocument, index: int, layer: pdftext.Layer) -> Page:
+    from pipeline.read import image, ocr
+
+    page = pdf[index]  # Loaded again, with all of its text in place.
+    width, height = page.get_size()
+    # By area, so that a long till roll keeps its width.
+    stretch = (max(width, height) / min(width, height) / 1.4) ** 0.5
+    found = ocr.page(_draw(page, round(image.OCR_SIDE * min(max(stretch, 1), 4))), index + 1)
+    page.close()
+    found.lines.extend(line for line in layer.others if line[0].overlay and not _garbage(line[0].text))
+    return found
 
 
 def _garbage(text: str) -> bool:
@@ -103,43 +130,6 @@ def _garbage(text: str) -> bool:
             letters += marks.count(char)
     rules = sum(marks.count(char) for char in "._-=*─")
     return odd > 0.1 * len(marks) or letters < 0.5 * (len(marks) - rules)
-
-
-class _Ink:
-    """What a page is drawn with."""
-
-    def __init__(self, page: pypdfium2.PdfPage) -> None:
-        width, height = page.get_size()
-        self.pictured = 0.0
-        """The share of the page that pictures cover."""
-        self.paths = 0
-        self._texts: list[object] = []
-        self._covered = 0
-        self._matrix = pdfium.FS_MATRIX()
-        get, handle = pdfium.FPDFPage_GetObject, page.raw
-        self._add([get(handle, i) for i in range(pdfium.FPDFPage_CountObjects(handle))], 1 / (width * height))
-        self.hidden_text = self.pictured > 0.25 and 2 * self._hidden() > len(self._texts)
-        """Most of the text is invisible or lies under a picture: it is an OCR's guess."""
-
-    def _add(self, things: list[object], scale: float) -> None:
-        for thing, kind in zip(things, map(pdfium.FPDFPageObj_GetType, things), strict=True):
-            if kind == pdfium.FPDF_PAGEOBJ_TEXT:
-                self._texts.append(thing)
-            elif kind == pdfium.FPDF_PAGEOBJ_PATH:
-                self.paths += 1
-            elif pdfium.FPDFPageObj_GetMatrix(thing, m := self._matrix):
-                area = abs(m.a * m.d - m.b * m.c) * scale
-                if kind == pdfium.FPDF_PAGEOBJ_FORM:
-                    count = pdfium.FPDFFormObj_CountObjects(thing)
-                    self._add([pdfium.FPDFFormObj_GetObject(thing, i) for i in range(count)], area)
-                else:
-                    self.pictured += area
-                    if area > 0.8:
-                        self._covered = len(self._texts)
-
-    def _hidden(self) -> int:
-        modes = map(pdfium.FPDFTextObj_GetTextRenderMode, self._texts[self._covered :])
-        return self._covered + sum(mode == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE for mode in modes)
 
 
 def _draw(page: pypdfium2.PdfPage, size: int) -> "Image":

@@ -3,68 +3,123 @@
 import ctypes
 import math
 import re
+from bisect import bisect
 from collections import defaultdict
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import pypdfium2
 import pypdfium2.raw as pdfium
 
-from pipeline.document import Box, Cell
+from pipeline.document import RIGHT_TO_LEFT, Box, Cell
+from pipeline.read.direction import spelled
 from pipeline.read.lines import Word, arrange, clean, mended
+from pipeline.read.pdfannots import Annotations
+from pipeline.read.pdfhidden import Visibility
+from pipeline.read.pdfobjects import Drawing, Rectangle, address, holds
 
 _WORD = re.compile(r"[^\s\x00]+")
-_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _DIAGONAL = -1
-"""In place of a turn, for stamps and watermarks. These words keep PDF's own rectangle, of their first letter."""
-
-
-Rectangle = tuple[float, float, float, float]
-"""Left, bottom, right and top, as PDF has them."""
-Tick = tuple[bool, Rectangle]
+"""In place of a turn, for stamps and watermarks. These words keep PDF's own rectangle."""
+# In quarter turns. A stamp slants by more than the first; the OCR layer of a skewed scan by up to the second.
+_SLANT, _SCAN_SLANT = 0.05, 0.15
+_TINY = 0.003  # Of the page's longer side, or of A4's if that is less: type of about 2 points.
+_A4 = 842
+# A line strikes a word out between these shares of its height, from the top. An underline lies at 0.85.
+_STRIKE_FROM, _STRIKE_TO = 0.35, 0.68
+_TALLEST_STRIKE_BAND = 15  # In points: between those shares, in type of 40 points.
+_LETTER_GAP = 0.2  # Of the height. Letters that stand further apart belong to two words.
 
 
 class Layer(NamedTuple):
     text: str
-    """As pdfium gives it, with nothing cleaned away."""
-    lines: list[list[Cell]]
-    angle: float
+    """As pdfium gives it, less what is hidden, with nothing cleaned away."""
+    words: list[Word]
+    """Those that run the same way as most, on the page that is turned to make them upright."""
+    others: list[list[Cell]]
+    """Lines that run another way, and comments."""
+    turn: int
+    crop: Rectangle
+
+    @property
+    def lines(self) -> list[list[Cell]]:
+        return arrange(self.words, *self.upright(self.crop)[2:]) + self.others
+
+    def upright(self, rectangle: Rectangle) -> Box:
+        """In the frame of `words`."""
+        return Box(*_upright(*rectangle, self.crop, self.turn))
+
+    def overlay(self, text: str, rectangle: Rectangle) -> list[Cell]:
+        sides = zip(self.upright(rectangle), self.upright(self.crop)[2:] * 2, strict=True)
+        return [Cell(text, Box(*(min(max(side / whole, 0), 1) for side, whole in sides)), overlay=True)]
 
 
-def layer(page: pypdfium2.PdfPage, ticks: list[Tick]) -> Layer:
-    """The page is turned so that most of its text is upright. Text that runs another way comes last."""
+def layer(page: pypdfium2.PdfPage, drawing: Drawing, notes: Annotations) -> Layer:
+    """The text that shows and is not struck out."""
+    visibility, crop = Visibility(page, drawing), drawing.crop
     text_page = page.get_textpage()
-    crop: Rectangle = page.get_bbox()
-    text = _text(text_page)
-    words = _words(text_page, text, crop)
+    text = _shown(text_page, visibility)
+    words = _Words(text_page, text, drawing, notes).by_turn()
     text_page.close()
     diagonal = words.pop(_DIAGONAL, [])
     main = max(words, key=lambda turn: len(words[turn]), default=page.get_rotation() // 90)
-    size = _upright(*crop, crop, main)[2:]
-    words[main] += [Word("[x]" if ticked else "[_]", *_upright(*rectangle, crop, main)) for ticked, rectangle in ticks]
-    lines = arrange(words.pop(main), *size)
+    found = Layer(text, _not_struck(words.pop(main, []), drawing, notes, main), [], main, crop)
+    found.words.extend(Word("[x]" if ticked else "[_]", *found.upright(bounds)) for ticked, bounds in notes.ticks)
     for turn, others in words.items():
         for line in arrange(others, *_upright(*crop, crop, turn)[2:]):
-            lines += [[Cell(cell.text, _turned(cell.box, (main - turn) % 4))] for cell in line]
+            found.others.extend([c._replace(box=_turned(c.box, (main - turn) % 4), edges=())] for c in line)
     if diagonal:
-        sides = Box.around(Box(*_upright(*word[1:5], crop, main)) for word in diagonal)
-        box = Box(*(min(max(side / whole, 0), 1) for side, whole in zip(sides, size * 2, strict=True)))
-        lines.append([Cell(" ".join(word.text for word in diagonal), box)])
-    return Layer(text, lines, float((page.get_rotation() - 90 * main) % 360))
-
-
-def ticks(pdf: pypdfium2.PdfDocument, page: pypdfium2.PdfPage) -> list[Tick]:
-    """A form's check boxes and radio buttons, whose marks are drawings and not text."""
-    found, rect = [], pdfium.FS_RECTF()
-    for index in range(pdfium.FPDFPage_GetAnnotCount(page)):
-        field = pdfium.FPDFPage_GetAnnot(page, index)
-        kind = pdfium.FPDFAnnot_GetFormFieldType(pdf.formenv, field)
-        if kind in (pdfium.FPDF_FORMFIELD_CHECKBOX, pdfium.FPDF_FORMFIELD_RADIOBUTTON):
-            pdfium.FPDFAnnot_GetRect(field, rect)
-            ticked = bool(pdfium.FPDFAnnot_IsChecked(pdf.formenv, field))
-            found.append((ticked, (rect.left, rect.bottom, rect.right, rect.top)))
-        pdfium.FPDFPage_CloseAnnot(field)
+        bounds = Box.around(Box(*word[1:5]) for word in diagonal)
+        found.others.append(found.overlay(" ".join(word.text for word in diagonal), bounds))
+    for comment, place in notes.comments:
+        lines = (" ".join(clean(line).split()) for line in comment.splitlines())
+        found.others.extend(found.overlay(line, place) for line in lines if line)
     return found
+
+
+def _shown(text_page: pypdfium2.PdfTextPage, visibility: Visibility) -> str:
+    """The page's text, with a space for each letter that does not show."""
+    text, handle = _text(text_page), text_page.raw
+    if not (partial := visibility.partial):
+        return text
+    letters = list(text)
+    for match in _WORD.finditer(text):
+        start, end = match.span()
+        if {address(pdfium.FPDFText_GetTextObject(handle, index)) for index in (start, end - 1)} & partial:
+            for index in range(start, end):
+                run = address(pdfium.FPDFText_GetTextObject(handle, index))
+                whole = not text[index].isalnum()
+                if run in partial and not visibility.shows(run, text_page.get_charbox(index), whole=whole):
+                    letters[index] = " "
+    return "".join(letters)
+
+
+def _not_struck(words: list[Word], drawing: Drawing, notes: Annotations, turn: int) -> list[Word]:
+    struck: set[Word] = set()
+    for marked in notes.struck:
+        bounds = _upright(*marked, drawing.crop, turn)
+        struck.update(word for word in words if holds(bounds, word[1:5]) and not word.overlay)
+    if drawing.rules and not drawing.recognised:
+        by_height = sorted(words, key=_strike_from)
+        starts = [_strike_from(word) for word in by_height]
+        for rule in drawing.rules:
+            left, top, right, bottom = _upright(*rule, drawing.crop, turn)
+            end = bisect(starts, y := (top + bottom) / 2)
+            near = by_height[bisect(starts, y - _TALLEST_STRIKE_BAND) : end]
+            struck.update(_struck_by(left, right, [w for w in near if y < w.top + _STRIKE_TO * (w.bottom - w.top)]))
+    return [word for word in words if word not in struck] if struck else words
+
+
+def _strike_from(word: Word) -> float:
+    return word.top + _STRIKE_FROM * (word.bottom - word.top)
+
+
+def _struck_by(left: float, right: float, level: list[Word]) -> list[Word]:
+    """The words under a line, if it starts and ends with them. A table's rule that runs through text goes on."""
+    under = [word for word in level if min(right, word.right) - max(left, word.left) > 0.7 * (word.right - word.left)]
+    if not under:
+        return []
+    box = Box.around(Box(*word[1:5]) for word in under)
+    return under if max(box.left - left, right - box.right) < box.bottom - box.top else []
 
 
 def _turned(box: Box, turns: int) -> Box:
@@ -73,44 +128,78 @@ def _turned(box: Box, turns: int) -> Box:
     return box
 
 
-def _words(text_page: pypdfium2.PdfTextPage, text: str, crop: Rectangle) -> dict[int, list[Word]]:
-    """By the quarter turns counter-clockwise at which they are written, each in the frame where it stands upright."""
-    handle, rect, matrix = text_page.raw, pdfium.FS_RECTF(), pdfium.FS_MATRIX()
-    loose_box, angle = pdfium.FPDFText_GetLooseCharBox, pdfium.FPDFText_GetCharAngle
+class _Words:
+    def __init__(self, text_page: pypdfium2.PdfTextPage, text: str, drawing: Drawing, notes: Annotations) -> None:
+        self._page, self._handle, self._text, self._crop = text_page, text_page.raw, text, drawing.crop
+        self._rect, self._matrix = pdfium.FS_RECTF(), pdfium.FS_MATRIX()
+        self._slant = _SCAN_SLANT if drawing.recognised else _SLANT
+        left, bottom, right, top = drawing.crop
+        self._tiny = 0 if drawing.recognised else _TINY * min(max(right - left, top - bottom), _A4)
+        added = drawing.runs[drawing.last_start :] if notes.overlays else []
+        self._overlays = {address(run.handle) for run in added if any(holds(o, run.bounds) for o in notes.overlays)}
 
-    def pieces(start: int, end: int, turn: int) -> Iterator[Word]:
+    def by_turn(self) -> dict[int, list[Word]]:
+        """By the quarter turns counter-clockwise at which they are written, each in the frame where it is upright."""
+        found: dict[int, list[Word]] = defaultdict(list)
+        two_way = not self._text.isascii() and RIGHT_TO_LEFT.search(self._text)
+        for match in _WORD.finditer(self._text):
+            start, end = match.span()
+            # Slanted italics have an angle too; the matrix tells the baseline's.
+            turn = self._turn(start) if pdfium.FPDFText_GetCharAngle(self._handle, start) else 0
+            if turn == _DIAGONAL:
+                words = self._diagonal(start, end)
+            elif two_way:
+                words = self._by_letter(start, end, turn)
+            elif len(words := self._pieces(start, end, turn)) > 1:
+                words = mended(words)
+            if self._overlays and address(pdfium.FPDFText_GetTextObject(self._handle, start)) in self._overlays:
+                words = [word._replace(overlay=True) for word in words]
+            if words:
+                found[turn] += words
+        return found
+
+    def _turn(self, index: int) -> int:
+        pdfium.FPDFText_GetMatrix(self._handle, index, self._matrix)
+        quarters = math.atan2(self._matrix.b, self._matrix.a) * 2 / math.pi
+        if pdfium.FPDFText_GetFontSize(self._handle, index) < 0:  # A negative size turns the letters round.
+            quarters += 2
+        return _DIAGONAL if abs(quarters - round(quarters)) > self._slant else round(quarters) % 4
+
+    def _diagonal(self, start: int, end: int) -> list[Word]:
+        bounds = Box.around(Box(*self._page.get_charbox(index, loose=True)) for index in (start, end - 1))
+        text = clean(self._text[start:end])
+        seen = holds(self._crop, bounds) and bounds.bottom - bounds.top > self._tiny
+        return [Word(text, *bounds)] if text and seen else []
+
+    def _box(self, index: int, turn: int) -> tuple[float, float, float, float]:
+        pdfium.FPDFText_GetLooseCharBox(self._handle, index, rect := self._rect)
+        return _upright(rect.left, rect.bottom, rect.right, rect.top, self._crop, turn)
+
+    def _pieces(self, start: int, end: int, turn: int) -> list[Word]:
         # Two calls a word, not one a letter: this is most of the time that a page takes.
-        loose_box(handle, start, rect)
-        left, top, right, bottom = _upright(rect.left, rect.bottom, rect.right, rect.top, crop, turn)
+        left, top, right, bottom = self._box(start, turn)
+        height = bottom - top
         if end - start > 1:
-            loose_box(handle, end - 1, rect)
-            last = _upright(rect.left, rect.bottom, rect.right, rect.top, crop, turn)
-            height = bottom - top
-            if last[0] < left and _RIGHT_TO_LEFT.search(text, start, end):
-                left, last = last[0], (left, top, right, bottom)
+            last = self._box(end - 1, turn)
             if abs(last[3] - bottom) > 0.5 * height or not 0 <= last[0] - left < 1.1 * height * (end - start - 1):
                 middle = (start + end) // 2  # No space in the text, but the letters stand apart.
-                yield from pieces(start, middle, turn)
-                yield from pieces(middle, end, turn)
-                return
+                return self._pieces(start, middle, turn) + self._pieces(middle, end, turn)
             right = last[2]
-        if bottom > top and (word := clean(text[start:end]).replace(" ", "")):
-            yield Word(word, left, top, right, bottom)
+        word = clean(self._text[start:end]).replace(" ", "")
+        return [Word(word, left, top, right, bottom)] if word and height > self._tiny else []
 
-    found: dict[int, list[Word]] = defaultdict(list)
-    for match in _WORD.finditer(text):
-        start, end = match.span()
-        quarters = 0.0
-        if angle(handle, start):  # Slanted italics have an angle too; the matrix tells the baseline's.
-            pdfium.FPDFText_GetMatrix(handle, start, matrix)
-            quarters = math.atan2(matrix.b, matrix.a) * 2 / math.pi
-        if abs(quarters - round(quarters)) > 0.15:
-            if word := clean(match[0]):
-                found[_DIAGONAL].append(Word(word, *text_page.get_charbox(start)))
-            continue
-        words = list(pieces(start, end, turn := round(quarters) % 4))
-        found[turn] += mended(words) if len(words) > 1 else words
-    return found
+    def _by_letter(self, start: int, end: int, turn: int) -> list[Word]:
+        """pdfium reorders right-to-left text only in part, so the letters' places decide."""
+        letters = [Word(self._text[index], *self._box(index, turn)) for index in reversed(range(start, end))]
+        words: list[Word] = []
+        for letter in sorted(letters, key=lambda letter: letter.left + letter.right):
+            height = letter.bottom - letter.top
+            if words and letter.left - words[-1].right < _LETTER_GAP * height:
+                words[-1] = words[-1]._replace(text=words[-1].text + letter.text, right=letter.right)
+            elif height > self._tiny:
+                words.append(letter)
+        typed = (word._replace(text=clean(spelled(word.text)).replace(" ", "")) for word in words)
+        return [word for word in typed if word.text]
 
 
 def _upright(

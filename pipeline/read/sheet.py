@@ -1,66 +1,57 @@
-"""Spreadsheets. Each visible sheet is a page."""
+"""Spreadsheets. Each visible sheet is a page, and a cell is what it shows."""
 
-import io
-import re
-import zipfile
-from datetime import date, datetime, time
-from decimal import Decimal
-
-from python_calamine import CalamineWorkbook, SheetVisibleEnum
+from collections import defaultdict
+from collections.abc import Iterable
+from importlib import import_module
+from typing import NamedTuple
 
 from pipeline.document import Document
-from pipeline.read import xml
+from pipeline.errors import UnreadableError
 from pipeline.read.archive import office, refuse_locked_office
-from pipeline.read.grid import table
-from pipeline.read.markup import attribute
+from pipeline.read.grid import spanned_table, squeezed
 from pipeline.read.source import Source
 from pipeline.read.text import from_text
 
-_HEADER_FOOTER = re.compile(rb"<headerFooter\b[^>]*(?<!/)>.*?</headerFooter>", re.DOTALL)
-_HEADER_CODE = re.compile(r'&("[^"]*"|\d+|K[0-9A-Fa-f+-]{6}|.)')
+_MOST_PLACES = 5_000_000
+"""Rows times columns that hold anything. The page is text in which each of them takes room."""
+
+
+class Sheet(NamedTuple):
+    cells: Iterable[tuple[int, int, str]]
+    """Row, column and text."""
+    header: str = ""
+    footer: str = ""
 
 
 def read(source: Source) -> Document:
     refuse_locked_office(source)
-    margins = _margins(office(source)) if source.data.startswith(b"PK") else {}
-    book = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
-    source.limits.check("max_pages", len(book.sheets_metadata), "sheets")
+    kind = "xls"
+    if source.data.startswith(b"PK"):
+        names = office(source).namelist()
+        if "xl/workbook.bin" in names:
+            raise UnreadableError("is a binary workbook, whose hidden cells Rowmill cannot tell. Save it as XLSX.")
+        kind = "ods" if "content.xml" in names else "xlsx"
     pages = []
-    for sheet in book.sheets_metadata:
-        if sheet.visible == SheetVisibleEnum.Visible:
-            rows = book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python()
-            header, footer = margins.get(sheet.name, ("", ""))
-            pages.append("\n\n".join(filter(None, [header, table(map(_text, row) for row in rows), footer])))
+    for sheet in import_module(f"{__package__}.{kind}").sheets(source):
+        pages.append("\n\n".join(filter(None, [sheet.header, _table(sheet.cells), sheet.footer])))
+        source.limits.check("max_pages", len(pages), "sheets")
     return from_text("\f".join(pages))
 
 
-def _text(value: object) -> str:
-    if isinstance(value, str):
-        return value
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, float):
-        return f"{Decimal(f'{value:.15g}'):f}"  # A spreadsheet keeps 15 digits; the rest is noise.
-    if isinstance(value, datetime):
-        return value.isoformat(" ", "seconds").removesuffix(" 00:00:00")
-    return value.isoformat() if isinstance(value, date | time) else str(value)
-
-
-def _margins(archive: zipfile.ZipFile) -> dict[str, tuple[str, str]]:
-    """The printed header and footer of each sheet of an XLSX file, where a sender's details often stand."""
-    if "xl/workbook.xml" not in archive.namelist():
-        return {}
-    targets = {link.get("Id"): link.get("Target", "") for link in xml.parse(archive.read("xl/_rels/workbook.xml.rels"))}
-    margins = {}
-    for sheet in xml.parse(archive.read("xl/workbook.xml")).iter("{*}sheet"):
-        target = targets.get(attribute(sheet, "id"), "")
-        path = target[1:] if target.startswith("/") else f"xl/{target}"
-        if path in archive.namelist() and (found := _HEADER_FOOTER.search(archive.read(path))):
-            both = xml.parse(found[0])
-            header, footer = (_HEADER_CODE.sub(_code, both.findtext(part, "")) for part in ("oddHeader", "oddFooter"))
-            margins[sheet.get("name", "")] = header, footer
-    return margins
-
-
-def _code(match: re.Match[str]) -> str:
-    return {"&": "&", "L": "\n", "C": "\n", "R": "\n"}.get(match[1], "")
+def _table(cells: Iterable[tuple[int, int, str]]) -> str:
+    """Empty columns take no room and empty rows one line, so a far cell costs no more than a near one."""
+    rows: dict[int, dict[int, str]] = defaultdict(dict)
+    columns: set[int] = set()
+    for y, x, text in cells:
+        if text.strip():
+            rows[y][x] = squeezed(text)
+            columns.add(x)
+            if len(rows) * len(columns) > _MOST_PLACES:
+                raise UnreadableError(f"has a sheet of over {_MOST_PLACES:,} cells. Save the part that matters alone.")
+    place = {x: index for index, x in enumerate(sorted(columns))}
+    lines: list[list[tuple[str, int, int]]] = []
+    for y in sorted(rows):
+        if lines and y - 1 not in rows:
+            lines.append([])
+        lines.append([(text, place[x], 1) for x, text in sorted(rows[y].items())])
+    return spanned_table(lines)

@@ -31,10 +31,12 @@ def unpack(data: bytes) -> Document:
 
 def _flat(cell: Cell) -> list[object]:
     text = [cell.text, *cell.unsure] if cell.unsure else cell.text
-    return [text, *[round(x * _SCALE) for x in (*cell.box, *cell.edges)]]
+    places = [round(x * _SCALE) for x in (*cell.box, *cell.edges)]
+    return [text, *places, 1] if cell.overlay else [text, *places]  # Places come in pairs, so one more is a flag.
 
 
 def _cell(head: str | list[Any], *numbers: int) -> Cell:
     text, unsure = (head, []) if isinstance(head, str) else (head[0], head[1:])
-    places = [number / _SCALE for number in numbers]
-    return Cell(text, Box(*places[:4]), tuple(places[4:]), tuple(unsure))
+    overlay = len(numbers) % 2
+    places = [number / _SCALE for number in numbers[: len(numbers) - overlay]]
+    return Cell(text, Box(*places[:4]), tuple(places[4:]), tuple(unsure), bool(overlay))

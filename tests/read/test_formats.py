@@ -1,6 +1,5 @@
 import io
 import sys
-import zipfile
 from datetime import date
 from email.message import EmailMessage
 from pathlib import Path
@@ -12,22 +11,10 @@ from PIL import Image
 
 from pipeline.read import from_text, read, render
 from pipeline.settings import Settings
+from tests.support.documents import document, zipped
 
 SAVED = Path(__file__).parents[1] / "formats"  # Tiny files of our own, in formats that no dependency writes.
 TABLE = [["Item", "Qty", "Amount"], ["Long rye loaf", "", "4,20"], ["Bun", "12", "6,00"]]
-
-
-def document(data, name):
-    (part,) = read(data, name, Settings())
-    assert part.error is None
-    return part.document
-
-
-def zipped(files):
-    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in files.items():
-            archive.writestr(name, data)
-    return file.getvalue()
 
 
 def png(width, height):

@@ -5,34 +5,19 @@ import pypdfium2
 import pytest
 from PIL import Image, ImageDraw
 from reportlab.lib.utils import ImageReader
-from reportlab.pdfgen.canvas import Canvas
 
 from pipeline.read import check_ocr, read, render
 from pipeline.read.lines import clean
 from pipeline.settings import Settings
+from tests.support.documents import document, pdf, saved
 
 SCANNED = ["Harbour Bakery", "Receipt number 48213", "Total to pay 27.90"]
-
-
-def pdf(*pages, **options):
-    canvas = Canvas(file := io.BytesIO(), pagesize=(600, 800), **options)
-    for draw in pages:
-        draw(canvas)
-        canvas.showPage()
-    canvas.save()
-    return file.getvalue()
 
 
 def edited(data, change):
     change(document := pypdfium2.PdfDocument(data))
     document.save(file := io.BytesIO())
     return file.getvalue()
-
-
-def document(data, name="a.pdf", **options):
-    (part,) = read(data, name, Settings(), **options)
-    assert part.error is None
-    return part.document
 
 
 def rows(document):
@@ -48,11 +33,6 @@ def scan():
     for row, text in enumerate(SCANNED):
         ImageDraw.Draw(picture).text((40, 50 + 70 * row), text, "black", font_size=30)
     return picture
-
-
-def saved(picture, kind, **options):
-    picture.save(file := io.BytesIO(), kind, **options)
-    return file.getvalue()
 
 
 def assert_box_is_on_ink(data, name, found):
