@@ -46,6 +46,7 @@ lint: .venv/.installed-dev
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
 	$(RUN) mypy
+	.venv/bin/lint-imports --no-cache
 
 bench: .venv/.installed-dev
 	.venv/bin/python benchmarks/bench.py $(if $(value CORPUS),$(call quote,CORPUS)) $(ARGS)

@@ -10,12 +10,12 @@ import datetime as dt
 import random
 import time
 
+from benchmarks.services import Scripted, Services, place
 from pipeline.enrich import Enricher
 from pipeline.enrich.tools import MemoryCache
 from pipeline.llm import connect
 from pipeline.read import from_text
 from pipeline.schema import load_schema
-from tests.support.services import Scripted, Services, place
 
 # The sender's town, and the top of its document. The first line is the sender. Half also print a customer's town.
 RECORDS = [

@@ -16,10 +16,9 @@ from pathlib import Path
 
 from PIL import Image
 
+from benchmarks.browser import chromium, serving
 from pipeline import extract_folder
 from pipeline.store import Store
-from tests.support.reviewing import chromium, serving
-from tests.support.runs import Dead
 
 SAMPLES = Path(__file__).parents[1] / "data/samples"
 LAPTOP = {"width": 1366, "height": 768}
@@ -115,7 +114,7 @@ def main():
     parser.add_argument("--screenshot", type=Path)
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        extract_folder(SAMPLES, "invoice", out := Path(folder), model=Dead())
+        extract_folder(SAMPLES, "invoice", out := Path(folder), no_model=True)
         if not given.screenshot:
             multiply(out, given.records, given.queued, given.layouts)
         with serving(out) as address, chromium() as browser:

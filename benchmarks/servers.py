@@ -10,10 +10,10 @@ import argparse
 import time
 from contextlib import ExitStack
 
+from benchmarks.standin import StandIn
 from pipeline.llm import connect
 from pipeline.run.executors.scheduler import Task, drive
 from pipeline.settings import Settings
-from tests.support.standin import StandIn
 
 WARM_UP = 25
 FORMAT = {"type": "object", "properties": {"paid": {"type": "boolean"}}, "required": ["paid"]}

@@ -2,14 +2,12 @@
 
 import io
 import re
-import shutil
-import subprocess
-import sys
-from contextlib import contextmanager
 
 from reportlab.pdfgen.canvas import Canvas
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+from benchmarks.browser import CHROMIUM as CHROMIUM
+from benchmarks.browser import chromium as chromium
+from benchmarks.browser import serving as serving
 
 ORDER = """
 from datetime import date
@@ -59,25 +57,3 @@ def pdf(text):
             canvas.drawString(60 + 9 * cell.start(), 780 - 20 * row, cell[0])
     canvas.save()
     return file.getvalue()
-
-
-@contextmanager
-def serving(out, *options):
-    """The address that the command prints. It has been stopped, and has ended well, when the block is left."""
-    command = [sys.executable, "-m", "pipeline", "review", "--out", str(out), "--no-browser", *options]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            yield re.search(r"http://\S+", process.stdout.readline())[0]
-        finally:
-            process.terminate()
-    assert process.returncode == 0 or sys.platform == "win32"
-
-
-@contextmanager
-def chromium():
-    from playwright.sync_api import sync_playwright
-
-    quiet = "gpu quic background-networking component-update sync"
-    with sync_playwright() as playwright:
-        flags = ["--no-first-run", *(f"--disable-{name}" for name in quiet.split())]
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=flags)
