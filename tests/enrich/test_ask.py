@@ -5,13 +5,13 @@ import json
 import pytest
 from typer.testing import CliRunner
 
+from benchmarks import standin
 from pipeline.cli import app
 from pipeline.enrich import Enricher
 from pipeline.enrich.tools import MemoryCache
 from pipeline.llm import connect
 from pipeline.read import from_text
 from pipeline.schema import load_schema
-from tests.support import standin
 from tests.support.services import Services
 from tests.support.standin import Reply, StandIn
 
