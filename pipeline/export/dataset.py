@@ -3,6 +3,7 @@
 import json
 import struct
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -14,13 +15,14 @@ import polars as pl
 from pipeline.errors import SchemaError, StoreError
 from pipeline.export.atomic import not_written
 from pipeline.export.tables import flatten, free_name
-from pipeline.export.types import Types, as_text
+from pipeline.export.types import as_text, fits, scalar
 from pipeline.record import Record
 from pipeline.schema import Field, Schema
 from pipeline.schema.fields import examine
 
 BATCH_BYTES = 4_000_000
 _SIZE = struct.Struct("Q")
+UNFIT = "unfit_values"
 _ABOUT = {"record_id": str, "source": str, "pages": list[int], "model": str}
 
 
@@ -33,7 +35,8 @@ class Dataset:
         self._fields = [field.name for field in schema.columns]
         self.columns = (*self._about, *schema.columns, *self._enriched.values())
         self.tables = flatten(name, self.columns, keys=self._about[:2], pages=self._about[2])
-        self.types = Types()
+        self.unfit = examine(str, free_name(UNFIT, taken))
+        """In the formats with typed columns: as JSON, the values that theirs do not hold exactly."""
         self._text = {column.name: as_text(column) for column in self.columns}
 
     def __enter__(self) -> Self:
@@ -64,11 +67,11 @@ class Dataset:
         return self._parts(0)
 
     def frames(self) -> Iterator[pl.DataFrame]:
-        """Each batch with the schema's nesting, and every value as text."""
+        """Each batch with the schema's nesting and the column `unfit`, and every value as text."""
         return map(pl.read_ipc, self._parts(1))
 
     def empty(self) -> pl.DataFrame:
-        return pl.DataFrame(schema=self._text)
+        return pl.DataFrame(schema={**self._text, self.unfit.name: pl.String})
 
     def _keep(self, lines: bytes) -> None:
         try:
@@ -77,15 +80,25 @@ class Dataset:
             raise StoreError(
                 f"Some {self.name} records no longer fit their schema. Run `rowmill extract` to read them again."
             ) from error
-        for table in self.tables:
-            for field, values in zip(table.columns.values(), table.rows(frame), strict=True):
-                self.types.see(field, values)
+        frame = frame.with_columns(self._unfit_values(frame))
         try:
             for part in (lines, frame.write_ipc(None, compression="lz4").getvalue()):
                 self._spool.write(_SIZE.pack(len(part)) + part)
             self._spool.flush()
         except OSError as error:
             raise not_written(f"The working copy of {self.name} in {tempfile.gettempdir()}", error) from error
+
+    def _unfit_values(self, frame: pl.DataFrame) -> pl.Series:
+        found: dict[str, dict[str, str]] = defaultdict(dict)
+        for table in self.tables:
+            rows = table.rows(frame)
+            typed = {name: f for name, f in table.columns.items() if scalar(f) is not str and name not in table.key}
+            for fitting in rows.select(fits(field, pl.col(name)).alias(name) for name, field in typed.items()):
+                for id, *positions, value in rows.filter(~fitting).select(*table.key, fitting.name).iter_rows():
+                    place = [table.name, *positions] if positions else []
+                    found[id][".".join([*place, fitting.name])] = value
+        texts = [json.dumps(found[id], ensure_ascii=False) if id in found else None for id in frame.to_series()]
+        return pl.Series(self.unfit.name, texts, pl.String)
 
     def _parts(self, which: int) -> Iterator[bytes]:
         self._spool.seek(0)

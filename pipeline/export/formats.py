@@ -12,7 +12,7 @@ from polars.io.plugins import register_io_source
 from pipeline.export.dataset import Dataset
 from pipeline.export.dialect import FORMULA, NEGATIVE
 from pipeline.export.tables import FlatTable
-from pipeline.export.types import NUMBER, scalar
+from pipeline.export.types import NUMBER, scalar, typed
 from pipeline.export.workbook import write_workbook
 from pipeline.settings import Settings
 
@@ -30,7 +30,7 @@ FORMATS: dict[str, Callable[[Dataset, Settings], Files]] = {
 
 
 def _parquet(data: Dataset, file: BinaryIO) -> None:
-    columns = [data.types.typed(field, pl.col(field.name)).alias(field.name) for field in data.columns]
+    columns = [typed(field, pl.col(field.name)).alias(field.name) for field in (*data.columns, data.unfit)]
 
     def batches(*_: object) -> Iterator[pl.DataFrame]:
         return (frame.select(columns) for frame in data.frames())

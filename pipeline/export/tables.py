@@ -1,7 +1,7 @@
 """Nested records as flat tables: one for the records, and one for each list."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 import polars as pl
@@ -19,6 +19,8 @@ class FlatTable:
     name: str
     columns: dict[str, Field]
     steps: tuple[Step, ...]
+    key: tuple[str, ...]
+    """The columns that tell its rows apart: the record's id, and in a list's table the positions."""
 
     def rows(self, batch: pl.DataFrame) -> pl.DataFrame:
         """This table's part of a batch, every value as text."""
@@ -36,7 +38,7 @@ def flatten(name: str, fields: Sequence[Field], *, keys: Sequence[Field], pages:
     columns = [c for f in fields for c in ([joined] if f is pages else _leaves(f.name, f, pl.col(f.name)))]
     names: set[str] = set()
     return [
-        FlatTable(free_name(table.name, names), table.columns, table.steps)
+        replace(table, name=free_name(table.name, names))
         for table in _tables(name, (), [], columns, [(key.name, key, pl.col(key.name)) for key in keys])
     ]
 
@@ -54,9 +56,9 @@ def _tables(
 ) -> Iterator[FlatTable]:
     taken = {column[0].casefold() for column in columns}
     shown = [(free_name(n, taken), f, e) for n, f, e in keys] + [column for column in columns if not column[1].item]
-    yield FlatTable(
-        name, {n: f for n, f, _ in shown}, (*steps, lambda rows: rows.select(e.alias(n) for n, _, e in shown))
-    )
+    key = (shown[0][0], *(n for n, f, _ in shown[: len(keys)] if f.kind == "integer"))
+    chosen = (*steps, lambda rows: rows.select(e.alias(n) for n, _, e in shown))
+    yield FlatTable(name, {n: f for n, f, _ in shown}, chosen, key)
     for path, field, values in columns:
         if field.item:
             yield from _list_tables(f"{name}_{path.replace('.', '_')}", steps, inherited, path, field, values)

@@ -77,6 +77,13 @@ def rows(path, delimiter=","):
         return list(csv.DictReader(file, delimiter=delimiter))
 
 
+def with_unfit_values(row):
+    for place, text in json.loads(row.pop("unfit_values") or "{}").items():
+        *within, name = place.split(".")
+        (row["lines"][int(within[1]) - 1] if within else row)[name] = Decimal(text)
+    return row
+
+
 def sheet(out, name="bill"):
     header, *values = CalamineWorkbook.from_path(out / "bill.xlsx").get_sheet_by_name(name).to_python()
     return [dict(zip(header, row, strict=True)) for row in values]
@@ -105,7 +112,7 @@ def test_any_records_come_back_unchanged(tmp_path_factory, values):
     out = tmp_path_factory.mktemp("out")
     export(out, values)
     parquet = pl.read_parquet(out / "bill.parquet").drop("record_id", "source", "pages", "model")
-    assert parquet.to_dicts() == [value.model_dump() for value in values]
+    assert list(map(with_unfit_values, parquet.to_dicts())) == [value.model_dump() for value in values]
     assert [Bill(**json.loads(line)) for line in (out / "bill.jsonl").read_bytes().splitlines()] == values
     for row, cells, value in zip(rows(out / "bill.csv"), sheet(out), values, strict=True):
         assert row["total"] == f"{value.total:f}"
@@ -128,21 +135,31 @@ def test_no_records_give_the_same_files_and_types_as_some(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("kind", "values", "dtype"),
+    ("kind", "odd", "dtype", "held"),
     [
-        (Annotated[Decimal, Field(decimal_places=2)], ["1.50"], pl.Decimal(38, 2)),
-        (Annotated[Decimal, Field(decimal_places=2)] | None, ["1.50"], pl.Decimal(38, 2)),
-        (Decimal, ["1", "0." + "3" * 28], pl.Decimal(38, 28)),
-        (Decimal, ["9" * 30, "0.5"], pl.Decimal(38, 8)),
-        (Decimal, ["9" * 30, "0." + "3" * 28], pl.String),
-        (int, ["1", "9" * 27], pl.String),
+        (Decimal, "0." + "6" * 28, pl.Decimal(38, 12), Decimal("0.666666666667")),
+        (Decimal, "9" * 30, pl.Decimal(38, 12), None),
+        (int, "9" * 27, pl.Int64, None),
     ],
 )
-def test_a_type_gives_way_rather_than_lose_a_digit(tmp_path, monkeypatch, kind, values, dtype):
-    monkeypatch.setattr(dataset, "BATCH_BYTES", 1)
-    column = one_field(tmp_path, kind, values)
-    assert column.dtype == dtype
-    assert [Decimal(value) for value in column] == [Decimal(value) for value in values]
+def test_one_odd_value_changes_no_type_and_is_kept_beside_its_column(tmp_path, kind, odd, dtype, held):
+    column = one_field(tmp_path, kind, ["1", odd])
+    assert (column.dtype, column.to_list()) == (dtype, [1, held])
+    assert pl.read_parquet(tmp_path / "bill.parquet")["unfit_values"].to_list() == [None, json.dumps({"value": odd})]
+    assert rows(tmp_path / "bill.csv")[1]["value"] == odd
+
+
+def test_an_odd_value_in_a_list_is_named_by_its_place(tmp_path):
+    export(tmp_path, [Bill(lines=[Line(text="a", amount="1E-7"), Line(text="b", amount="1E-13")])])
+    [row] = pl.read_parquet(tmp_path / "bill.parquet").to_dicts()
+    assert [line["amount"] for line in row["lines"]] == [Decimal("1E-7"), 0]
+    assert json.loads(row["unfit_values"]) == {"bill_lines.2.amount": "0.0000000000001"}
+
+
+@pytest.mark.parametrize("optional", [False, True])
+def test_declared_decimal_places_are_the_columns(tmp_path, optional):
+    kind = Annotated[Decimal, Field(decimal_places=2)]
+    assert one_field(tmp_path, kind | None if optional else kind, ["1.50"]).dtype == pl.Decimal(38, 2)
 
 
 def test_datetimes_keep_their_instant_and_csv_keeps_their_zone(tmp_path):
@@ -299,7 +316,11 @@ def test_records_of_an_earlier_schema_keep_their_values_or_are_refused(tmp_path)
     old = Reading({"total": "about 5", "gone": 1, "day": 3, "number": ["a"]})
     records = [Record("r", "a.pdf", [1], "bill", "accepted", old)]
     write_records(tmp_path, load_schema(Bill), records, Settings(formats=ALL))
-    assert pl.read_parquet(tmp_path / "bill.parquet").select("total", "day").row(0) == ("about 5", "3")
+    assert pl.read_parquet(tmp_path / "bill.parquet").select("total", "day", "unfit_values").row(0) == (
+        None,
+        None,
+        '{"total": "about 5", "day": "3"}',
+    )
     for nesting in ({"seller": "S"}, {"lines": "two"}):
         records[0].reading = Reading(nesting)
         with pytest.raises(StoreError, match="no longer fit"):
