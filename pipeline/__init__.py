@@ -15,7 +15,7 @@ _HOMES = {
     "schema.markers": "As Currency Iban Identifier Key Labels Printed Product Rate Role Shape Sum TaxId Titles Totals"
     " When",
     "extract.index.xml_paths": "Xml",
-    "enrich": "Lookup NoResultError UnavailableError tool",
+    "enrich": "Lookup McpServer NoResultError UnavailableError tool",
 }
 _HOME = {name: module for module, names in _HOMES.items() for name in names.split()}
 
