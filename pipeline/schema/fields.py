@@ -102,25 +102,39 @@ def examine(annotation: Any, path: str = "", where: str = "", within: tuple[type
     if origin is Annotated:
         return _annotate(examine(args[0], path, where, within), args[1:])
     if origin in (typing.Union, types.UnionType):
-        options = [examine(arg, path, where, within) for arg in args if arg is not types.NoneType]
-        return replace(_one_of(options, where), nullable=len(options) < len(args) or any(f.nullable for f in options))
+        return _union(args, path, where, within)
     if origin is Literal:
         choices = tuple(getattr(arg, "value", arg) for arg in args if arg is not None)
         return Field(path, "choice", annotation, nullable=None in args, choices=choices)
-    if args and (origin in (list, set, frozenset, abc.Sequence) or (origin is tuple and args[1:] == (...,))):
+    if _is_list(origin, args):
         return Field(path, "list", annotation, item=examine(args[0], "", where, within))
-    if origin is None and isinstance(annotation, type):
-        if issubclass(annotation, enum.Enum):
-            return Field(path, "choice", annotation, choices=tuple(member.value for member in annotation))
-        if issubclass(annotation, BaseModel):
-            return _model(annotation, path, where, within)
-        for bases, kind in _KINDS.items():
-            if issubclass(annotation, bases):
-                return Field(path, kind, annotation)
+    if origin is None and isinstance(annotation, type) and (field := _class(annotation, path, where, within)):
+        return field
     raise SchemaError(
         f"{where} has the type {getattr(annotation, '__name__', annotation)}, which cannot be extracted. Use text, a "
         "number, a date or time, bool, an Enum or Literal, a model, or a list of one of these."
     )
+
+
+def _is_list(origin: Any, args: tuple[Any, ...]) -> bool:
+    """Whether the type holds any number of items of one type."""
+    return bool(args) and (origin in (list, set, frozenset, abc.Sequence) or (origin is tuple and args[1:] == (...,)))
+
+
+def _union(members: tuple[Any, ...], path: str, where: str, within: tuple[type, ...]) -> Field:
+    options = [examine(member, path, where, within) for member in members if member is not types.NoneType]
+    nullable = len(options) < len(members) or any(option.nullable for option in options)
+    return replace(_one_of(options, where), nullable=nullable)
+
+
+def _class(annotation: type, path: str, where: str, within: tuple[type, ...]) -> Field | None:
+    """An Enum, a model or a simple value. None for any other class."""
+    if issubclass(annotation, enum.Enum):
+        return Field(path, "choice", annotation, choices=tuple(member.value for member in annotation))
+    if issubclass(annotation, BaseModel):
+        return _model(annotation, path, where, within)
+    kinds = (kind for bases, kind in _KINDS.items() if issubclass(annotation, bases))
+    return next((Field(path, kind, annotation) for kind in kinds), None)
 
 
 def _model(model: type[BaseModel], path: str, where: str, within: tuple[type, ...]) -> Field:

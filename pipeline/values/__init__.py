@@ -38,6 +38,10 @@ _PLAIN_FORMS: dict[str, tuple[str, Callable[[str], Any]]] = {
     "time": (r"\d\d:\d\d(?::\d\d(?:\.\d+)?)?", time.fromisoformat),
 }
 _UNKNOWN = Conventions()
+_MOST_TRIED = 8  # Values in an answer. The one that holds all its digits is among the first, and each try copies it.
+_ANY_TAX_ID = re.compile(r"(?=.*\d{3})[A-Z\d&]{5,20}")  # Not every country's form is known.
+_BESIDE = {"date": ("time", "datetime"), "time": ("date",)}
+"""The kinds whose digits may stand beside a value in an answer."""
 
 
 def find(kind: str, text: str, conventions: Conventions = _UNKNOWN) -> list[Found]:
@@ -66,14 +70,18 @@ def parse(kind: str, text: str, conventions: Conventions = _UNKNOWN) -> tuple[An
             values.append(_PLAIN_FORMS[kind][1](text))
         if kind != "number" and not (values and kind == "date" and conventions.order == "YDM"):
             return tuple(values)
+    return tuple(dict.fromkeys([*values, *_as_printed(kind, text, conventions)]))
+
+
+def _as_printed(kind: str, text: str, conventions: Conventions) -> tuple[Any, ...]:
+    """The meanings of the first value that accounts for all of the text's digits."""
     found = find(kind, text.upper() if kind in ("iban", "tax_id") else text, conventions)
     if kind in ("number", "percent") and not found:
         found = find("percent" if kind == "number" else "number", text, conventions)
-    beside = find({"date": "time", "time": "date"}[kind], text, conventions) if kind in ("date", "time") else []
-    if kind == "date":
-        beside += find("datetime", text, conventions)
-    if whole := next((each for each in found[:8] if not DIGIT.search(blank(text, [each, *beside]))), None):
-        values += whole.values
-    elif kind == "tax_id" and re.fullmatch(r"(?=.*\d{3})[A-Z\d&]{5,20}", compact(text)):  # Not every form is known.
-        values.append(compact(text))
-    return tuple(dict.fromkeys(values))
+    beside = [each for other in _BESIDE.get(kind, ()) for each in find(other, text, conventions)]
+    for each in found[:_MOST_TRIED]:
+        if not DIGIT.search(blank(text, [each, *beside])):
+            return each.values
+    if kind == "tax_id" and _ANY_TAX_ID.fullmatch(compact(text)):
+        return (compact(text),)
+    return ()

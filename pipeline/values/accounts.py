@@ -43,11 +43,14 @@ _UNCHECKED = (
 _NATIONAL = re.compile(rf"(?<![A-Za-z\d/-])(?:{'|'.join((*_CHECKED.values(), *_UNCHECKED))})(?![\w/-]|[.,]\d)")
 _VAT_BODY = re.compile(r"(?:[ .-]{0,2}[A-Z0-9]){6,16}")
 _NOT_ALNUM = re.compile(r"[^A-Z\d&]")
+_SHORTEST_IBAN = 15  # Characters, in Norway.
+_IBAN_DIGITS = 0.6  # The least share of digits. Most IBANs have a bank code of four letters at most.
+_SHORTEST_VAT = 6  # Characters after the country's prefix, in Romania.
 
 
 def find_ibans(text: str, conventions: Conventions) -> list[Found]:
     found: list[Found] = []
-    for start in _IBAN_START.finditer(text) if len(text) >= 15 else ():
+    for start in _IBAN_START.finditer(text) if len(text) >= _SHORTEST_IBAN else ():
         length = _iban_length(start[1].upper())
         if length and (match := _characters(length).match(text, start.start())):
             value = compact(match[0])
@@ -61,7 +64,7 @@ def _looks_like_an_iban(match: re.Match[str]) -> bool:
     groups = re.split("[ .-]", match[0])
     whole = not match.string[match.end() : match.end() + 1].isalnum()
     digits = sum(map(str.isdigit, match[0])) / len("".join(groups))
-    return whole and match[0].isupper() and digits > 0.6 and (len(groups) == 1 or len(groups[0]) in (2, 4))
+    return whole and match[0].isupper() and digits > _IBAN_DIGITS and (len(groups) == 1 or len(groups[0]) in (2, 4))
 
 
 @cache
@@ -93,7 +96,7 @@ def _vat_numbers(text: str) -> Iterator[Found]:
     """Those with a country's prefix. One printed without spaces may have a digit too many or too few."""
     for prefix in _VAT_START.finditer(text):
         body = _VAT_BODY.match(text, prefix.end())
-        for end in range(body.end(), prefix.end() + 5, -1) if body else ():
+        for end in range(body.end(), prefix.end() + _SHORTEST_VAT - 1, -1) if body else ():
             printed = text[prefix.end() : end]
             whole = printed[-1].isalnum() and not text[end : end + 1].isalnum()
             if whole and (re.fullmatch(_VAT[prefix[0]], compact(printed)) or re.fullmatch(r"\d{8,12}", printed)):
@@ -128,7 +131,8 @@ def check_digits(kind: str, value: str) -> bool | None:
     """Whether an IBAN's or tax number's check digits hold. None where it has none, or its kind cannot be told."""
     code = compact(value)
     if kind == "iban":
-        return len(code) == (_iban_length(code[:2]) or len(code)) >= 15 and code[:2].isalpha() and _mod_97(code)
+        right_length = len(code) >= _SHORTEST_IBAN and _iban_length(code[:2]) in (None, len(code))
+        return right_length and code[:2].isalpha() and _mod_97(code)
     if kind != "tax_id":
         return None
     if _has_vat_form(code) and code[:2] != "EU":

@@ -18,6 +18,7 @@ _OTHER_MONTHS = {"sept": 9, "mrz": 3, "maerz": 3, "janner": 1, "jaenner": 1, "fe
 _YEAR_FIRST = ("CN", "HU", "JP", "KR", "TW")
 _NO_ONE_ORDER = ("CA", "PH")  # Both day-first and month-first dates are in daily use.
 _ENGLISH_IN_TRADE = ("AE", "BD", "BH", "EG", "HK", "IN", "JO", "KE", "KW", "LK", "MY", "OM", "PK", "QA", "SA", "SG")
+_OLDEST_KEPT = 2014  # Books are kept for about ten years, so older currencies are on no document.
 
 
 def _global(key: Any) -> Any:
@@ -100,7 +101,10 @@ def currency_codes() -> frozenset[str]:
     """Those in use, or withdrawn lately enough to be on a document that is still kept."""
     histories = _global("territory_currencies").values()
     return frozenset(
-        code for history in histories for code, _, end, tender in history if tender and (not end or end[0] >= 2014)
+        code
+        for history in histories
+        for code, _, end, tender in history
+        if tender and (not end or end[0] >= _OLDEST_KEPT)
     )
 
 

@@ -49,6 +49,10 @@ _AMOUNT_BEFORE = re.compile(r"(?<![\w.,'/])(\d[\d.,']{0,30})[)-]? {0,30}$")
 _MONEY = re.compile(r"[.,']\d\d")
 _IN_A_CODE = re.compile(r"-\d++(?![.,]\d)|[-.@_]?[A-Za-z]")
 _CAPTION = re.compile(r"(?:[(:/\[] *|\b(?:IN|EN) |[a-z](?<!Sdn) +)$")  # Sdn BHD is a legal form.
+_AMOUNT_REACH = 40  # Characters before a sign, for an amount and the gap between two columns.
+_LEAD = 9  # Characters before a sign, which hold the end of a caption or of a name.
+_SHORTEST_NUMBER = 5  # Digits of a company's registration number.
+_SHORTEST_FORINTS = 3  # Digits. With fewer, Ft is a length in feet.
 
 
 class Sign(NamedTuple):
@@ -95,7 +99,10 @@ def signs(text: str) -> Iterator[Sign]:
         codes = _table().get(sign) or _table().get((match["name"] or "").lower())
         if not codes:
             continue
-        after, before = _AMOUNT_AFTER.match(text, end), _AMOUNT_BEFORE.search(text, max(start - 40, 0), start)
+        after, before = (
+            _AMOUNT_AFTER.match(text, end),
+            _AMOUNT_BEFORE.search(text, max(start - _AMOUNT_REACH, 0), start),
+        )
         amounts = [amount[1] for amount in (after, None if sign == "R" else before) if amount]
         if _IN_A_CODE.match(text, end) and ((sign.isalpha() and sign.isascii()) or not amounts):
             continue
@@ -104,17 +111,27 @@ def signs(text: str) -> Iterator[Sign]:
 
 
 def _is_money(match: re.Match[str], amounts: list[str]) -> bool:
-    sign, lead = match[0], match.string[max(match.start() - 9, 0) : match.start()]
+    """Whether a code, symbol or name stands for a currency here. `amounts` are the numbers beside it."""
+    sign, lead = match[0], match.string[max(match.start() - _LEAD, 0) : match.start()]
     if sign in _SYMBOLS or sign in _NEVER_WORDS.split("|") or (match["name"] and " " in sign):
         return True
-    if any(_MONEY.search(amount) for amount in amounts):
+    if any(map(_MONEY.search, amounts)):
         return not (sign in _WORDS and re.search(r"[A-Z]{2} $", lead))  # BALL PEN 2.50 is an item and its price.
-    if sign in _WORDS and not (sign == "Ft" and any(len(amount) > 2 for amount in amounts)):
-        return False
-    # ACME SDN BHD 123456 is a company and its number.
-    in_a_name = sign.isupper() and re.search(r"[A-Z)]\.? $", lead) and any(len(amount) > 4 for amount in amounts)
+    digits = max(map(len, amounts), default=0)
+    if sign in _WORDS:
+        return sign == "Ft" and digits >= _SHORTEST_FORINTS
+    return (bool(amounts) and not _ends_a_name(sign, lead, digits)) or _ends_a_caption(match, lead)
+
+
+def _ends_a_name(sign: str, lead: str, digits: int) -> bool:
+    """ACME SDN BHD 123456 is a company and its number."""
+    return sign.isupper() and digits >= _SHORTEST_NUMBER and bool(re.search(r"[A-Z)]\.? $", lead))
+
+
+def _ends_a_caption(match: re.Match[str], lead: str) -> bool:
+    """As in "Amount (CAD)" and "Prices in SEK". One or two letters could be anything."""
     last = not re.match(r" ?\w", match.string[match.end() : match.end() + 2])
-    return bool((amounts and not in_a_name) or (len(sign) > 2 and last and _CAPTION.search(lead)))
+    return len(match[0]) > 2 and last and bool(_CAPTION.search(lead))
 
 
 def find_currencies(text: str, conventions: Conventions) -> list[Found]:

@@ -43,6 +43,11 @@ _RANGE_STARTS = [
 _DAYS_OF_A_MONTH = re.compile(
     rf"(?P<date>{_MONTH_FIRST}){_TO}(?P<last>(?P<to>\d\d?)\w{{0,2}},? (?P<year>{_YEAR}))", re.I
 )
+_SHORTEST = len("1.1.24")
+_TO_REACH = len(" through ")
+_RANGE_REACH = 40  # Characters before a range's last date, which hold its first with the month spelled out.
+FIRST_YEAR = 1970
+"""A year of two digits lies in the hundred from this one, since documents are seldom older."""
 
 
 def find_dates(text: str, conventions: Conventions) -> list[Found]:
@@ -54,7 +59,7 @@ def find_dates(text: str, conventions: Conventions) -> list[Found]:
 
 def printed_dates(text: str, conventions: Conventions) -> list[Found]:
     """Those that can be nothing else, unlike 20180304."""
-    if len(text) < 6:
+    if len(text) < _SHORTEST:
         return []
     found = list(_in_digits(text, conventions))
     if _HAS_NAME.search(text):
@@ -100,6 +105,7 @@ def _in_digits(text: str, conventions: Conventions) -> Iterator[Found]:
 
 
 def _choose(match: re.Match[str], conventions: Conventions) -> list[date]:
+    """What a NUMERIC match may mean in this document. With points it is day-first, unless the document says not."""
     options, order, dotted = readings(match), conventions.order, match["mark"] == "."
     if order in options and not (dotted and order == "MDY"):
         return [options[order]]
@@ -114,7 +120,18 @@ def _choose(match: re.Match[str], conventions: Conventions) -> list[date]:
 
 
 def _named(text: str, conventions: Conventions, taken: list[Found]) -> list[Found]:
-    options = []
+    """The dates with a month's name that overlap neither each other nor those `taken`. A full year wins a clash."""
+    options = [*_with_month_and_year(text, conventions), *_days_of_a_month(text, conventions)]
+    used, kept = {offset for found in taken for offset in range(found.start, found.end)}, []
+    for _, found in sorted(options, key=lambda option: (-option[0], option[1].start)):
+        if used.isdisjoint(offsets := range(found.start, found.end)):
+            used.update(offsets)
+            kept.append(found)
+    return kept
+
+
+def _with_month_and_year(text: str, conventions: Conventions) -> Iterator[tuple[int, Found]]:
+    """Each date such as `5 March 24`, after the number of its year's digits."""
     for pattern in _NAMED:
         position = 0
         while match := pattern.search(text, position):
@@ -124,18 +141,18 @@ def _named(text: str, conventions: Conventions, taken: list[Found]) -> list[Foun
             values = [_date(year, month, day) for month in months]
             if conventions.order == "YMD" and len(year) == 2 and pattern is _NAMED[0]:
                 values += [_date(day, month, year) for month in months]
-            options += [(len(year), found) for found in _found(*match.span(), values)]
+            for found in _found(*match.span(), values):
+                yield len(year), found
             position = match.end("month")
+
+
+def _days_of_a_month(text: str, conventions: Conventions) -> Iterator[tuple[int, Found]]:
+    """Both dates of `March 5-18, 2024`, each after the number of its year's digits."""
     for match in _DAYS_OF_A_MONTH.finditer(text):
         for month in cldr.month(match["month"], conventions, any_language=False)[:1]:
             for group, day in (("date", match["day"]), ("last", match["to"])):
-                options += [(4, found) for found in _found(*match.span(group), [_date(match["year"], month, day)])]
-    used, kept = {offset for found in taken for offset in range(found.start, found.end)}, []
-    for _, found in sorted(options, key=lambda option: (-option[0], option[1].start)):  # A full year wins a clash.
-        if used.isdisjoint(offsets := range(found.start, found.end)):
-            used.update(offsets)
-            kept.append(found)
-    return kept
+                for found in _found(*match.span(group), [_date(match["year"], month, day)]):
+                    yield len(match["year"]), found
 
 
 def _no_year(match: re.Match[str]) -> bool:
@@ -151,11 +168,11 @@ def _no_year(match: re.Match[str]) -> bool:
 
 def _range_start(text: str, last: Found, conventions: Conventions) -> list[Found]:
     """The first date of `July 1 - July 31, 2014`, which takes what it lacks from the last."""
-    if len(last.values) > 1 or not re.search(rf"{_TO}$", text[max(last.start - 9, 0) : last.start], re.I):
+    if len(last.values) > 1 or not re.search(rf"{_TO}$", text[max(last.start - _TO_REACH, 0) : last.start], re.I):
         return []
     end: date = last.values[0]
     for pattern in _RANGE_STARTS:
-        if match := pattern.search(text, max(last.start - 40, 0), last.start):
+        if match := pattern.search(text, max(last.start - _RANGE_REACH, 0), last.start):
             parts = match.groupdict()
             if "month" in parts:
                 months = cldr.month(parts["month"], conventions, any_language=False)
@@ -174,7 +191,8 @@ def _date(year: str, month: str | int, day: str) -> date | None:
     if len(year) not in (2, 4) or len(day) > 2:
         return None
     try:
-        return date(int(year) + (0 if len(year) == 4 else 2000 if int(year) < 70 else 1900), int(month), int(day))
+        full_year = int(year) if len(year) == 4 else FIRST_YEAR + (int(year) - FIRST_YEAR) % 100
+        return date(full_year, int(month), int(day))
     except ValueError:
         return None
 

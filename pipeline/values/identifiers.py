@@ -12,7 +12,9 @@ _CAPTION = re.compile(
 )
 _JOINT = re.compile(r" | ?[-/] ?")
 _AMOUNT = re.compile(r"\d+\.\d\d")
-_MOST_GROUPS = 5
+_MOST_GROUPS = 5  # In one identifier. A longer run of numbers is a row of a table.
+_MOST_CAPTIONS = 3  # That OCR may glue to its start, as in Rechn.Nr.Kd.17.
+_MOST_PREFIXES, _PREFIX_LENGTH = 2, 4  # Groups of capitals at its start, as in FT INV 17, and the letters of each.
 
 
 def find_identifiers(text: str, conventions: Conventions) -> list[Found]:
@@ -20,9 +22,10 @@ def find_identifiers(text: str, conventions: Conventions) -> list[Found]:
     places = []
     for index, (start, end, digits) in enumerate(tokens):
         starts = [start]
-        while digits and len(starts) < 4 and (caption := _CAPTION.match(text, starts[-1], end)):
+        while digits and len(starts) <= _MOST_CAPTIONS and (caption := _CAPTION.match(text, starts[-1], end)):
             starts.append(caption.end())
-        ends = [end] * digits + list(_group_ends(text, tokens[index : index + _MOST_GROUPS]))
+        ends = [end] if digits else []
+        ends += _group_ends(text, tokens[index : index + _MOST_GROUPS])
         places += [(first, last) for first in starts for last in ends]
     return [Found(start, end, (text[start:end],)) for start, end in places]
 
@@ -32,7 +35,9 @@ def _group_ends(text: str, tokens: list[tuple[int, int, bool]]) -> Iterator[int]
     seen = False
     for index, (start, end, digits) in enumerate(tokens):
         word = text[start:end]
-        prefix = not seen and index < 2 and len(word) <= 4 and word.isupper() and word != "BOX"
+        prefix = (
+            not seen and index < _MOST_PREFIXES and len(word) <= _PREFIX_LENGTH and word.isupper() and word != "BOX"
+        )
         if not (digits or prefix) or _AMOUNT.fullmatch(word):
             return
         if index and not _JOINT.fullmatch(text, tokens[index - 1][1], start):

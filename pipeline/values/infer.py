@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from pipeline.values import cldr, currencies, dates, numbers, places
 from pipeline.values.base import Conventions, Mark, Order, plain
@@ -13,9 +13,21 @@ T = TypeVar("T")
 _SEPARATED = re.compile(r"(?<![\d.,'/:-])-?(\d++(?:[.,']\d++)++)(?![/:]\d|\.\d|-\d| ?(?:Uhr|[ap]m))")
 _SAMPLE = 12_000
 """All but dates are judged by this many characters at each end of a document."""
-_SURE = 12
-"""The weight of one amount that can be nothing else, and of three numbers with two decimals."""
+_SURE, _TWO_DECIMALS, _OTHER = 12, 4, 1
+"""Votes for a decimal mark. One amount that can be nothing else counts as three numbers with two decimals."""
+_RIVAL = 3
+"""A second decimal mark stands if the first has less than this many times its votes."""
+_LIKELY_YEARS = range(dates.FIRST_YEAR, 2050)
+"""An order that gives a year outside these is not the document's."""
 _SHARED = ("USD", "EUR")
+"""Currencies that are used far beyond their own countries."""
+
+
+class _Form(NamedTuple):
+    """How a date is written in digits."""
+
+    mark: str
+    year_first: bool
 
 
 def conventions(text: str, locale: str | None = None, learned: Conventions | None = None) -> Conventions:
@@ -32,22 +44,11 @@ def conventions(text: str, locale: str | None = None, learned: Conventions | Non
     codes = currencies.of_document(signs, learned.currency, [given.country] if given.country else countries)
     currency = _only(codes) if codes else learned.currency
 
-    # A currency says where a document is from only if it is one country's.
-    home = [currency[:2]] if currency and cldr.currency_of(currency[:2]) == currency and currency not in _SHARED else []
+    home = _home(currency)
     usual = [cldr.of_country(country) for country in {*countries, *home}]
-    spoken = [cldr.of_locale(language)] if language and language != "en" else []
-    orders = {each.order for each in usual + spoken}
-    if places.EUROPEAN.search(ends) and orders <= {"MDY"}:
-        orders.add("DMY")
-    if spoken and currency not in (None, "USD"):  # Language and money outweigh one address in the United States.
-        orders.discard("MDY")
-    elif currency == "EUR" and orders <= {"MDY"}:
-        orders.add("DMY")
-    marks = {each.decimal for each in usual + spoken}
-    if language == "en" and "," in marks:  # English written on the continent goes either way.
-        marks.add(".")
-    elif not marks and (currency == "USD" or (language == "en" and currency != "EUR")):
-        marks = {"."}
+    if language not in (None, "en"):
+        usual.append(cldr.of_locale(language))
+    orders, marks = _usual_orders(usual, ends, language, currency), _usual_marks(usual, language, currency)
     shown, hinted = _own_marks(ends, signs, currency)
     return Conventions(
         decimal=_first(_known(given.decimal), shown, _known(learned.decimal), marks | hinted),
@@ -59,51 +60,103 @@ def conventions(text: str, locale: str | None = None, learned: Conventions | Non
     )
 
 
+def _home(currency: str | None) -> list[str]:
+    """The country that a currency points to, if it is one country's alone."""
+    if currency and currency not in _SHARED and cldr.currency_of(currency[:2]) == currency:
+        return [currency[:2]]
+    return []
+
+
+def _usual_orders(usual: list[Conventions], text: str, language: str | None, currency: str | None) -> set[Order | None]:
+    """The orders of dates where the document comes from. `usual` is what its countries and its language do."""
+    orders = {each.order for each in usual}
+    if places.EUROPEAN.search(text) and orders <= {"MDY"}:
+        orders.add("DMY")
+    if language not in (None, "en") and currency not in (None, "USD"):
+        orders.discard("MDY")  # Language and money outweigh one address in the United States.
+    elif currency == "EUR" and orders <= {"MDY"}:
+        orders.add("DMY")
+    return orders
+
+
+def _usual_marks(usual: list[Conventions], language: str | None, currency: str | None) -> set[Mark | None]:
+    """The decimal marks where the document comes from."""
+    marks = {each.decimal for each in usual}
+    either_way = language == "en" and "," in marks  # As English is written on the continent.
+    anglophone = currency == "USD" or (language == "en" and currency != "EUR")
+    if either_way or (anglophone and not marks):
+        marks.add(".")
+    return marks
+
+
 def _own_marks(text: str, signs: list[currencies.Sign], currency: str | None) -> tuple[set[Mark], set[Mark]]:
     """The decimal marks that amounts show, and those only hinted at: 1.2 may be a version, and 8.30 a time."""
+    votes, unclear = _votes(text, signs)
+    most = max(votes.values(), default=0)
+    marks = {mark for mark, count in votes.items() if _RIVAL * count > most}
+    if most >= _SURE:
+        return marks, set()
+    decimals = -cldr.minor_unit(currency).adjusted()
+    if len(unclear) == 1 and (decimals in (0, 3) or (currency and not votes)):  # 1.250 is then as the currency has it.
+        other: Mark = "," if "." in unclear else "."
+        return (unclear if decimals == 3 else {other}), set()
+    return set(), marks
+
+
+def _votes(text: str, signs: list[currencies.Sign]) -> tuple[Counter[Mark], set[Mark]]:
+    """The votes of the numbers with one reading, and the separators of those with two, such as 1.250."""
     priced = {edge for sign in signs for edge in (sign.start - 1, sign.start, sign.end, sign.end + 1)}
     votes: Counter[Mark] = Counter()
-    unclear = set()
+    unclear: set[Mark] = set()
     for match in _SEPARATED.finditer(text):
         options = numbers.readings(digits := match[1])
         if len(options) == 1:
-            sure = re.search(r"[.,']\d{3}[.,]\d\d?$", digits) or not priced.isdisjoint(match.span(1))
-            votes[next(iter(options))] += _SURE if sure else 4 if digits[-3:-2] in (".", ",") else 1
+            votes[next(iter(options))] += _weight(digits, priced=not priced.isdisjoint(match.span(1)))
         elif len(set(options.values())) > 1:
-            unclear.add("." in digits)
-    most = max(votes.values(), default=0)
-    marks = {mark for mark, count in votes.items() if 3 * count > most}
-    if most >= _SURE:
-        return marks, set()
-    places = -cldr.minor_unit(currency).adjusted()
-    if len(unclear) == 1 and (places in (0, 3) or (currency and not votes)):  # 1.250 is then as the currency has it.
-        return {"." if (places == 3) == unclear.pop() else ","}, set()
-    return set(), marks
+            unclear.add("." if "." in digits else ",")
+    return votes, unclear
+
+
+def _weight(digits: str, priced: bool) -> int:
+    if priced or re.search(r"[.,']\d{3}[.,]\d\d?$", digits):
+        return _SURE
+    return _TWO_DECIMALS if digits[-3:-2] in (".", ",") else _OTHER
 
 
 def _own_orders(text: str, usual: set[Order | None]) -> set[Order]:
     """What the dates with one reading show, of those that are written like the dates with several."""
-    shown: dict[tuple[str, bool], set[Order]] = {}
+    shown, unclear = _dates_by_form(text, usual)
+    if not unclear and {order for form, order in shown if form.year_first} == {"YDM"}:
+        return {"YDM"}
+    others = [(form, order) for form, order in shown if not form.year_first]
+    if alike := {order for form, order in others if form in unclear or not unclear}:
+        return alike
+    # A day-first date in another spelling decides nothing, but it does cast doubt on an American reading.
+    doubted = usual == {"MDY"} and "DMY" in (order for _, order in others)
+    return {"DMY", "MDY"} if doubted else set()
+
+
+def _dates_by_form(text: str, usual: set[Order | None]) -> tuple[set[tuple[_Form, Order]], set[_Form]]:
+    """The form and the order of the dates with one reading, and the forms of those with several."""
+    shown: set[tuple[_Form, Order]] = set()
     unclear = set()
     for match in dates.NUMERIC.finditer(text):
         if text[match.start() - 1 : match.start()].isalpha():  # Perhaps an article's code.
             continue
-        form = (match["mark"], len(match["a"]) == 4)
-        options = {order: value for order, value in dates.readings(match).items() if 1970 <= value.year < 2050}
-        if not form[1] and (form[0] == "." or usual.isdisjoint((None, "YMD"))) and usual != {"YMD"}:
+        form = _Form(match["mark"], len(match["a"]) == 4)
+        options = {order: value for order, value in dates.readings(match).items() if value.year in _LIKELY_YEARS}
+        if not _may_start_with_the_year(form, usual):
             options.pop("YMD", None)
         if len(options) == 1:
-            shown.setdefault(form, set()).update(options)
-        elif len(set(options.values())) > 1 and not form[1]:
+            shown.add((form, next(iter(options))))
+        elif len(set(options.values())) > 1 and not form.year_first:
             unclear.add(form)
-    if {order for form, orders in shown.items() if form[1] for order in orders} == {"YDM"} and not unclear:
-        return {"YDM"}
-    alike = {
-        order for form, orders in shown.items() if not form[1] and (form in unclear or not unclear) for order in orders
-    }
-    # A day-first date in another spelling decides nothing, but it does cast doubt on an American reading.
-    doubted = usual == {"MDY"} and any("DMY" in orders for form, orders in shown.items() if not form[1])
-    return alike or ({"DMY", "MDY"} if doubted else set())
+    return shown, unclear
+
+
+def _may_start_with_the_year(form: _Form, usual: set[Order | None]) -> bool:
+    """Two digits at the start are a year only where that is usual, and with points only where nothing else is."""
+    return form.year_first or usual == {"YMD"} or (form.mark != "." and not usual.isdisjoint((None, "YMD")))
 
 
 def _known(value: T | None) -> list[T]:

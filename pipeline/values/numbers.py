@@ -34,7 +34,9 @@ _CODE_BEFORE = re.compile(r"[A-Za-z][\d/_-]*$")
 _MAY_HIDE = re.compile(r"\d\D+\d|[A-Za-z]{2}\d\d|\d ?(?:[ap]\.?m|uhr)", re.I)
 _MAY_BE_NEGATIVE = re.compile(r"[-(]|C[Rr]")
 _PROSE = re.compile(r"[ ,;]{0,3}[a-z][a-z ]|\.(?: |$)")
-_REACH = 16
+_REACH = 16  # Characters beside a number, in which its sign, its currency or the rest of its code can stand.
+_TORN_REACH = 30  # Characters from the end of a text, which hold the longest amount that _TORN takes.
+_MORE_GROUPS = 6  # Of thousands after the first, as many as _GROUPED takes.
 
 
 def find_numbers(text: str, conventions: Conventions) -> list[Found]:
@@ -61,28 +63,41 @@ def _values(digits: str, decimal: Mark | None) -> tuple[Decimal, ...]:
 
 
 def _scan(text: str, conventions: Conventions) -> Iterator[tuple[Found, bool]]:
+    """Each number outside dates, times and IBANs, and whether it is a percentage."""
     if _CHUNK.fullmatch(text) and (values := _values(text, conventions.decimal)):
         yield Found(0, len(text), values), False
         return
     if _MAY_HIDE.search(text):
         text = blank(text, printed_dates(text, conventions) + find_ibans(text, conventions))
         text = blank(text, clock_times(text))
-    torn = _TORN.search(text, max(len(text) - 30, 0))  # OCR puts a space beside the decimal mark.
-    for start, end in [*([torn.span()] if torn else []), *_candidates(text)]:
+    torn = _TORN.search(text, max(len(text) - _TORN_REACH, 0))  # OCR puts a space beside the decimal mark.
+    places = list(_candidates(text))
+    for start, end in [torn.span(), *places] if torn else places:
         digits = text[start:end]
-        percent, whole = _PERCENT.match(text, end), _WHOLE.match(text, end)
-        decimal: Mark | None = ("," if whole[0][0] == "," else ".") if whole else conventions.decimal
-        values = _values(digits.replace(" ", "") if torn and torn[0] == digits else digits, decimal)
-        leading_percent = (
-            text[start - 1 : start] == "%" and not text[max(start - 3, 0) : start - 1].strip()[-1:].isdigit()
-        )
-        if not values or (not percent and _in_a_code(text, start, end)):
-            continue
-        if scale := _SCALE.match(text, end):
-            scaled = tuple(Decimal(f"{value.scaleb(_SCALES[scale[1].lower()]):f}") for value in values)
-            yield _with_sign(text, start, scale.end(), scaled), False
-        suffix = percent or whole
-        yield _with_sign(text, start, suffix.end() if suffix else end, values), bool(percent) or leading_percent
+        if torn and torn[0] == digits:
+            digits = digits.replace(" ", "")
+        yield from _read(text, start, end, digits, conventions.decimal)
+
+
+def _read(text: str, start: int, end: int, digits: str, decimal: Mark | None) -> Iterator[tuple[Found, bool]]:
+    """The number at this place, and whether it is a percentage. With a word such as "million", scaled first."""
+    percent, whole = _PERCENT.match(text, end), _WHOLE.match(text, end)
+    if whole:  # The mark of 1.250,- is the decimal one.
+        decimal = "," if whole[0][0] == "," else "."
+    values = _values(digits, decimal)
+    if not values or (not percent and _in_a_code(text, start, end)):
+        return
+    if scale := _SCALE.match(text, end):
+        scaled = tuple(Decimal(f"{value.scaleb(_SCALES[scale[1].lower()]):f}") for value in values)
+        yield _with_sign(text, start, scale.end(), scaled), False
+    if suffix := percent or whole:
+        end = suffix.end()
+    yield _with_sign(text, start, end, values), bool(percent) or _after_a_percent_sign(text, start)
+
+
+def _after_a_percent_sign(text: str, start: int) -> bool:
+    """As in the Turkish %18, where the sign is not that of a number before it."""
+    return text[start - 1 : start] == "%" and not text[max(start - 3, 0) : start - 1].strip()[-1:].isdigit()
 
 
 def _candidates(text: str) -> Iterator[tuple[int, int]]:
@@ -90,7 +105,7 @@ def _candidates(text: str) -> Iterator[tuple[int, int]]:
     chunks = [match.span() for match in _CHUNK.finditer(text)]
     for index, (start, end) in enumerate(chunks):
         ends = [end]
-        for left, right in chunks[index + 1 : index + 7]:
+        for left, right in chunks[index + 1 : index + 1 + _MORE_GROUPS]:
             if text[ends[-1] : left] != " " or not _GROUP.fullmatch(text, left, right):
                 break
             ends.append(right)
@@ -131,25 +146,42 @@ def _signs() -> _Signs:
 
 def _minus(text: str, start: int, end: int) -> tuple[int, int] | None:
     """The extent of a number with its sign, if that is a minus in any notation."""
-    reach = max(start - _REACH, 0)
-    if not _MAY_BE_NEGATIVE.search(text, reach, end + _REACH):
+    if not _MAY_BE_NEGATIVE.search(text, max(start - _REACH, 0), end + _REACH):
         return None
-    signs, fraction = _signs(), not text[start:end].isdigit()
-    if dash := signs.leading.search(text, reach, start):
-        at = dash.start("dash")
-        lead = text[max(at - _REACH, 0) : at]
-        if dash["space"]:  # Only with nothing but the amount around it is this no separator and no bullet.
-            if signs.nothing.fullmatch(lead.rpartition(":")[2]) and signs.nothing.fullmatch(text, end):
-                return at, end
-        elif not (dash["led"] and signs.amount.search(lead)):  # 10€-20€ is a range.
-            return at, end
-    if sign := signs.trailing.match(text, end):
-        last = signs.nothing.fullmatch(text, sign.end())
-        if (last and fraction) if sign["space"] else (last or fraction):
-            return start, sign.end()
-    if (left := signs.opening.search(text, reach, start)) and (right := signs.closing.match(text, end)):
-        alone = signs.nothing.fullmatch(text, 0, left.start()) and signs.nothing.fullmatch(text, right.end())
-        in_prose = _PROSE.match(text, right.end())
-        if text[end - 1] != "%" and (alone or ((fraction or left["money"] or right["money"]) and not in_prose)):
-            return left.start(), right.end()
-    return None
+    return _leading_minus(text, start, end) or _trailing_minus(text, start, end) or _brackets(text, start, end)
+
+
+def _leading_minus(text: str, start: int, end: int) -> tuple[int, int] | None:
+    """As in -5.00, -$5.00 and $-5.00."""
+    signs = _signs()
+    if not (dash := signs.leading.search(text, max(start - _REACH, 0), start)):
+        return None
+    at = dash.start("dash")
+    lead = text[max(at - _REACH, 0) : at]
+    if dash["space"]:  # Only with nothing but the amount around it is this no separator and no bullet.
+        alone = signs.nothing.fullmatch(lead.rpartition(":")[2]) and signs.nothing.fullmatch(text, end)
+        return (at, end) if alone else None
+    in_a_range = dash["led"] and signs.amount.search(lead)  # 10€-20€
+    return None if in_a_range else (at, end)
+
+
+def _trailing_minus(text: str, start: int, end: int) -> tuple[int, int] | None:
+    """As in 5.00- and 5.00 CR. The number has a separator or ends the text, and both if a space follows it."""
+    signs = _signs()
+    if not (sign := signs.trailing.match(text, end)):
+        return None
+    last, separated = signs.nothing.fullmatch(text, sign.end()), not text[start:end].isdigit()
+    negative = (last and separated) if sign["space"] else (last or separated)
+    return (start, sign.end()) if negative else None
+
+
+def _brackets(text: str, start: int, end: int) -> tuple[int, int] | None:
+    """As in (5.00), but not around a percentage or an aside in a sentence."""
+    signs = _signs()
+    left, right = signs.opening.search(text, max(start - _REACH, 0), start), signs.closing.match(text, end)
+    if not (left and right) or text[end - 1] == "%":
+        return None
+    alone = signs.nothing.fullmatch(text, 0, left.start()) and signs.nothing.fullmatch(text, right.end())
+    money = not text[start:end].isdigit() or left["money"] or right["money"]
+    negative = alone or (money and not _PROSE.match(text, right.end()))
+    return (left.start(), right.end()) if negative else None

@@ -16,6 +16,7 @@ _TIME = re.compile(
 _HAS_TIME = re.compile(r"\d(?:[:h時]\d| ?(?:[ap]\.? ?m|uhr|uur))", re.I)
 _BETWEEN = re.compile(r"[ ,.T@-]{0,3}(?:\w{1,3}(?: las)? )?")
 _ZONE = re.compile(r"Z\b| ?(?:UTC|GMT)\b(?![+-])|(?: ?UTC| ?GMT)?([+-])(0\d|1[0-4]):?([0-5]\d)(?![\d:])")
+_REACH = 12  # Characters between a date and its time, enough for what _BETWEEN takes.
 
 
 def find_times(text: str, conventions: Conventions) -> list[Found]:
@@ -28,7 +29,8 @@ def clock_times(text: str) -> list[Found]:
     for match in _TIME.finditer(text) if _HAS_TIME.search(text) else ():
         hour, half = int(match["hour"]), (match["half"] or match["early"] or "").lower()
         if half and hour <= 12:
-            hour = hour % 12 + 12 * half.startswith(("p", "午後", "下午", "오후"))
+            afternoon = half.startswith(("p", "午後", "下午", "오후"))
+            hour = hour % 12 + (12 if afternoon else 0)
         if hour < 24:
             found.append(Found(*match.span(), (time(hour, int(match["minute"] or 0), int(match["second"] or 0)),)))
     return found
@@ -39,8 +41,8 @@ def find_datetimes(text: str, conventions: Conventions) -> list[Found]:
     starts, ends = {clock.start: clock for clock in times}, {clock.end: clock for clock in times}
     found = []
     for day in find_dates(text, conventions) if times else ():
-        after = [starts[at] for at in range(day.end, day.end + 12) if at in starts]
-        before = [ends[at] for at in range(day.start, day.start - 12, -1) if at in ends]
+        after = [starts[at] for at in range(day.end, day.end + _REACH) if at in starts]
+        before = [ends[at] for at in range(day.start, day.start - _REACH, -1) if at in ends]
         for clock in after[:1] + before[:1]:
             if _BETWEEN.fullmatch(text, min(day.end, clock.end), max(day.start, clock.start)):
                 zone, end = _zone(text, clock)

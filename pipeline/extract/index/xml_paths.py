@@ -13,6 +13,8 @@ from pipeline.extract.index.xml_functions import FUNCTIONS
 from pipeline.schema import Field, Schema
 from pipeline.schema.markers import Marker
 
+_DECIMALS = 10  # Of a price per 3 units, which has no end. More would change no amount of a line.
+
 
 class Xml(Marker):
     """Where XML holds the field: XPaths without namespaces, of which the first to give a usable value wins.
@@ -118,7 +120,7 @@ def _value(match: Any, field: Field, marker: Xml, node: Any) -> Any:
         divisors = [_number(base) for each in _select(node, marker.per) if (base := _text(each))] if marker.per else []
         if divisors and divisors[0] not in (0, 1):
             value /= divisors[0]
-            value = round(value, 10) if value.as_tuple().exponent < -10 else Decimal(f"{value:f}")
+            value = round(value, _DECIMALS) if value.as_tuple().exponent < -_DECIMALS else Decimal(f"{value:f}")
     except (ValueError, ArithmeticError):
         return None
     return value
