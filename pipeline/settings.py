@@ -152,6 +152,8 @@ class Settings(BaseModel):
 def load_settings(flags: Mapping[str, Any] = {}, remembered: Mapping[str, Any] = {}) -> Settings:
     """A flag that is None or empty was not given. `remembered` counts only where nothing else gives a value."""
     given = _given(flags)
+    # An OUT may be anybody's, so it must not set what Rowmill never stores there, such as a command to run.
+    remembered = {name: value for name, value in remembered.items() if name in _REMEMBERED}
     for name, (_, origin) in given.items():
         # Other programs may use a ROWMILL_ variable, but an unknown name elsewhere is a slip.
         if name not in Settings.model_fields and not origin.startswith("ROWMILL_"):

@@ -41,6 +41,13 @@ def _no_stray_server(monkeypatch, dead_host):
     monkeypatch.setattr(pool, "FIRST_WAIT", 0.005)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_trust_list(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def real():
     """ROWMILL_TEST_HOST and ROWMILL_TEST_MODEL, or else our own Ollama and model, kept in the user's cache folder."""

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from pipeline.cli import diagnostics, editing, extraction, flags, layouts, listing, review, setup, tools
+from pipeline.cli import diagnostics, editing, extraction, flags, layouts, listing, review, setup, tools, trust
 from pipeline.cli.output import Commands, log_to_terminal
 
 app = typer.Typer(
@@ -44,6 +44,7 @@ _COMMANDS: dict[str, flags.Command] = {
     "correct": editing.correct,
     "history": editing.history,
     "forget": editing.forget,
+    "trust": trust.trust,
     "layouts": layouts.layouts,
     "read": diagnostics.read,
     "eval": extraction.evaluate,

@@ -8,6 +8,8 @@ import typer
 
 from pipeline.cli import flags
 from pipeline.cli.output import say
+from pipeline.config import out_folder
+from pipeline.store import Store
 
 
 def review(
@@ -28,6 +30,11 @@ def review(
     import webbrowser
 
     from pipeline.review.server import serve
+    from pipeline.run.options import load_schemas
+    from pipeline.run.stored_schemas import check_trusted
+
+    with Store(out_folder(out)) as store:
+        check_trusted(store, load_schemas(schema))
 
     def ready(address: str) -> None:
         say(f"Review at {address}")

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from pipeline.errors import StoreError
+from pipeline.permissions import make_file, make_folder
 
 
 @contextmanager
@@ -19,14 +20,15 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     """Give a new file that takes the place of `path` once it is whole."""
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        make_folder(path.parent)
         # A rename would go through on POSIX, but whoever made the file read-only wants it kept.
         if path.exists() and not path.stat().st_mode & stat.S_IWUSR:
             raise PermissionError(errno.EACCES, "it is read-only")
         for left in path.parent.glob(f".{glob.escape(path.name)}.????????.tmp"):  # By a run that was killed.
             with suppress(OSError):
                 left.unlink()
-        with draft.open("xb") as file:
+        make_file(draft)
+        with draft.open("wb") as file:
             if path.exists():
                 with suppress(OSError):  # Some network shares have no modes.
                     shutil.copymode(path, draft)

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from pipeline.errors import UsageError
 from pipeline.record import Status, value_at
-from pipeline.run.registry import stored_schema
+from pipeline.run.stored_schemas import stored_schema
 from pipeline.schema import Schema
 from pipeline.store import Store
 from pipeline.store import review as queries

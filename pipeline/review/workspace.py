@@ -17,7 +17,7 @@ from pipeline.record import Reading
 from pipeline.run.edit.edits import document_of, starting_point
 from pipeline.run.options import load_schemas, opened
 from pipeline.run.process.processor import hints_for
-from pipeline.run.registry import stored_schema
+from pipeline.run.stored_schemas import stored_schema
 from pipeline.schema import Schema
 from pipeline.settings import Settings
 from pipeline.store import Entry, Store

@@ -13,7 +13,7 @@ from pipeline.record import Record, Status
 from pipeline.run.ingest.scan import check_folder
 from pipeline.run.options import Specs, load_schemas, opened, schemas_for
 from pipeline.run.output import exports
-from pipeline.run.registry import stored_schema
+from pipeline.run.stored_schemas import stored_schema
 from pipeline.settings import load_settings
 from pipeline.store import Store, backlog
 

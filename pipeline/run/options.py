@@ -9,12 +9,12 @@ from pydantic import BaseModel
 
 from pipeline.config import out_folder
 from pipeline.errors import UsageError
-from pipeline.run.registry import stored_schema
+from pipeline.run import trust
+from pipeline.run.stored_schemas import latest_schema
 from pipeline.schema import Schema, load_schema
-from pipeline.schema.load import BUILT_IN, is_built_in
+from pipeline.schema.load import BUILT_IN
 from pipeline.settings import Settings, load_settings, origins
 from pipeline.store import Store
-from pipeline.store import schemas as stored
 from pipeline.store.database import NAME
 
 Spec = str | Path | type[BaseModel] | Schema
@@ -22,33 +22,29 @@ Specs = Spec | Sequence[Spec] | None
 
 
 def load_schemas(specs: Specs) -> list[Schema]:
-    listed = [specs] if isinstance(specs, str | Path | type | Schema) else list(specs or ())
-    parts = [part for spec in listed for part in (spec.split(",") if isinstance(spec, str) else [spec])]
-    parts = [part.strip() if isinstance(part, str) else part for part in dict.fromkeys(parts) if part]
-    schemas = [part if isinstance(part, Schema) else load_schema(part) for part in parts]
+    """Load what the user has given. From now on, commands may run the copies of it that an OUT holds."""
+    schemas = [spec if isinstance(spec, Schema) else load_schema(spec) for spec in _listed(specs)]
+    for schema in schemas:
+        if schema.source and Path(schema.path).parent != BUILT_IN.resolve():
+            trust.add(schema.path, schema.source)
     names = [schema.name for schema in schemas]
     if twice := next((name for name in names if names.count(name) > 1), None):
         raise UsageError(f"Two schemas are named {twice}, and their files would be too. Rename one.")
     return schemas
 
 
+def _listed(specs: Specs) -> list[Spec]:
+    listed = [specs] if isinstance(specs, str | Path | type | Schema) else list(specs or ())
+    parts = [part for spec in listed for part in (map(str.strip, spec.split(",")) if isinstance(spec, str) else [spec])]
+    return [part for part in dict.fromkeys(parts) if part]
+
+
 def schemas_for(specs: Specs, settings: Settings, options: Mapping[str, Any]) -> list[Schema]:
     """Those that are given, else those of OUT's last `extract`, else the default."""
     if not specs and origins(options)["schemas"] == "default" and (settings.out / NAME).is_file():
         with Store(settings.out) as store:
-            specs = [_remembered(store, name) for name in store.get("schemas", [])]
+            specs = [latest_schema(store, name) for name in store.get("schemas", [])]
     return load_schemas(specs or settings.schemas)
-
-
-def _remembered(store: Store, name: str) -> Spec:
-    """A built-in one from this install. Another from its file while that is there, so that an edit counts."""
-    path, model = stored.load(store, name)[-2:]
-    file = Path(path)
-    if is_built_in(path) or (store.get(f"built_in:{name}") == path and (BUILT_IN / file.name).is_file()):
-        return name if file.stem == name else f"{file.stem}:{model}"  # A copy in ./schemas may have taken its place.
-    if not file.is_file():
-        return stored_schema(store, name)
-    return load_schema(f"{path}:{model}" if name == model.lower() else path)
 
 
 @contextmanager

@@ -1,47 +1,22 @@
-"""The schemas and layouts that an OUT knows."""
+"""The layouts that an OUT knows."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import orjson
 
 from pipeline.document import Document
 from pipeline.errors import UsageError
-from pipeline.run.process.duplicates import keep_roles
-from pipeline.schema import Schema, from_source
-from pipeline.schema.load import is_built_in
+from pipeline.schema import Schema
 from pipeline.store import Entry, Store
 from pipeline.store import layouts as stored_layouts
-from pipeline.store import schemas as stored_schemas
 from pipeline.store.database import to_json
-from pipeline.store.schemas import StoredSchema
 
 if TYPE_CHECKING:
     from pipeline.extract import Layouts
 
 Excerpt = tuple[tuple[str, str, bytes], ...]
 """The schema, id and data of each layout that one document matches."""
-
-
-def keep_schemas(store: Store, schemas: Sequence[Schema]) -> None:
-    stored_schemas.save(store, [StoredSchema(s.name, s.version, s.source, s.path, s.model.__name__) for s in schemas])
-    for schema in schemas:
-        keep_roles(store, schema)
-        if is_built_in(schema.path):  # Once its install is gone, the path may not tell.
-            store.put(f"built_in:{schema.name}", schema.path)
-
-
-def stored_schema(store: Store, name: str, given: Sequence[Schema] = ()) -> Schema:
-    """The schema of this name among those given, else as the last run had it."""
-    if schema := next((schema for schema in given if schema.name == name), None):
-        return schema
-    _, _, source, path, model = stored_schemas.load(store, name)
-    if not source:
-        raise UsageError(
-            f"The schema {name} was given as a Python class, so {store.out} does not hold its code. "
-            f"Give it again, with --schema FILE.py:{model} or in Python with schema={model}."
-        )
-    return from_source(name, source, path, model)
 
 
 class Registry:

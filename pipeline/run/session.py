@@ -13,6 +13,7 @@ from pipeline.errors import RowmillError
 from pipeline.export import Summary
 from pipeline.llm import connect
 from pipeline.llm.model import Model
+from pipeline.permissions import make_file
 from pipeline.read import Readers
 from pipeline.run.executors.prefetch import Extractors, Processes, Reader
 from pipeline.run.ingest import scan
@@ -23,7 +24,7 @@ from pipeline.run.output.run_files import locked, logged
 from pipeline.run.process.enrichment import EnrichmentStage
 from pipeline.run.process.processor import Processor
 from pipeline.run.process.reprocess import Reprocessor
-from pipeline.run.registry import keep_schemas
+from pipeline.run.stored_schemas import keep_schemas
 from pipeline.schema import Schema
 from pipeline.settings import Settings
 from pipeline.store import File, Store, backlog, files, runs
@@ -115,6 +116,8 @@ def run(
     progress = Progress(show=show_progress)
     with locked(store, progress.summary.started), logged(store, progress.summary.started) as log_path:
         with ExitStack() as stack:
+            for schema in schemas:
+                exports.check_first_export(store, settings, schema)
             model, fallback = _models(stack, store, settings, model)
             enriching = EnrichmentStage(store, settings, schemas, model, confirm)
             readers, extractors = stack.enter_context(_workers(settings))
@@ -188,6 +191,7 @@ def _close(
             runs.add(store, summary_json(summary))
         summary.files += [str(path) for path in exports.write_overview(store, settings)]
     with despite_faults():
+        make_file(log_path.with_suffix(".json"))
         log_path.with_suffix(".json").write_text(summary_json(summary) + "\n", encoding="utf-8")
     log.debug("%s", summary.stopped or "The run finished.")
     if settings.on_finish:

@@ -92,11 +92,14 @@ def load_schema(spec: str | Path | type[BaseModel]) -> Schema:
     if path is None:
         known = sorted({file.stem for folder in (Path("schemas"), BUILT_IN) for file in folder.glob("[!_]*.py")})
         raise SchemaError(f"There is no schema {where}. Name one of {', '.join(known)}, or a FILE.py.")
+    return from_source(model.lower() or path.stem, read_source(path), str(path.resolve()), model)
+
+
+def read_source(path: Path) -> str:
     try:
-        source = decode_source(path.read_bytes())
+        return decode_source(path.read_bytes())
     except (OSError, SyntaxError, UnicodeError) as error:
         raise SchemaError(f"{path} cannot be read: {error}. Save it as UTF-8.") from error
-    return from_source(model.lower() or path.stem, source, str(path.resolve()), model)
 
 
 def is_built_in(path: str) -> bool:

@@ -9,8 +9,11 @@ from typing import Any, Self
 import orjson
 
 from pipeline.errors import StoreError, UsageError
+from pipeline.permissions import make_file, make_folder, restrict, too_open
 
 NAME = "rowmill.db"
+_OWN_FILES = ("queue.csv", "report.html", "runs", "runs/*", "changes", "changes/*", f"{NAME}-*", NAME)
+"""Beside the exports, all in OUT that holds documents' text."""
 MIGRATIONS = sorted(Path(__file__).with_name("migrations").glob("*.sql"))
 
 
@@ -26,12 +29,14 @@ class Database:
         if not (create or self.path.is_file()):
             raise UsageError(f"{out} holds no records. Run `rowmill extract` first, or name another folder with --out.")
         try:
-            out.mkdir(parents=True, exist_ok=True)
+            make_folder(out)
+            make_file(self.path)  # SQLite gives its side files the same mode.
             self.db = sqlite3.connect(self.path, timeout=60, isolation_level=None, check_same_thread=False)
         except (OSError, sqlite3.Error) as error:
             raise StoreError(f"{out} cannot be written ({error}). Name another folder with --out.") from error
         try:
             self._migrate()
+            self._make_private()
         except BaseException as error:
             self.__exit__(None, error)
             raise
@@ -94,6 +99,15 @@ class Database:
                         self.db.execute(statement)
                         statement = ""
             self.db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+    def _make_private(self) -> None:
+        """Close what an earlier version, or a copy, left open to others. The user's own files stay as they are."""
+        if too_open(self.path):
+            exported = self.column(
+                "SELECT e.value FROM meta m, json_each(m.value, '$.ever') e WHERE m.name GLOB 'exported:*'"
+            )
+            own = [path for pattern in _OWN_FILES for path in self.out.glob(pattern)]
+            restrict(self.out, [*(self.out / Path(name).name for name in exported), *own])
 
     def _explain(self, error: sqlite3.Error) -> StoreError:
         advice = {

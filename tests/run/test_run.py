@@ -283,7 +283,7 @@ def test_a_schema_given_as_a_class_must_be_given_again(place):
     place.put("a.txt", "It was painted green.")
     place.run(Paint, Script())
     with pytest.raises(UsageError, match="schema=Paint"):
-        export_records(place.out)
+        retry_records(place.out)
     assert export_records(place.out, schema=Paint, format="jsonl")[0].name == "paint.jsonl"
 
 

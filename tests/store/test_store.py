@@ -1,5 +1,4 @@
 import io
-import json
 import os
 import sqlite3
 import subprocess
@@ -13,10 +12,10 @@ import pytest
 from pipeline import StoreError, UsageError
 from pipeline.document import Box, Cell, Document, Page
 from pipeline.run.ingest import intake, scan
-from pipeline.store import Entry, Store, database, files
+from pipeline.store import Entry, Store, database
 from pipeline.store.packing import pack, unpack
 from tests.support import runs
-from tests.support.runs import FORM, Script, bill
+from tests.support.runs import Script, bill
 
 place = runs.place
 
@@ -146,27 +145,3 @@ def test_after_kill_9_at_50_moments_every_record_is_there_once(place):
 def test_no_id_can_be_taken_for_a_number():
     ids = {Entry(str(n), "", [1], "", "").id for n in range(500)}
     assert len(ids) == 500 and all(id[0].isalpha() for id in ids)
-
-
-@pytest.mark.parametrize(
-    "dump", sorted((Path(__file__).parents[1] / "stores").glob("*.sql")), ids=lambda path: path.stem
-)
-def test_a_store_of_an_earlier_version_opens_whole(place, dump):
-    place.out.mkdir()
-    with closing(sqlite3.connect(place.out / "rowmill.db")) as db:
-        db.executescript(dump.read_text(encoding="utf-8"))
-    shown = [json.loads(line) for line in dump.with_suffix(".jsonl").read_text(encoding="utf-8").splitlines()]
-    for record, then in zip(place.records(), shown, strict=True):
-        assert then.items() <= record.listed().items()
-    with Store(place.out) as store:
-        assert b"999.00" in files.original(store, store.entry(place["queued.txt"].id))
-        assert store.history(place["corrected.txt"].id)[0]["who"] == "tester" and len(store.runs(9)) == 2
-    place.correct("queued.txt", {"total": "132.00"})  # From the stored text and the stored schema.
-    assert place.column("total") == ["126.00", "138.00", "132.00"]
-    place.put("accepted.txt", bill(1))
-    place.run()
-    place.inbox = place.root / "jobs"
-    place.put("job3.txt", FORM.format("red", 103))
-    place.run("note")  # By the stored layout, as there is no model.
-    assert place.column("colour", "note") == ["red"] * 4
-    assert len(place.records()) == len(shown) + 1

@@ -2,18 +2,19 @@
 
     python -m tests.stores.write
 
-Run it when a release changes the store. Never change or remove the files of a released version.
+The files are named for the format of the store. Run it when a release changes that.
+Never change or remove the files of a released version.
 """
 
 import json
 import os
 import sqlite3
 from contextlib import closing
-from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pipeline import list_records
+from pipeline.store.database import MIGRATIONS
 from tests.support.runs import FORM, MANUAL, Place, Script, bill
 
 FILES = {
@@ -22,13 +23,15 @@ FILES = {
     "reminder.txt": bill(1, extra="Reminder"),
     "queued.txt": bill(2, total="999.00"),
     "corrected.txt": bill(3, total="999.00"),
+    "clash.txt": bill(1).replace("17 April", "18 April"),
+    "rejected.txt": bill(4),
     "manual.txt": MANUAL,
     "empty.pdf": "",
 }
 
 
 def main():
-    stem = Path(__file__).resolve().with_name(version("rowmill"))
+    stem = Path(__file__).resolve().with_name(f"format-{len(MIGRATIONS)}")
     with TemporaryDirectory() as scratch:
         os.chdir(scratch)
         place = Place(Path(scratch).resolve())
@@ -36,6 +39,7 @@ def main():
             place.put(name, text)
         place.run(enrich="currency", to="USD")
         place.correct("corrected.txt", {"total": "138.00"}, who="tester")
+        place.correct("rejected.txt", reject=True, who="tester")
         place.inbox = place.root / "jobs"
         for n, colour in enumerate(["red"] * 3):
             place.put(f"job{n}.txt", FORM.format(colour, 100 + n))

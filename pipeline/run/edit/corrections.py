@@ -10,7 +10,7 @@ from pipeline.run.edit.edits import Editor
 from pipeline.run.options import Spec, Specs, load_schemas, opened
 from pipeline.run.output import exports
 from pipeline.run.output.run_files import user
-from pipeline.run.registry import stored_schema
+from pipeline.run.stored_schemas import stored_schema
 
 
 @dataclass

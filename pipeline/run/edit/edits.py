@@ -16,7 +16,8 @@ from pipeline.run.process import duplicates
 from pipeline.run.process.enrichment import EnrichmentStage
 from pipeline.run.process.processor import adopt, hints_for, waiting
 from pipeline.run.process.stages import Job, Outcome, process
-from pipeline.run.registry import Registry, announce, drop_layout, keep_schemas, stored_schema
+from pipeline.run.registry import Registry, announce, drop_layout
+from pipeline.run.stored_schemas import keep_schemas, stored_schema
 from pipeline.schema import Schema
 from pipeline.settings import Settings
 from pipeline.store import Entry, Store, edits, keys, layouts

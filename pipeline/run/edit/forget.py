@@ -12,7 +12,8 @@ from pipeline.run.output import exports
 from pipeline.run.output.run_files import LOGS
 from pipeline.run.process import duplicates
 from pipeline.run.process.duplicates import comparable
-from pipeline.run.registry import Registry, drop_layout, stored_schema
+from pipeline.run.registry import Registry, drop_layout
+from pipeline.run.stored_schemas import stored_schema
 from pipeline.schema import Schema
 from pipeline.store import Entry, Store, files, layouts, lookups
 

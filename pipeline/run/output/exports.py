@@ -5,6 +5,7 @@ import datetime as dt
 import logging
 from codecs import getwriter
 from collections.abc import Sequence
+from contextlib import suppress
 from decimal import Decimal
 from pathlib import Path
 
@@ -15,7 +16,9 @@ from pipeline.export import Summary, write_queue, write_records, write_report
 from pipeline.export.atomic import replacing
 from pipeline.export.queue import QUEUED
 from pipeline.export.records import record_files
-from pipeline.run.registry import stored_schema
+from pipeline.permissions import file_mode, make_folder
+from pipeline.run.output.columns import inferred_columns, stored_columns
+from pipeline.run.stored_schemas import stored_schema
 from pipeline.schema import Schema
 from pipeline.settings import Settings
 from pipeline.store import Store, changes, schemas
@@ -32,7 +35,7 @@ _TYPES = {kind.__name__: kind for kind in (str, bool, int, float, Decimal, dt.da
 
 def export_lock(store: Store) -> FileLock:
     """A run and a correction take turns, so that the later state is the one that stays in the files."""
-    return FileLock(store.out / ".export.lock", is_singleton=True)
+    return FileLock(store.out / ".export.lock", is_singleton=True, mode=file_mode(store.out))
 
 
 def write_tables(store: Store, settings: Settings, given: Sequence[Schema] = (), *, force: bool = False) -> list[Path]:
@@ -66,14 +69,14 @@ def write_overview(store: Store, settings: Settings) -> list[Path]:
 def write_changes(store: Store, settings: Settings, since: int, given: Sequence[Schema] = ()) -> tuple[list[Path], int]:
     """The rows that came or changed after a cursor, the ids of those that went, and the next cursor."""
     folder, written = store.out / CHANGES, []
-    folder.mkdir(exist_ok=True)
+    make_folder(folder)
     with export_lock(store), store.transaction(write=False):
         cursor = changes.cursor(store)
         if not 0 <= since <= cursor:
             raise UsageError(f"{since} is not a cursor of {store.out}, whose last is {cursor}. Start again from 0.")
         for name in store.schema_names():
             records = store.records(["accepted"], name, since=since)
-            written += write_records(folder, stored_schema(store, name, given), records, settings, _added(store, name))
+            written += write_records(folder, _columns(store, name, given), records, settings, _added(store, name))
         with replacing(path := folder / "withdrawn.csv") as file:
             writer = csv.writer(getwriter("utf-8")(file), delimiter=settings.delimiter)
             writer.writerow(["record_id", "schema"])
@@ -89,14 +92,45 @@ def remove_tables(store: Store, name: str) -> None:
                 path.unlink()
 
 
+def check_first_export(store: Store, settings: Settings, schema: Schema) -> None:
+    """Stop before any work is done if the schema's files are in OUT, but did not come from this store."""
+    if store.get(f"exported:{schema.name}") is None:
+        _refuse_to_overwrite(store, schema.name, record_files(schema, settings))
+
+
+def _refuse_to_overwrite(store: Store, name: str, files: list[str]) -> None:
+    """Once the database is lost, the exports are the only copy of its records."""
+    last = store.get(f"exported:{name}", {})
+    ours = {*last.get("files", []), *last.get("ever", [])}
+    if others := [file for file in files if file not in ours and (store.out / file).is_file()]:
+        raise StoreError(
+            f"{store.out} holds {', '.join(others)}, which its {store.path.name} did not write, so nothing was "
+            f"overwritten. If {store.path.name} was deleted, restore it from a backup. To start again, move those "
+            "files away, or name another folder with --out."
+        )
+
+
+def _columns(store: Store, name: str, given: Sequence[Schema]) -> Schema:
+    """A schema to export with. It needs no stored code."""
+    if schema := next((schema for schema in given if schema.name == name), None) or stored_columns(store, name):
+        return schema
+    with suppress(UsageError):  # Rowmill 0.1.0 kept no columns.
+        return stored_schema(store, name)
+    parquet = store.out / f"{name}.parquet"
+    if not parquet.is_file():
+        log.warning("The dates and amounts of %s are exported as text. Give --schema to have their types.", name)
+    return inferred_columns(store, name, parquet)
+
+
 def _write_table(store: Store, settings: Settings, name: str, given: Sequence[Schema], force: bool) -> list[Path]:
     last = store.get(f"exported:{name}", {})
     paths = [store.out / file for file in last.get("files", [])]
     if not force and last.get("state") == fingerprint(_state(store, settings, name), _stamps(paths)):
         return paths
-    schema = stored_schema(store, name, given)
+    schema = _columns(store, name, given)
     # The names are noted first, so that `forget` finds the files of an export that fails or is killed partway.
     names = record_files(schema, settings)
+    _refuse_to_overwrite(store, name, names)
     noted = {"files": names, "ever": sorted({*last.get("ever", []), *names})}
     if noted["ever"] != last.get("ever"):
         with store.transaction():

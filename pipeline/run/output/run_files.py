@@ -11,6 +11,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from pipeline.errors import StoreError
+from pipeline.permissions import file_mode, make_file, make_folder
 from pipeline.store import Store, runs
 
 LOGS = "runs"
@@ -26,7 +27,7 @@ def user() -> str:
 @contextmanager
 def locked(store: Store, started: str) -> Iterator[None]:
     """The system frees the lock when its process ends, however it ends."""
-    lock = FileLock(store.out / ".run.lock")
+    lock = FileLock(store.out / ".run.lock", mode=file_mode(store.out))
     try:
         lock.acquire(timeout=0)
     except Timeout:
@@ -51,7 +52,8 @@ class _LogFile(logging.FileHandler):
 def logged(store: Store, started: str) -> Iterator[Path]:
     number = runs.next_number(store)
     path = store.out / LOGS / f"{started[:19].replace(':', '')}-{number}.log"
-    path.parent.mkdir(exist_ok=True)
+    make_folder(path.parent)
+    make_file(path)
     handler = _LogFile(path, encoding="utf-8", errors="backslashreplace")
     handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
     logger = logging.getLogger("pipeline")
