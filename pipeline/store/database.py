@@ -8,8 +8,8 @@ from typing import Any, Self
 
 import orjson
 
+from pipeline.config import make_file, make_folder, restrict, too_open
 from pipeline.errors import StoreError, UsageError
-from pipeline.permissions import make_file, make_folder, restrict, too_open
 
 NAME = "rowmill.db"
 _OWN_FILES = ("queue.csv", "report.html", "runs", "runs/*", "changes", "changes/*", f"{NAME}-*", NAME)

@@ -11,12 +11,12 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from pipeline.config import file_mode, make_folder
 from pipeline.errors import RowmillError, StoreError, UsageError
 from pipeline.export import Summary, write_queue, write_records, write_report
 from pipeline.export.atomic import replacing
 from pipeline.export.queue import QUEUED
 from pipeline.export.records import record_files
-from pipeline.permissions import file_mode, make_folder
 from pipeline.run.output.columns import inferred_columns, stored_columns
 from pipeline.run.stored_schemas import stored_schema
 from pipeline.schema import Schema
