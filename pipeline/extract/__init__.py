@@ -1,7 +1,7 @@
-"""From a Document to a Reading: the witnesses and the judge. Nothing here touches a disk or a database."""
+"""From a Document to a Reading: witnesses give evidence, and `decide` weighs it. No disk and no database."""
 
 from pipeline.extract.attempts import next_attempt
-from pipeline.extract.case import Hints
+from pipeline.extract.context import Hints
 from pipeline.extract.engine import candidates, extract
 from pipeline.extract.triage.classify import Classification, classify
 from pipeline.extract.triage.split import split

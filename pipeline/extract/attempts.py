@@ -1,4 +1,4 @@
-"""The dear attempts, which follow when `extract` has left a document in doubt."""
+"""The costly attempts, which follow when `extract` has left a document in doubt."""
 
 from collections.abc import Callable, Sequence
 from typing import Literal
@@ -19,14 +19,16 @@ def next_attempt(
         return None  # The page is exact and nothing was open: it is ambiguous, or does not add up.
     if all(problem["field"] in reading.notes.get("illegible", ()) for problem in reading.problems):
         return None  # Any model would be led by the same misread text.
+    if "ocr" not in tried and _ocr_may_help(document, reading):
+        return "ocr"
+    if "image" not in tried and {page.origin for page in document.pages} != {"text"} and vision():
+        return "image"
+    return "fallback" if fallback and "fallback" not in tried else None
+
+
+def _ocr_may_help(document: Document, reading: Reading) -> bool:
+    """Someone else's OCR may be worse, and a born-digital page may show a value only in a picture, such as a logo."""
     origins = {page.origin for page in document.pages}
     placed = {path.partition(".")[0] for path, seen in reading.evidence.items() if seen["text"]}
     missing = any((problem["field"] or "").partition(".")[0] not in placed for problem in reading.problems)
-    # A born-digital page may show a value only in a picture, such as a name in a logo.
-    if "ocr" not in tried and (
-        "scan" in origins or ("pdf" in origins and missing and len(document.pages) <= _FEW_PAGES)
-    ):
-        return "ocr"
-    if "image" not in tried and origins != {"text"} and vision():
-        return "image"
-    return "fallback" if fallback and "fallback" not in tried else None
+    return "scan" in origins or ("pdf" in origins and missing and len(document.pages) <= _FEW_PAGES)

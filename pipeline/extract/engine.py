@@ -1,75 +1,63 @@
-"""Read one document: the cheap witnesses, then the model for what is open, then the judge."""
+"""Read one document: the cheap witnesses, then the model for what is open, then the checks."""
 
 import zlib
-from collections.abc import Callable
 from dataclasses import replace
 
 from pipeline import values
 from pipeline.document import Document, Span
-from pipeline.extract.case import Case, Hints
 from pipeline.extract.commerce import currency, dates, parties
 from pipeline.extract.conclusion import conclude
+from pipeline.extract.context import Context, Hints, Witness
+from pipeline.extract.decide import Judgement, hear, judge, reopen, restore, weigh
+from pipeline.extract.evidence import Ranking, Withdrawal
 from pipeline.extract.index import guessed_captions
 from pipeline.extract.index.spans import DocumentIndex, distinct
 from pipeline.extract.model import open_fields
 from pipeline.extract.model.asking import Asker
-from pipeline.extract.triage import split
 from pipeline.extract.witnesses import corrections, labels, line_items, xml
 from pipeline.extract.witnesses.layouts import Layouts, replay
-from pipeline.extract.witnesses.sums import solver
+from pipeline.extract.witnesses.sums import amounts, solver
 from pipeline.llm.model import Model
+from pipeline.problems import problem
 from pipeline.record import Reading, add_usage
-from pipeline.schema import Schema
+from pipeline.schema import Field, Schema
 
-_WITNESSES: tuple[Callable[[Case], None], ...] = (
+_NO_HINTS = Hints()
+
+
+WITNESSES: tuple[Witness, ...] = (
     corrections.testify,
     xml.testify,
     line_items.gather,
     labels.gather,
     dates.gather,
     labels.testify,
+    amounts.gather,
     solver.testify,
     line_items.testify,
     parties.testify,
     currency.testify,
-    xml.compare,
-    split.testify,
+    replay.testify,
 )
-_NO_HINTS = Hints()
+"""Those that need no model, in the order in which they are heard. A new witness is one module and a line here."""
 
 
-def investigate(document: Document, schema: Schema, layouts: Layouts | None, hints: Hints) -> Case:
+def investigate(document: Document, schema: Schema, layouts: Layouts | None, hints: Hints) -> Context:
     """All that can be known without a model."""
     layout = layouts.match(document) if layouts is not None else None
     conventions = values.conventions(document.text, hints.locale, layout.conventions(document) if layout else None)
-    case = Case(DocumentIndex(document, conventions), schema, hints)
-    if layout:
-        case.layout, case.columns = layout.id, layout.columns
-    for witness in _WITNESSES:
-        witness(case)
-    if layout:
-        replay.testify(case, layout)
-    return case
+    context = Context(DocumentIndex(document, conventions), schema, hints, layout)
+    return hear(context, WITNESSES)
 
 
 def extract(
     document: Document, schema: Schema, layouts: Layouts | None, model: Model | None, hints: Hints = _NO_HINTS
 ) -> Reading:
     """Accepted if it has no problems. Without a model, `notes["open"]` says whether one would have been asked."""
-    case, previous = investigate(document, schema, layouts, hints), hints.previous or Reading()
-    basis = zlib.crc32(document.text.encode(errors="replace"))
-    other_model = bool(model and previous.model and model.name != previous.model)
-    afresh = "basis" in previous.notes and (previous.notes["basis"] != basis or other_model or bool(hints.images))
-    asker = Asker(case, model, {} if afresh else dict(previous.notes.get("answers", {})))
-    _consult(case, asker)
-    reading = conclude(case)
-    if reading.problems and asker.failure:
-        reading.problems.append({"field": None, "message": asker.failure})
-    if asker.unasked:
-        reading.notes["open"] = True
-        reading.problems = reading.problems or [{"field": None, "message": "A model has yet to read some fields."}]
-    if asker.answers:
-        reading.notes |= {"answers": asker.answers, "basis": basis}
+    previous = hints.previous or Reading()
+    afresh = _afresh(document, previous, model, hints)
+    asker = Asker(model, {} if afresh else dict(previous.notes.get("answers", {})))
+    reading, _ = read_with(asker, investigate(document, schema, layouts, hints))
     reading.model = model.name if model and asker.usage.model_calls else previous.model
     if afresh and 0 < len(previous.problems) < len(reading.problems) and previous.notes["schema"] == schema.version:
         reading = replace(previous)  # Another attempt that did worse leaves the best values as they were.
@@ -79,30 +67,89 @@ def extract(
     return reading
 
 
-def _consult(case: Case, asker: Asker) -> None:
+def _basis(document: Document) -> int:
+    return zlib.crc32(document.text.encode(errors="replace"))
+
+
+def _afresh(document: Document, previous: Reading, model: Model | None, hints: Hints) -> bool:
+    """Whether the stored answers are of no use, as they belong to another text, model or kind of request."""
+    if "basis" not in previous.notes:
+        return False
+    other_model = bool(model and previous.model and model.name != previous.model)
+    return previous.notes["basis"] != _basis(document) or other_model or bool(hints.images)
+
+
+def read_with(asker: Asker, context: Context) -> tuple[Reading, Judgement]:
+    """The reading once the model has been asked what is open, and the judgement that it was made from."""
+    replayed = replay.taught_by_the_model(context)
+    judgement = _consult(asker, context, replayed)
+    reading = conclude(judgement)
+    if replayed:
+        reading.notes["replayed"] = replayed
+    if asker.stray:
+        reading.notes["stray"] = True
+    if reading.problems and asker.failure:
+        reading.problems.append(asker.failure.about(None))
+    if asker.unasked:
+        reading.notes["open"] = True
+        reading.problems = reading.problems or [problem("model_needed")]
+    if asker.answers:
+        reading.notes.update({"answers": asker.answers, "basis": _basis(context.index.document)})
+    return reading, judgement
+
+
+def _consult(asker: Asker, context: Context, replayed: list[str]) -> Judgement:
     """An audit takes back what rests on rules that only the model taught, and restores what is not refuted."""
-    audited = [path for path in case.replayed if case.hints.audit and case.claims[path].by == ["layout"]]
-    withheld = {path: case.claims.pop(path) for path in audited}
-    if wanted := open_fields.first_questions(case):
-        asker.first(wanted)
-        parties.reconsider(case)
-    case.claims |= {path: claim for path, claim in withheld.items() if not case.sure(path)}
-    for retry in (asker.again, asker.whole) if wanted or case.layout else ():
-        if not (problems := open_fields.reopen(case)) or asker.unasked:
+    audited = replayed if context.hints.audit else []
+    withheld = {path: held for path in audited if (held := context.decisions[path]).by == ("layout",)}
+    context = weigh(context, [Withdrawal(path, "An audit asks the model again.") for path in withheld])
+    if wanted := open_fields.first_questions(context):
+        context = _ask_first(asker, context, wanted)
+    context = restore(context, withheld)
+    judgement = judge(context)
+    if wanted or context.layout:
+        context, judgement = _ask_again(asker, context, judgement)
+    if wanted and open_fields.unrecognised(context) and (vetoes := asker.belongs(context)):
+        return judge(weigh(context, vetoes))
+    return judgement
+
+
+def _ask_again(asker: Asker, context: Context, judgement: Judgement) -> tuple[Context, Judgement]:
+    """While there are problems that an answer might mend: the other way round, and then with the whole text."""
+    for retry in (asker.again, asker.whole):
+        judged, context = context, reopen(context, judgement)
+        problems = {} if asker.unasked else open_fields.mendable(context, judgement)
+        if problems:
+            context = weigh(context, retry(context, problems))
+        if context is not judged:
+            judgement = judge(context)
+        if not problems:
             break
-        retry(problems)
-    if wanted and open_fields.unrecognised(case):
-        asker.belongs()
+    return context, judgement
+
+
+def _ask_first(asker: Asker, context: Context, wanted: list[Field]) -> Context:
+    """A table needs only its columns named. All else is asked for in one request."""
+    plain = (field for field in wanted if not field.marked)
+    context = weigh(context, [Ranking(f.path, guessed_captions.candidates(context.index, f)) for f in plain])
+    rest = []
+    for field in wanted:
+        if field in line_items.fields(context.schema) and (table := asker.table(context, field)):
+            context = weigh(context, [table])
+        else:
+            rest.append(field)
+    context = weigh(context, asker.first(context, rest))
+    return weigh(context, parties.reconsider(context))
 
 
 def candidates(document: Document, schema: Schema, path: str, hints: Hints = _NO_HINTS) -> list[Span]:
     """The printed values that a field might take, likeliest first."""
-    case, field = investigate(document, schema, None, replace(hints, fixed={})), schema.field(path)
+    context, field = investigate(document, schema, None, replace(hints, fixed={})), schema.field(path)
     if field is None:
         return []
-    likely = (
-        labels.choices(case, field) if field.marked else [o.span for o in guessed_captions.hunches(case.sheet, field)]
-    )
-    return distinct(
-        [*likely, *(case.sheet.spans(kind) if (kind := guessed_captions.kind(field)) in labels.PARSED else ())]
-    )
+    if field.marked:
+        likely = labels.choices(context, field)
+    else:
+        likely = [span for span, _ in guessed_captions.candidates(context.index, field)]
+    kind = guessed_captions.kind(field)
+    return distinct([*likely, *(context.index.spans(kind) if kind in labels.PARSED else ())])

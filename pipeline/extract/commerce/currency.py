@@ -1,21 +1,34 @@
 """The witness for a currency."""
 
-from pipeline.extract.case import Case, Claim, Option
+from collections.abc import Iterator
+
+from pipeline.document import Span
+from pipeline.extract.context import Context
+from pipeline.extract.evidence import Candidate, Claim, Finding, Ranking, best_first
 from pipeline.extract.index.vocabulary import WEAK
-from pipeline.extract.witnesses.labels import decide
+from pipeline.extract.witnesses.labels import best_claim
+
+_USUAL, _BESIDE_THE_TOTAL, _WITH_THE_TOTAL = 1, 2, 3  # Each is a clear lead over the one before.
 
 
-def testify(case: Case) -> None:
+def testify(context: Context) -> Iterator[Finding]:
     """The currency beside the amount, else the only one printed, else the one that is captioned as such."""
-    amount = case.schema.role("amount")
-    total = case.claims.get(amount.path) if amount else None
-    for field in case.unfixed(["currency"]):
-        options = [option._replace(score=_score(case, option, total)) for option in case.options[field.path]]
-        case.propose(field.path, decide(case.rank(field, options), "page") or Claim(None, None, ["page"]))
+    amount = context.schema.role("amount")
+    total = context.decisions.get(amount.path) if amount else None
+    for field in context.unfixed(["currency"]):
+        ranked = best_first(
+            _scored(context, each, total.span if total else None) for each in context.candidates[field.path]
+        )
+        yield Ranking(field.path, ranked)
+        yield from best_claim(field, ranked, "currency", "page") or [
+            Claim(field.path, "currency", None, None, ("page",))
+        ]
 
 
-def _score(case: Case, option: Option, total: Claim | None) -> float:
-    span, at = option.span, total.span if total else None
-    beside = at is not None and at.line == span.line and abs(at.cell - span.cell) <= 1
-    usual = bool(span.value == case.sheet.conventions.currency)
-    return WEAK + max(option.score, 0) / 2 + usual + (2 + (at is not None and at.cell == span.cell)) * beside
+def _scored(context: Context, candidate: Candidate, total: Span | None) -> Candidate:
+    span, score = candidate.span, WEAK + max(candidate.score, 0) / 2
+    if span.value == context.index.conventions.currency:
+        score += _USUAL
+    if total and total.line == span.line and abs(total.cell - span.cell) <= 1:
+        score += _WITH_THE_TOTAL if total.cell == span.cell else _BESIDE_THE_TOTAL
+    return Candidate(span, score)

@@ -1,89 +1,91 @@
-"""What a date's place says beside its caption."""
+"""The document's own date and its due date: what a date's place says beside its caption."""
 
 import re
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from pipeline import values
 from pipeline.document import Span
-from pipeline.extract.case import Case, Option
+from pipeline.extract.context import Context
+from pipeline.extract.evidence import Candidate, Ranking, best_first
 from pipeline.extract.index.spans import FOOTER, DocumentIndex, words
 from pipeline.extract.index.vocabulary import FAINT, STRONG, WEAK
 from pipeline.extract.witnesses.labels import ENOUGH, vocabulary
 from pipeline.schema import Field
 
 _TOWN = re.compile(r"^[A-ZÀ-Þ][^\W\d]+(?:[ -][^\W\d]+){0,3}, ?(?:[a-zà-ÿ]{1,3} ?)?$")
+_SENTENCE = 9  # Spaces above which a cell is a sentence.
+_WELL_CAPTIONED, _IN_THE_FOOTER = ENOUGH + 0.3, 0.4  # Such a date loses this much there: it may be when it was printed.
+
+_Ranked = Mapping[str, Sequence[Candidate]]
 
 
-def gather(case: Case) -> None:
-    for field in case.unfixed(["date", "datetime"]):
-        case.rank(field, (_in_passing(case.sheet, option) for option in case.options[field.path]))
+def gather(context: Context) -> list[Ranking]:
+    ranked: dict[str, tuple[Candidate, ...]] = {}
+    for field in context.unfixed(["date", "datetime"]):
+        ranked[field.path] = best_first(_in_passing(context.index, each) for each in context.candidates[field.path])
         if field.role == "date":
-            case.options[field.path] = _with_datelines(case, field)
-    if (date := case.schema.role("date")) and (deadline := case.schema.role("deadline")):
-        _pair(case, date, deadline)
+            ranked[field.path] = _with_datelines(context, field, {**context.candidates, **ranked})
+    if (date := context.schema.role("date")) and (due := context.schema.role("deadline")):
+        ranked |= _date_and_due_date(context, date, due, {**context.candidates, **ranked})
+    return [Ranking(path, candidates) for path, candidates in ranked.items()]
 
 
-def _pair(case: Case, date: Field, deadline: Field) -> None:
-    """Where OCR has scattered the headings, two dates in a row under a deadline's label are told by their order."""
-    sheet, options = case.sheet, case.options.get(deadline.path, [])
-    if len(options) != 2 or any(option.score for option in options) or date.path not in case.options:
-        return
-    first, last = (option.span for option in options)
-    above = (text for line in sheet.wording[max(first.line - 3, 0) : first.line] for text in line)
-    headed = any(vocabulary(case.schema, deadline.kind).scores(text).get(deadline.path) == STRONG for text in above)
+def _date_and_due_date(context: Context, date: Field, due: Field, ranked: _Ranked) -> dict[str, tuple[Candidate, ...]]:
+    """Where OCR has scattered the headings, two dates in a row under a due date's label are told by their order."""
+    candidates = ranked.get(due.path, ())
+    if len(candidates) != 2 or any(score for _, score in candidates) or date.path not in ranked:
+        return {}
+    first, last = (span for span, _ in candidates)
+    above = (text for line in context.index.wording[max(first.line - 3, 0) : first.line] for text in line)
+    headed = any(vocabulary(context.schema, due.kind).scores(text).get(due.path) == STRONG for text in above)
     if headed and first.line == last.line and first.value <= last.value:
-        case.options |= {date.path: [Option(first, ENOUGH)], deadline.path: [Option(last, ENOUGH)]}
+        return {date.path: (Candidate(first, ENOUGH),), due.path: (Candidate(last, ENOUGH),)}
+    return {}
 
 
-def _in_passing(sheet: DocumentIndex, option: Option) -> Option:
+def _in_passing(index: DocumentIndex, candidate: Candidate) -> Candidate:
     """A label within a long sentence yields to one that stands by itself."""
-    return (
-        option._replace(score=min(option.score, WEAK)) if sheet.cell(option.span.place).text.count(" ") > 9 else option
-    )
+    span, score = candidate
+    return Candidate(span, min(score, WEAK)) if index.cell(span.place).text.count(" ") > _SENTENCE else candidate
 
 
-def _bounds_a_period(sheet: DocumentIndex, span: Span) -> bool:
-    text = sheet.cell(span.place).text
-    dates = sheet.within(span.place, "date")
+def _bounds_a_period(index: DocumentIndex, span: Span) -> bool:
+    text = index.cell(span.place).text
+    dates = index.within(span.place, "date")
     return any(span in pair and text[pair[0].end : pair[1].start].strip() in ("-", "–") for pair in pairwise(dates))
 
 
-def _with_datelines(case: Case, field: Field) -> list[Option]:
+def _spoken_for(context: Context, field: Field, ranked: _Ranked) -> set[Span]:
+    """The dates that are ruled out for this field, have another's caption, or bound a period."""
+    own = {span for span, score in ranked[field.path] if score < 0 or _bounds_a_period(context.index, span)}
+    others = (path for path in ranked if path != field.path and context.schema.fields[path].kind == field.kind)
+    return own | {span for path in others for span, score in ranked[path] if score > 0}
+
+
+def _with_datelines(context: Context, field: Field, ranked: _Ranked) -> tuple[Candidate, ...]:
     """A document's own date often has no caption: it stands alone, after a town, or with the time of day."""
-    sheet, options = case.sheet, case.options[field.path]
-    spoken_for = {
-        option.span
-        for path, others in case.options.items()
-        for option in others
-        if case.schema.fields[path].kind == field.kind
-        and (option.score < 0 if path == field.path else option.score > 0)
-    }
-    spoken_for |= {span for span, _ in options if _bounds_a_period(sheet, span)}
-    unexplained = {option.span.values for option in options if option.span not in spoken_for}
+    candidates, spoken_for = ranked[field.path], _spoken_for(context, field, ranked)
+    unexplained = len({span.values for span, _ in candidates if span not in spoken_for})
     scored = []
-    for span, score in options:
-        cells = sheet.lines[span.line].cells
-        lead = cells[span.cell].text[: span.start] or (cells[span.cell - 1].text if span.cell else "")
+    for span, score in candidates:
         if span not in spoken_for and not span.text.isdigit():
-            stamped = any(values.find("time", cell.text) for cell in cells)
-            if _TOWN.search(lead):
-                score = max(score, STRONG if span.box.top < 0.5 and span.page == sheet.lines[0].page else WEAK)
-            elif stamped or not (
-                words(cells[span.cell].text[: span.start]) or sheet.wording[span.line][span.cell].count(" ") > 2
-            ):
-                score = max(score, ENOUGH if len(unexplained) == 1 else FAINT)
-                # Without columns to go by, a heading may as well belong to the date before.
-                score = max(
-                    [
-                        score,
-                        *(
-                            s
-                            for other, s in options
-                            if not sheet.aligned and other.line == span.line and other.cell > span.cell
-                        ),
-                    ]
-                )
-        scored.append(
-            Option(span, score - 0.4 * (score > ENOUGH + 0.3 and span.box.top > FOOTER and len(unexplained) > 1))
-        )
-    return sorted(scored, key=lambda option: -option.score)
+            score = max([score, *_dateline_scores(context.index, span, candidates, only=unexplained == 1)])
+        if score > _WELL_CAPTIONED and span.box.top > FOOTER and unexplained > 1:
+            score -= _IN_THE_FOOTER
+        scored.append(Candidate(span, score))
+    return best_first(scored)
+
+
+def _dateline_scores(index: DocumentIndex, span: Span, candidates: Sequence[Candidate], *, only: bool) -> list[float]:
+    """What a date earns by its place. `only`: no other date is unexplained."""
+    cells = index.lines[span.line].cells
+    before = cells[span.cell].text[: span.start]
+    if _TOWN.search(before or (cells[span.cell - 1].text if span.cell else "")):
+        return [STRONG if span.box.top < 0.5 and span.page == index.lines[0].page else WEAK]
+    worded = words(before) or index.wording[span.line][span.cell].count(" ") > 2
+    if worded and not any(values.find("time", cell.text) for cell in cells):
+        return []
+    # Without columns to go by, a heading may as well belong to the date before.
+    to_the_right = [score for other, score in candidates if other.line == span.line and other.cell > span.cell]
+    return [ENOUGH if only else FAINT, *([] if index.aligned else to_the_right)]

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import pairwise
 
@@ -9,8 +10,8 @@ from rapidfuzz import fuzz
 
 from pipeline import values
 from pipeline.document import Span
-from pipeline.extract.case import Option
-from pipeline.extract.index.captions import beside, caption
+from pipeline.extract.evidence import Candidate, best_first
+from pipeline.extract.index.captions import Caption, beside, caption
 from pipeline.extract.index.spans import DocumentIndex, words
 from pipeline.schema import Field
 
@@ -18,6 +19,8 @@ TIGHT = 0.38
 """The score from which a guessed caption makes its value a candidate."""
 FITTING = 0.55
 """And from which it supports an answer."""
+NEAR_TIE = 0.06
+"""Two scores that differ by less are as good as each other."""
 
 _FILLERS = {"the", "and", "for", "else", "with", "from", "that", "this", "which", "who", "its", "any", "not", "per"}
 _FILLERS |= {"der", "die", "das", "des", "les", "del"}
@@ -26,7 +29,12 @@ _GENERAL = _CODES | {"date", "dates", "name", "amount", "total", "totals", "valu
 _UNLIKE = re.compile(r"(?i)(?<=[,;(]) ?(?:before|not|never|without|excluding|except|rather than)\b[^,;.)]*")
 """A clause of a description that says what the field is not."""
 _LONGEST = 8
-_STRANGE = (0, 0.15, 0.5, 0.7)  # What a caption loses for words that the field does not have.
+_STRANGE = (0, 0.15, 0.5, 0.7)  # What a caption loses for words that the field does not have,
+_STRANGE_OPENING = 0.1  # and more where it opens with one.
+_FURTHER_WORD, _PHRASE = 0.15, 0.4  # What it gains for each further word that matches, and for two in the same order.
+_NOT_ADJACENT = 0.1  # What it loses where other values stand between it and this one.
+_BOTH_SIDES = 0.05  # What words before and above gain together, so that they win a tie.
+_HEADS_A_COLUMN = 0.5  # What a caption loses over many different values: it does not name one of them.
 
 
 def _tokens(text: str) -> list[str]:
@@ -52,66 +60,72 @@ def _weights(field: Field) -> dict[str, float]:
 
 @lru_cache(maxsize=16384)
 def score_of(field: Field, text: str) -> float:
+    """How much a caption resembles the field's name and description."""
     tokens = [token for token in text.split() if len(token) > 2 and token not in _FILLERS]
     if not tokens or len(tokens) > _LONGEST:
         return 0
     weights = _weights(field)
-    matched = {t: max((w for word, w in weights.items() if fuzz.ratio(t, word) >= 85), default=0) for t in tokens}
-    telling = sorted(
-        (w for t, w in matched.items() if w and (t not in _GENERAL or weights.keys() <= _GENERAL)), reverse=True
-    )
+    matched = {token: _weight(weights, token) for token in tokens}
+    telling = [w for t, w in matched.items() if w and (t not in _GENERAL or weights.keys() <= _GENERAL)]
     if not telling:
         return 0
-    others = sum(map(bool, matched.values())) - 1
-    strange = sum(not weight for weight in matched.values())
-    pairs = (
-        pair for pair in pairwise(text.split()) if any(matched.get(word) and word not in _GENERAL for word in pair)
-    )
-    phrase = not set(pairwise(_tokens(_UNLIKE.sub("", field.description)))).isdisjoint(pairs)
-    return telling[0] + 0.15 * others + 0.4 * phrase - _STRANGE[min(strange, 3)] - 0.1 * (not matched[tokens[0]])
+    found = sum(map(bool, matched.values()))
+    score = max(telling) + _FURTHER_WORD * (found - 1) + (_PHRASE if _shares_a_phrase(field, text, matched) else 0)
+    return score - _STRANGE[min(len(matched) - found, 3)] - (0 if matched[tokens[0]] else _STRANGE_OPENING)
 
 
-def hunches(sheet: DocumentIndex, field: Field) -> list[Option]:
+def _weight(weights: dict[str, float], token: str) -> float:
+    return max((weight for word, weight in weights.items() if fuzz.ratio(token, word) >= 85), default=0)
+
+
+def _shares_a_phrase(field: Field, text: str, matched: dict[str, float]) -> bool:
+    pairs = (pair for pair in pairwise(text.split()) if any(matched.get(w) and w not in _GENERAL for w in pair))
+    return not set(pairwise(_tokens(_UNLIKE.sub("", field.description)))).isdisjoint(pairs)
+
+
+def candidates(index: DocumentIndex, field: Field) -> tuple[Candidate, ...]:
     """The values whose captions resemble the field, best first."""
-    if (wanted := kind(field)) == "text":
-        options = [option for place in sheet.places if (option := _text(sheet, field, place))]
-    elif wanted in ("bool", "choice", "list"):
-        options = []
-    else:
-        by_caption = defaultdict(list)
-        for span in sheet.spans(wanted):
-            seen = caption(sheet, span, wanted)
-            before, above = (
-                score_of(field, seen.before) - 0.1 * (seen.nth > 1),
-                score_of(field, seen.above) - 0.1 * bool(seen.depth),
-            )
-            both = score_of(field, f"{seen.before} {seen.above}") + 0.05 if seen.before and above > 0 else 0
-            if wanted == "identifier" and (
-                seen.nth or " " in span.text or "%" in sheet.cell(span.place).text[span.end :][:2]
-            ):
-                continue
-            score, text = max((before, seen.before), (above, seen.above), (both, f"{seen.before} {seen.above}"))
-            by_caption[text].append(Option(span, score))
-        # A caption over many different values heads a column; it does not name one of them.
-        options = [
-            Option(span, score - 0.5 * (len({option.span.values for option in group}) > 2))
-            for group in by_caption.values()
-            for span, score in group
-        ]
-    return sorted((option for option in options if option.score >= TIGHT), key=lambda option: -option.score)
+    if (wanted := kind(field)) in ("bool", "choice", "list"):
+        return ()
+    found = (
+        (_text(index, field, place) for place in index.places) if wanted == "text" else _parsed(index, field, wanted)
+    )
+    return best_first(candidate for candidate in found if candidate and candidate.score >= TIGHT)
 
 
-def _text(sheet: DocumentIndex, field: Field, place: tuple[int, int]) -> Option | None:
-    text = sheet.cell(place).text
+def _parsed(index: DocumentIndex, field: Field, wanted: str) -> Iterator[Candidate]:
+    by_caption = defaultdict(list)
+    for span in index.spans(wanted):
+        seen = caption(index, span, wanted)
+        percent = "%" in index.cell(span.place).text[span.end : span.end + 2]
+        if wanted != "identifier" or not (seen.nth or " " in span.text or percent):
+            score, text = _best_side(field, seen)
+            by_caption[text].append(Candidate(span, score))
+    for group in by_caption.values():
+        loss = _HEADS_A_COLUMN if len({span.values for span, _ in group}) > 2 else 0
+        yield from (Candidate(span, score - loss) for span, score in group)
+
+
+def _best_side(field: Field, seen: Caption) -> tuple[float, str]:
+    """The score and the text of what fits best: the words before, those above, or both."""
+    before = score_of(field, seen.before) - (_NOT_ADJACENT if seen.nth > 1 else 0)
+    above = score_of(field, seen.above) - (_NOT_ADJACENT if seen.depth else 0)
+    joined = f"{seen.before} {seen.above}"
+    both = score_of(field, joined) + _BOTH_SIDES if seen.before and above > 0 else 0
+    return max((before, seen.before), (above, seen.above), (both, joined))
+
+
+def _text(index: DocumentIndex, field: Field, place: tuple[int, int]) -> Candidate | None:
+    text = index.cell(place).text
     head, _, rest = text.partition(":")
     score = score_of(field, words(head))
     if score < TIGHT or (not rest.strip() and len(head.split()) > 5):
         return None
     if rest.strip():
-        return Option(sheet.document.span(*place, len(text) - len(rest.lstrip())), score)
-    return Option(sheet.document.span(*other), score) if (other := beside(sheet, place)) else None
+        return Candidate(index.document.span(*place, len(text) - len(rest.lstrip())), score)
+    return Candidate(index.document.span(*other), score) if (other := beside(index, place)) else None
 
 
-def set_apart(sheet: DocumentIndex, span: Span) -> bool:
+def set_apart(index: DocumentIndex, span: Span) -> bool:
     """Printed as on a form, not within a sentence."""
-    return len(sheet.cell(span.place).text.split()) <= 12
+    return len(index.cell(span.place).text.split()) <= 12

@@ -18,6 +18,8 @@ Place = tuple[int, int]
 """A line and a cell."""
 FOOTER = 0.85
 """How far down the page a footer begins."""
+MISREAD = 88
+"""The likeness, out of 100, from which two texts are one: about one character in nine may be wrong."""
 
 _CODES = re.compile(r"(?:\b[A-Za-z]{1,4}[-/]?(?=\d[\w/.-]{2}))?\d(?:[\w/.,'-]*\d)?[A-Z]*")
 _MISREAD_I = re.compile(r"\bl(?=n[a-z])")  # OCR takes a capital I for an l, and no word begins so.
@@ -51,7 +53,23 @@ def same(a: Any, b: Any) -> bool:
 def alike(a: str, b: str) -> bool:
     """One name, perhaps shortened or misread."""
     short, long = sorted((squeeze(a), squeeze(b)), key=len)
-    return short == long or (len(short) > 3 and (long.startswith(short) or fuzz.ratio(short, long) >= 88))
+    return short == long or (len(short) > 3 and (long.startswith(short) or fuzz.ratio(short, long) >= MISREAD))
+
+
+def agree(a: Any, b: Any) -> bool:
+    """Two witnesses mean one value: names that are `alike`, or anything else that is the `same`."""
+    names = isinstance(a, str) and isinstance(b, str) and not any(map(str.isdigit, a + b))
+    return alike(a, b) if names else same(a, b)
+
+
+def same_company(a: str, b: str) -> bool:
+    """One name, or a company and a department of it."""
+    return alike(a, b) or (same(a.split()[0], b.split()[0]) and len(a.split()[0]) > 3)
+
+
+def miscopied(copy: str, printed: str) -> bool:
+    """A short copy with a letter or two wrong, rather than other words."""
+    return len(copy.split()) == len(printed.split()) < 9 and alike(copy, printed)
 
 
 def overlap(a: Span, b: Span) -> bool:
@@ -157,7 +175,9 @@ class DocumentIndex:
     def nearest(self, text: str) -> Span | None:
         """The printed text that a slightly wrong copy was made from."""
         flat, _ = self._flat
-        match = fuzz.partial_ratio_alignment(text.lower(), flat.lower(), score_cutoff=88) if len(text) > 7 else None
+        match = (
+            fuzz.partial_ratio_alignment(text.lower(), flat.lower(), score_cutoff=MISREAD) if len(text) > 7 else None
+        )
         if match is None or len(flat.lower()) != len(flat):
             return None
         start, end = match.dest_start, match.dest_end

@@ -8,13 +8,16 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
 
-from pipeline.extract.index.spans import squeeze
+from pipeline.extract.index.spans import MISREAD, squeeze
 from pipeline.schema.markers import Labels
 
 STRONG, WEAK, FAINT, NEVER = 3.0, 2.0, 1.0, -1.0
+NEARLY = 0.4
+"""What a score may lack and still count as of that tier: two strange words, or a place above its value."""
 
 _COMPOUND = 8  # A label this long also matches the end of a compound word.
 _LAST_WORDS = 10
+_STRANGE_WORD, _STRANGE_WORD_IF_WEAK = 0.2, 0.6  # What a caption loses for each word beside its label.
 
 
 class _Hit(NamedTuple):
@@ -46,20 +49,14 @@ class Vocabulary:
         hits = self._hits(text := "".join(tokens), ends)
         scores: dict[Hashable, float] = {}
         for hit in hits:
-            longer = [h for h in hits if h.start <= hit.start and hit.end <= h.end and h[:2] != hit[:2]]
+            longer = [h.owner for h in hits if h.tier != NEVER and _contains(h, hit)]
             if hit.tier == NEVER:
-                if not any(h.owner == hit.owner and h.tier != NEVER for h in longer):
+                if hit.owner not in longer:
                     scores[hit.owner] = NEVER
-            elif scores.get(hit.owner) != NEVER and not any(h.tier != NEVER for h in longer):
-                own = [h for h in hits if h.owner == hit.owner and h.tier != NEVER]
-                pairs = zip(tokens, ends, strict=True)
-                rest = [end > hit.end for token, end in pairs if all(_outside(token, end, h) for h in own)]
-                taken = bool(rest) and any(h.tier == STRONG and h.owner != hit.owner for h in hits)
-                if sum(rest) > trailing or (hit.tier == WEAK and (len(rest) > 2 or taken)):
-                    continue
-                strange = len(rest) + (hit.start not in (0, *ends) and text.isascii())  # A compound's head is a word.
-                score = STRONG - 0.2 * strange if hit.tier == STRONG else WEAK - 0.6 * len(rest)
-                scores[hit.owner] = max(score, scores.get(hit.owner, 0))
+            elif scores.get(hit.owner) != NEVER and not longer:
+                score = _score(hit, hits, tokens, ends, trailing)
+                if score is not None:
+                    scores[hit.owner] = max(score, scores.get(hit.owner, 0))
         return scores or self._misread(text)
 
     def _hits(self, text: str, ends: list[int]) -> list[_Hit]:
@@ -73,8 +70,31 @@ class Vocabulary:
         ]
 
     def _misread(self, text: str) -> dict[Hashable, float]:
-        match = process.extractOne(text, self._long, scorer=fuzz.ratio, score_cutoff=88) if len(text) >= 6 else None
+        match = (
+            process.extractOne(text, self._long, scorer=fuzz.ratio, score_cutoff=MISREAD) if len(text) >= 6 else None
+        )
         return {owner: max(tier - 1, NEVER) for owner, tier in self._owners[match[0]]} if match else {}
+
+
+def _contains(longer: _Hit, hit: _Hit) -> bool:
+    return longer.start <= hit.start and hit.end <= longer.end and longer[:2] != hit[:2]
+
+
+def _score(hit: _Hit, hits: list[_Hit], tokens: list[str], ends: list[int], trailing: int) -> float | None:
+    """What a label is worth among the caption's other words. None where they make it a caption of something else."""
+    own = [h for h in hits if h.owner == hit.owner and h.tier != NEVER]
+    others = [end for token, end in zip(tokens, ends, strict=True) if all(_outside(token, end, h) for h in own)]
+    if sum(end > hit.end for end in others) > trailing:
+        return None
+    if hit.tier == WEAK:
+        return _weak_score(hit, hits, len(others))
+    in_compound = hit.start not in (0, *ends) and "".join(tokens).isascii()  # A compound's head is a word.
+    return STRONG - _STRANGE_WORD * (len(others) + in_compound)
+
+
+def _weak_score(hit: _Hit, hits: list[_Hit], others: int) -> float | None:
+    taken = others > 0 and any(h.tier == STRONG and h.owner != hit.owner for h in hits)
+    return None if others > 2 or taken else WEAK - _STRANGE_WORD_IF_WEAK * others
 
 
 def _outside(token: str, end: int, hit: _Hit) -> bool:

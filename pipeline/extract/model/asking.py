@@ -1,210 +1,242 @@
 """The model as a witness: short questions about what is still open, each different from the last."""
 
 import zlib
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pipeline.document import Span
 from pipeline.errors import AnswerError, PromptTooLongError
-from pipeline.extract.case import Case, Claim
+from pipeline.extract.context import Context
+from pipeline.extract.evidence import Claim, Finding, Veto, Withdrawal, features
 from pipeline.extract.index import guessed_captions
 from pipeline.extract.model import grounding, output_schema, prompts, replies
-from pipeline.extract.model.replies import Reply, Usage
+from pipeline.extract.model.replies import Reply
+from pipeline.extract.support import CONFIDENT, LIKELY, weakness
 from pipeline.extract.witnesses import line_items
 from pipeline.extract.witnesses.tables import find_tables, name_columns
 from pipeline.llm.model import Model
+from pipeline.problems import Reason, reason
+from pipeline.record import Usage
 from pipeline.schema import Field
 
+_STAGES = ("first", "again", "whole")
 _RECHECK = "The last answer was doubtful. Check the document again."
 _IMAGE_TOKENS = 2100
 _SEARCH = 1000  # Tokens to a part, when looking for a value that the excerpt lacked. It is usually in the first.
+_TEXT_SHARE, _TEXT_SHARE_WITH_LISTS = 0.7, 0.35  # Of the context window. The rest is for the question and the answer.
 
 
-@dataclass
+@dataclass(frozen=True)
 class _Question:
+    context: Context
     stage: str
     fields: list[Field]
     offered: dict[str, list[Span]] = field(default_factory=dict)
     note: str = ""
 
 
-def _enough(claim: Claim, question: _Question) -> bool:
-    """Whether the other parts can be left unread. A doubtful find ends a search, as it is reviewed in any case."""
-    return claim.span is not None and (not claim.doubt or question.stage == "whole")
-
-
 @dataclass
 class Asker:
-    case: Case
+    """One document's conversation with the model. It keeps what was asked and answered, and returns findings."""
+
     model: Model | None
     answers: dict[str, Any]
     """By stage and field. They stay with the reading, so that reading a document again asks only what is new."""
     usage: Usage = field(default_factory=Usage)
     unasked: bool = False
-    failure: str = ""
+    failure: Reason | None = None
+    stray: bool = False
+    """The model is sure that this is no document of the schema."""
     _shown_all: set[str] = field(default_factory=set)
     _found: set[str] = field(default_factory=set)
 
-    def first(self, fields: list[Field]) -> None:
+    def first(self, context: Context, fields: list[Field]) -> list[Finding]:
         """Marked fields as a choice among printed values, plain ones openly."""
-        self.case.options |= {f.path: guessed_captions.hunches(self.case.sheet, f) for f in fields if not f.marked}
-        fields = [f for f in fields if not (f in line_items.fields(self.case) and self._table(f))]
-        self._put(_Question("first", fields, self._offer([f for f in fields if f.marked and f.kind != "text"])))
+        offered = _offer(context, [f for f in fields if f.marked and f.kind != "text"])
+        return self._put(_Question(context, "first", fields, offered))
 
-    def again(self, problems: dict[str, str]) -> None:
+    def again(self, context: Context, problems: dict[str, str]) -> list[Finding]:
         """The other way round, with the problem stated.
 
         Not for a name, a table or a category, which have no other way round.
         """
         fields, note = [], ""
         for path, problem in problems.items():
-            f, claim = self.case.schema.fields[path], self.case.claims.get(path)
+            f, held = context.schema.fields[path], context.decisions.get(path)
             # A model that is shown its own answer writes it again, and more surely, so that is never quoted.
-            unsure = claim is not None and claim.unsure
-            if not (f.marked and f.kind in ("text", "list")) and not (unsure and f.kind in ("bool", "choice")):
+            doubted = held is not None and held.model_doubted
+            if not (f.marked and f.kind in ("text", "list")) and not (doubted and f.kind in ("bool", "choice")):
                 fields.append(f)
-                note += f"\nMind {path}: {_RECHECK if unsure else problem}"
-        self._put(_Question("again", fields, self._offer([f for f in fields if not f.marked]), note))
+                note += f"\nMind {path}: {_RECHECK if doubted else problem}"
+        offered = _offer(context, [f for f in fields if not f.marked])
+        return self._put(_Question(context, "again", fields, offered, note))
 
-    def whole(self, problems: dict[str, str]) -> None:
+    def whole(self, context: Context, problems: dict[str, str]) -> list[Finding]:
         """More text helps only where the model did not find the value in what it was shown."""
-        lost = [self.case.schema.fields[path] for path in problems if path not in self._shown_all | self._found]
-        self._read_all(_Question("whole", lost))
+        lost = [context.schema.fields[path] for path in problems if path not in self._shown_all | self._found]
+        return list(self._read_all(_Question(context, "whole", lost)))
 
-    def belongs(self) -> None:
+    def table(self, context: Context, f: Field) -> Claim | None:
+        """The table that is found once the model has named its columns."""
+        index, key = context.index, _key("columns", f)
+
+        def ask(prompt: str, format: dict[str, Any]) -> dict[str, Any] | None:
+            system, limit = prompts.system(context.schema), 40 * len(format["properties"])
+            if key not in self.answers and (got := self._call(context, system, prompt, format, limit)):
+                self.answers[key] = {path: reply.value for path, reply in got.items()}
+            return self.answers.get(key)
+
+        columns = name_columns(index.document, f, index.conventions, ask)
+        tables = find_tables(index.document, f, index.conventions, columns=columns) if columns else []
+        return line_items.claim(f.path, line_items.best(context, f, tables)) if tables else None
+
+    def belongs(self, context: Context) -> list[Veto]:
         """Any text gives some answer, so where no caption bears one out, ask whether it is such a document at all."""
         cached = bool(self._shown_all) and "first parts" not in self.answers  # Then the server has just read it.
         new = self.model and "fits" not in self.answers
-        if new and (got := self._call(*prompts.fits(self.case, whole=cached), 30)):
+        if new and (got := self._call(context, *prompts.fits(context, whole=cached), 30)):
             self.answers["fits"] = list(got["fits"])
         answer, confidence = self.answers.get("fits", (None, None))
-        if answer == "no" and (confidence is None or confidence >= grounding.LIKELY):
-            self.case.stray = confidence is None or confidence >= grounding.CONFIDENT
-            message = "The model takes this for another kind of document. If it is wrong, accept this value."
-            self.case.conflicts.append({"field": next(iter(self.case.schema.fields)), "message": message})
+        if answer != "no" or (confidence is not None and confidence < LIKELY):
+            return []
+        self.stray = confidence is None or confidence >= CONFIDENT
+        return [Veto(next(iter(context.schema.fields)), reason("model_other_type"), "conflict")]
 
-    def _invented(self, f: Field) -> bool:
-        claim = self.case.claims.get(f.path)
-        copied = f.marked or guessed_captions.kind(f) in ("identifier", "text")
-        return bool(copied and claim and claim.by == ["model"] and claim.value and not claim.span)
-
-    def _offer(self, fields: list[Field]) -> dict[str, list[Span]]:
-        return {f.path: spans for f in fields if not f.item and (spans := prompts.choices(self.case, f))}
-
-    def _put(self, question: _Question) -> None:
+    def _put(self, question: _Question) -> list[Finding]:
         seen = any(f.path in self._shown_all for f in question.fields)
-        excerpt = None if seen else prompts.excerpt(self.case, question.fields)
+        excerpt = None if seen else prompts.excerpt(question.context, question.fields)
         if excerpt is None:
-            self._read_all(question)
-            return
+            return list(self._read_all(question))
+        found: list[Finding] = []
         for f, reply in self._ask(question.stage, excerpt, question, question.fields):
-            claim = self._claim(question, f, reply)
-            if claim.value is None and (not f.marked or self.case.keyed(f) or question.stage != "first"):
-                claim.doubt = claim.doubt or "The model did not find it where it was shown to look."
-            self.case.propose(f.path, claim)
+            claim = self._claim(question, f, reply, excerpt=True)
+            found += [*_refuted(question.context, f, claim), claim]
+        return found
 
-    def _read_all(self, question: _Question) -> None:
+    def _read_all(self, question: _Question) -> Iterator[Finding]:
         """Past the context window, in parts. Lists go on through all of them, and other fields until they are sure."""
-        fields, lines = question.fields, [line.text for line in self.case.sheet.lines]
+        context, fields = question.context, question.fields
         self._shown_all |= {f.path for f in fields}
-        parts, done = self._parts(question, lines), 0
+        parts, done = self._parts(question), 0
         best: dict[str, Claim] = {}
-        items: dict[str, Reply] = {}
+        so_far: dict[str, Reply] = {}
         while done < len(parts) and fields:
-            start, end = parts[done]
-            stage = f"{question.stage} {start}-{end}" if len(parts) > 1 else question.stage
+            answered = self._ask_part(question, fields, parts, done)
+            if len(answered) < len(fields):
+                yield from map(_superseded, best.values())  # A list with a part missing would look whole.
+                return
+            for f, reply in answered:
+                so_far[f.path] = _joined(so_far.get(f.path), reply) if f.item else reply
+                claim = self._claim(question, f, so_far[f.path], excerpt=False)
+                yield from _refuted(context, f, claim)
+                best[f.path], *beaten = _better_first(f, best.get(f.path), claim)
+                yield from map(_superseded, beaten)
+            fields, done = [f for f in fields if f.item or not _enough(f, best[f.path], question)], done + 1
+        if 0 < done < len(parts):
+            yield Veto(None, reason("model_stopped_early", page=context.index.lines[parts[done][0]].page), "warning")
+        yield from best.values()
+
+    def _parts(self, question: _Question) -> list[list[int]]:
+        key, lines = f"{question.stage} parts", question.context.index.lines
+        new = any(_key(question.stage, f) not in self.answers for f in question.fields)
+        if key not in self.answers and new and self.model:
+            room = max(self.model.context - _IMAGE_TOKENS * len(question.context.hints.images), 1000)
+            room = int(room * (_TEXT_SHARE_WITH_LISTS if any(f.item for f in question.fields) else _TEXT_SHARE))
+            room = min(room, _SEARCH) if question.stage == "whole" else room
+            if len(parts := list(prompts.parts([line.text for line in lines], room))) > 1:
+                self.answers[key] = parts
+        return list(self.answers.get(key) or [[0, len(lines)]])
+
+    def _ask_part(
+        self, question: _Question, fields: list[Field], parts: list[list[int]], at: int
+    ) -> list[tuple[Field, Reply]]:
+        """The replies for `parts[at]`, which is halved in place for as long as the server finds it too long."""
+        while True:
+            (start, end), several = parts[at], len(parts) > 1
+            text = "\n".join(line.text for line in question.context.index.lines[start:end])
             try:
-                answered = self._ask(stage, "\n".join(lines[start:end]), question, fields, absent=len(parts) > 1)
+                stage = f"{question.stage} {start}-{end}" if several else question.stage
+                return self._ask(stage, text, question, fields, absent=several)
             except PromptTooLongError:
                 if end - start < 2:
-                    self.failure = "A line of the document is longer than the model's context window. Raise `context`."
-                    return
-                parts[done : done + 1] = [[start, (start + end) // 2], [(start + end) // 2, end]]
+                    self.failure = reason("line_too_long")
+                    return []
+                parts[at : at + 1] = [[start, (start + end) // 2], [(start + end) // 2, end]]
                 self.answers[f"{question.stage} parts"] = parts
-                continue
-            if len(answered) < len(fields):
-                return  # A list with a part missing would look whole.
-            for f, reply in answered:
-                if f.item and (earlier := items.get(f.path)):
-                    reply = Reply(earlier.value + reply.value, min(earlier.confidence or 0, reply.confidence or 0))
-                items[f.path], claim = reply, self._claim(question, f, reply)
-                if f.item or f.path not in best or best[f.path].value is None or (claim.span and not claim.doubt):
-                    best[f.path] = claim
-            fields, done = [f for f in fields if f.item or not _enough(best[f.path], question)], done + 1
-        if 0 < done < len(parts):
-            page = self.case.sheet.lines[parts[done][0]].page
-            message = f"The model had found every field by page {page}, and read no further."
-            self.case.warnings.append({"field": None, "message": message})
-        for path, claim in best.items():
-            self.case.propose(path, claim)
-
-    def _parts(self, question: _Question, lines: list[str]) -> list[list[int]]:
-        key = f"{question.stage} parts"
-        new = any(self._key(question.stage, f) not in self.answers for f in question.fields)
-        if key not in self.answers and new and self.model:
-            room = max(self.model.context - _IMAGE_TOKENS * len(self.case.hints.images), 1000)
-            room = int(room * (0.35 if any(f.item for f in question.fields) else 0.7))
-            parts = list(prompts.parts(lines, min(room, _SEARCH) if question.stage == "whole" else room))
-            self.answers |= {key: parts} if len(parts) > 1 else {}
-        return list(self.answers.get(key) or [[0, len(lines)]])
 
     def _ask(
         self, stage: str, text: str, question: _Question, fields: list[Field], absent: bool | None = None
     ) -> list[tuple[Field, Reply]]:
         """`absent` is given for the whole text or a part of it, and says whether a field may lie in another part."""
-        if new := [f for f in fields if self._key(stage, f) not in self.answers]:
+        if new := [f for f in fields if _key(stage, f) not in self.answers]:
             offered = {path: prompts.spellings(spans) for path, spans in question.offered.items()}
             format = output_schema.request(new, offered, absent=bool(absent))
-            request = prompts.request(self.case.schema, text, new, question.note, whole=absent is not None)
-            if got := self._call(*request, format, prompts.limit(text, new), absent is not None):
-                self.answers |= {self._key(stage, f): list(got[f.path]) for f in new}
-        return [(f, Reply(*stored)) for f in fields if (stored := self.answers.get(self._key(stage, f)))]
+            request = prompts.request(question.context.schema, text, new, question.note, whole=absent is not None)
+            if got := self._call(question.context, *request, format, prompts.limit(text, new), absent is not None):
+                self.answers |= {_key(stage, f): list(got[f.path]) for f in new}
+        return [(f, Reply(*stored)) for f in fields if (stored := self.answers.get(_key(stage, f)))]
 
-    def _claim(self, question: _Question, f: Field, reply: Reply) -> Claim:
+    def _claim(self, question: _Question, f: Field, reply: Reply, *, excerpt: bool) -> Claim:
+        earlier = self.answers.get(_key("first", f)) if question.stage != "first" else None
+        repeated = bool(earlier and earlier[0] == reply.value)
+        asked = features(stage=_STAGES.index(question.stage), excerpt=excerpt, repeated=repeated)
         if f.path in question.offered and reply.value == output_schema.OTHER:
-            return Claim(None, None, ["model"], "It is none of the values that the model was offered.")
-        earlier = self.answers.get(self._key("first", f)) if question.stage != "first" else None
-        claim = grounding.claim(
-            self.case, f, reply, warned=question.stage != "first", repeated=bool(earlier and earlier[0] == reply.value)
-        )
-        claim.unsure = bool(claim.doubt)
-        if claim.doubt and (known := self.case.claims.get(f.path)):
-            known.unsure = True
+            return grounding.flawed(f, reason("model_none_offered"), asked)
+        claim = grounding.claim(question.context, f, reply, asked)
         if claim.span:
             self._found.add(f.path)
-            if self._invented(f) and self.case.claims[f.path].doubt:
-                del self.case.claims[f.path]
         return claim
 
-    def _key(self, stage: str, f: Field) -> str:
-        return f"{stage} {f.path} {zlib.crc32(output_schema.describe(f).encode()):x}"
-
     def _call(
-        self, system: str, prompt: str, format: dict[str, Any], limit: int, divisible: bool = False
+        self, context: Context, system: str, prompt: str, format: dict[str, Any], limit: int, divisible: bool = False
     ) -> dict[str, Reply] | None:
         if self.model is None:
             self.unasked = True
             return None
         try:
-            return replies.call(self.model, self.usage, system, prompt, format, limit, self.case.hints.images)
+            return replies.call(self.model, self.usage, system, prompt, format, limit, context.hints.images)
         except AnswerError as error:
             if divisible and isinstance(error, PromptTooLongError):
                 raise
-            self.failure = str(error)
+            self.failure = reason("model_failed", cause=error)
             return None
 
-    def _table(self, f: Field) -> bool:
-        """Whether a table was found once the model had named its columns."""
-        sheet, key = self.case.sheet, self._key("columns", f)
 
-        def ask(prompt: str, format: dict[str, Any]) -> dict[str, Any] | None:
-            system = prompts.system(self.case.schema)
-            if key not in self.answers and (got := self._call(system, prompt, format, 40 * len(format["properties"]))):
-                self.answers[key] = {path: reply.value for path, reply in got.items()}
-            return self.answers.get(key)
+def _key(stage: str, f: Field) -> str:
+    return f"{stage} {f.path} {zlib.crc32(output_schema.describe(f).encode()):x}"
 
-        columns = name_columns(sheet.document, f, sheet.conventions, ask)
-        tables = find_tables(sheet.document, f, sheet.conventions, columns=columns) if columns else []
-        if tables:
-            self.case.propose(f.path, line_items.claim(line_items.best(self.case, f, tables)))
-        return bool(tables)
+
+def _offer(context: Context, fields: list[Field]) -> dict[str, list[Span]]:
+    return {f.path: spans for f in fields if not f.item and (spans := prompts.choices(context, f))}
+
+
+def _refuted(context: Context, f: Field, claim: Claim) -> list[Withdrawal]:
+    """An answer that is printed refutes an earlier, doubted one that should have been and is not."""
+    held = context.decisions.get(f.path)
+    copied = f.marked or guessed_captions.kind(f) in ("identifier", "text")
+    invented = copied and held and held.by == ("model",) and held.value and held.doubt and not held.span
+    return [Withdrawal(f.path, "The model's earlier answer is not printed.")] if invented and claim.span else []
+
+
+def _joined(earlier: Reply | None, reply: Reply) -> Reply:
+    """A list's items from one more part."""
+    if earlier is None:
+        return reply
+    return Reply(earlier.value + reply.value, min(earlier.confidence or 0, reply.confidence or 0))
+
+
+def _better_first(f: Field, earlier: Claim | None, claim: Claim) -> list[Claim]:
+    if earlier is None:
+        return [claim]
+    better = f.item or earlier.value is None or (claim.span and not weakness(f, claim))
+    return [claim, earlier] if better else [earlier, claim]
+
+
+def _superseded(claim: Claim) -> Claim:
+    return replace(claim, features=features(**claim.features, superseded=True))
+
+
+def _enough(f: Field, claim: Claim, question: _Question) -> bool:
+    """Whether the other parts can be left unread. A doubtful find ends a search, as it is reviewed in any case."""
+    return claim.span is not None and (question.stage == "whole" or not weakness(f, claim))

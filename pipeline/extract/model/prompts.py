@@ -1,13 +1,14 @@
 """What the model is shown: the instructions, an excerpt or the text in parts, and the values on offer."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import cache, partial
 from typing import Any
 
 from pipeline.document import Span
-from pipeline.extract.case import Case, Option
+from pipeline.extract.context import Context
+from pipeline.extract.evidence import Candidate
 from pipeline.extract.index import guessed_captions
 from pipeline.extract.index.captions import shown
 from pipeline.extract.index.spans import DocumentIndex, Place, distinct, words
@@ -28,6 +29,7 @@ _PROSE = (
 _FITS = 'Is this text such a document? Reply with only the JSON object of "fits": "yes" or "no".'
 _MOST_CHOICES = 8
 _SHORT, _TINY = 600, 150  # Tokens up to which plain fields, and marked ones, are shown the whole text.
+_CONTENDING = 0.19  # A guessed caption that scores this much less than the best is not worth its tokens.
 _HEAD = 14  # Cells in which a letterhead is looked for.
 
 
@@ -40,7 +42,8 @@ def system(schema: Schema) -> str:
         for f in output_schema.described(schema.root)
         if f.description or f.item or not f.marked
     ]
-    return "\n".join([_INSTRUCTIONS, *[f"The document: {about}"] * bool(about), "What the keys mean:", *fields])
+    introduction = [f"The document: {about}"] if about else []
+    return "\n".join([_INSTRUCTIONS, *introduction, "What the keys mean:", *fields])
 
 
 @cache
@@ -60,12 +63,12 @@ def request(schema: Schema, text: str, fields: list[Field], note: str, *, whole:
     return system(schema), f"<document>\n{text}\n</document>{question}"
 
 
-def fits(case: Case, *, whole: bool) -> tuple[str, str, dict[str, Any]]:
+def fits(context: Context, *, whole: bool) -> tuple[str, str, dict[str, Any]]:
     """The request, with its `format`, that asks whether the document is of the schema's kind."""
-    note = f"\n\nWanted: {classify.about(case.schema)}\n{_FITS}"
-    text = case.sheet.document.text[: None if whole else classify.SHOWN]
+    note = f"\n\nWanted: {classify.about(context.schema)}\n{_FITS}"
+    text = context.index.document.text[: None if whole else classify.SHOWN]
     format = {"type": "object", "properties": {"fits": {"enum": ["yes", "no"]}}, "required": ["fits"]}
-    return *request(case.schema, text, [], note, whole=whole), format
+    return *request(context.schema, text, [], note, whole=whole), format
 
 
 def limit(text: str, fields: list[Field]) -> int:
@@ -73,18 +76,21 @@ def limit(text: str, fields: list[Field]) -> int:
     return sum(400 + 3 * tokens(text) if f.item else 400 if f.kind == "text" and not f.marked else 90 for f in fields)
 
 
-def choices(case: Case, field: Field) -> list[Span]:
-    spans, kind = labels.choices(case, field), guessed_captions.kind(field)
+def choices(context: Context, field: Field) -> list[Span]:
+    spans, kind = labels.choices(context, field), guessed_captions.kind(field)
     if field.marked:
         return spans[:_MOST_CHOICES]
-    if _stray_on_a_form(case, field):
-        printed = case.sheet.spans(kind)
+    if _stray_on_a_form(context, field):
+        printed = context.index.spans(kind)
         if kind == "number":
             printed = sorted(printed, key=labels.amounts_first)
         return distinct([*spans[:3], *printed])[:_MOST_CHOICES]
-    if any(guessed_captions.set_apart(case.sheet, option.span) for option in case.options.get(field.path, ())):
+    if any(
+        guessed_captions.set_apart(context.index, candidate.span)
+        for candidate in context.candidates.get(field.path, ())
+    ):
         return [span for span in spans if kind != "text" or len(span.text) < 100][:_MOST_CHOICES]
-    printed = distinct(case.sheet.spans(kind)) if kind in labels.PARSED else []
+    printed = distinct(context.index.spans(kind)) if kind in labels.PARSED else []
     return printed if len(printed) <= 3 * _MOST_CHOICES else []
 
 
@@ -95,67 +101,80 @@ def spellings(spans: list[Span]) -> list[object]:
     return [*dict.fromkeys(span.text for span in spans), *dict.fromkeys(bare)]
 
 
-def excerpt(case: Case, fields: list[Field]) -> str | None:
+def excerpt(context: Context, fields: list[Field]) -> str | None:
     """The candidates with their captions. None where that might hide a field, as it would in prose."""
-    sheet, plain = case.sheet, any(not field.marked for field in fields)
-    if case.hints.images or tokens(sheet.document.text[: 8 * _SHORT]) < (_SHORT if plain else _TINY):
+    index, plain = context.index, any(not field.marked for field in fields)
+    if context.hints.images or tokens(index.document.text[: 8 * _SHORT]) < (_SHORT if plain else _TINY):
+        return None
+    if not all(_has_candidates_to_show(context, field) for field in fields):
         return None
     picked: dict[Place, str] = {}
     for field in fields:
-        options = case.options.get(field.path, [])
-        if field.item or not (field.marked or _on_a_form(sheet, options) or _stray_on_a_form(case, field)):
-            return None
-        spans = choices(case, field)
-        if not field.marked and _on_a_form(sheet, options):
-            spans = [span for span, score in options[:4] if score > options[0].score - 0.19]
-        elif field.kind not in labels.PARSED:
-            picked |= _letterhead(sheet)
-        for span in spans:
-            picked.setdefault(
-                span.place,
-                shown(sheet, span, partial(guessed_captions.score_of, field))
-                if field.kind != "text" or plain
-                else span.text,
-            )
+        spans = _contenders(context, field)
+        if not spans and field.kind not in labels.PARSED:
+            picked |= _letterhead(index)
+        for span in spans or choices(context, field):
+            picked.setdefault(span.place, _line(index, field, span, plain))
     return "\n".join(dict.fromkeys(picked[place] for place in sorted(picked)))
 
 
-def _on_a_form(sheet: DocumentIndex, options: list[Option]) -> bool:
+def _has_candidates_to_show(context: Context, field: Field) -> bool:
+    if field.item:
+        return False
+    captioned = field.marked or _on_a_form(context.index, context.candidates.get(field.path, ()))
+    return captioned or _stray_on_a_form(context, field)
+
+
+def _contenders(context: Context, field: Field) -> list[Span]:
+    """For a plain field on a form, the few values whose captions fit about equally well."""
+    candidates = context.candidates.get(field.path, ())
+    if field.marked or not _on_a_form(context.index, candidates):
+        return []
+    return [span for span, score in candidates[:4] if score > candidates[0].score - _CONTENDING]
+
+
+def _line(index: DocumentIndex, field: Field, span: Span, plain: bool) -> str:
+    if field.kind == "text" and not plain:
+        return span.text
+    return shown(index, span, partial(guessed_captions.score_of, field))
+
+
+def _on_a_form(index: DocumentIndex, candidates: Sequence[Candidate]) -> bool:
     return (
-        bool(options)
-        and options[0].score >= guessed_captions.FITTING
-        and guessed_captions.set_apart(sheet, options[0].span)
+        bool(candidates)
+        and candidates[0].score >= guessed_captions.FITTING
+        and guessed_captions.set_apart(index, candidates[0].span)
     )
 
 
-def _stray_on_a_form(case: Case, field: Field) -> bool:
+def _stray_on_a_form(context: Context, field: Field) -> bool:
     """A value with no fitting caption, which is likely printed all the same.
 
     Either the layout's other documents print it, or this one is long and has a caption for most fields.
     """
-    sheet, fields = case.sheet, case.schema.fields
-    if guessed_captions.kind(field) not in labels.PARSED or _on_a_form(sheet, case.options.get(field.path, [])):
+    index, fields = context.index, context.schema.fields
+    if guessed_captions.kind(field) not in labels.PARSED or _on_a_form(index, context.candidates.get(field.path, [])):
         return False
     placed = [
         p
         for p in fields
-        if ((claim := case.sure(p)) and "layout" in claim.by) or _on_a_form(sheet, case.options.get(p, []))
+        if ((claim := context.sure(p)) and "layout" in claim.by) or _on_a_form(index, context.candidates.get(p, []))
     ]
-    long = tokens(sheet.document.text[: 16 * _SHORT]) > 2 * _SHORT
-    return 2 * len(placed) > len(fields) and (long or field.path in case.printed)
+    long = tokens(index.document.text[: 16 * _SHORT]) > 2 * _SHORT
+    return 2 * len(placed) > len(fields) and (long or field.path in context.usually_printed)
 
 
-def _letterhead(sheet: DocumentIndex) -> dict[Place, str]:
-    cells = {place: sheet.cell(place).text[:80] for place in sheet.places[: 3 * _HEAD]}
+def _letterhead(index: DocumentIndex) -> dict[Place, str]:
+    cells = {place: index.cell(place).text[:80] for place in index.places[: 3 * _HEAD]}
     return dict([(place, text) for place, text in cells.items() if len(words(text)) > len(text) / 2][:_HEAD])
 
 
 def parts(lines: list[str], room: int) -> Iterator[list[int]]:
     """Runs of lines, each of at most `room` tokens."""
     start = size = 0
-    for index, line in enumerate(lines):
+    for cell_no, line in enumerate(lines):
         size += (cost := tokens(line) + 1)
-        if size > room and index > start:
-            yield [start, index]
-            start, size = index, cost
+        if size > room and cell_no > start:
+            yield [start, cell_no]
+            start, size = cell_no, cost
     yield [start, len(lines)]

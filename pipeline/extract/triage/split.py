@@ -1,13 +1,11 @@
 """Where one document of a stack ends and the next begins."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
 from pipeline import values, words
 from pipeline.document import Document, Page
-from pipeline.extract.case import Case
 from pipeline.extract.index.captions import caption
 from pipeline.extract.index.spans import DocumentIndex, squeeze
 from pipeline.extract.index.vocabulary import STRONG
@@ -46,7 +44,7 @@ class _Page:
     @cached_property
     def keys(self) -> dict[str, float]:
         """The values that the top of the page captions as the key's identifier, with their scores."""
-        if (field := _identifier(self.schema)) is None:
+        if (field := key_identifier(self.schema)) is None:
             return {}
         sheet, labels = DocumentIndex(self.document, values.Conventions()), vocabulary(self.schema, field.kind)
         places = (at for at in sheet.places if at[0] < TOP and not itemised(sheet.lines[at[0]]))
@@ -138,32 +136,7 @@ def _begins_without_the_key(page: _Page, first: _Page, last: _Page, same_head: b
     return hints >= (_HINTS_IF_WHOLE if page.whole else _HINTS_IF_PART)
 
 
-def testify(case: Case) -> None:
-    """What could not be cut apart, such as two documents on a page, must not pass as the first of them."""
-    named, amount = _identifier(case.schema), case.schema.role("amount")
-    if (
-        named
-        and amount
-        and named.path not in case.hints.fixed
-        and (twins := _twins(case, named))
-        and _twins(case, amount)
-    ):
-        message = (
-            f"It prints {' and '.join(twins)}, and several amounts, so it may be several documents. Save each alone."
-        )
-        case.conflicts.append({"field": named.path, "message": message})
-
-
-def _twins(case: Case, field: Field) -> list[str]:
-    """Different values under one and the same fitting caption."""
-    seen: dict[str, dict[object, str]] = defaultdict(dict)
-    for span, score in case.captioned.get(field.path, ()):
-        if score >= ENOUGH and (found := caption(case.sheet, span, field.kind)).before and not found.nth:
-            seen[found.before][span.value] = span.text
-    return next(([*texts.values()][:3] for texts in seen.values() if len(texts) > 1), [])
-
-
-def _identifier(schema: Schema) -> Field | None:
+def key_identifier(schema: Schema) -> Field | None:
     fields = (schema.fields.get(path) for path in (schema.key.fields if schema.key else ()))
     return next((field for field in fields if field and field.kind in ("identifier", "integer")), None)
 

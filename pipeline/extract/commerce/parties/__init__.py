@@ -1,80 +1,124 @@
-"""The witness for printed text: who sent the document, to whom, and whose numbers and address it prints."""
+"""The witnesses for printed text: who sent the document, to whom, and whose numbers and address it prints."""
 
-from functools import partial
+from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
 from itertools import takewhile
 
 from pipeline.document import Span
-from pipeline.extract.case import Case, Option
 from pipeline.extract.commerce.parties import details, names, roles
 from pipeline.extract.commerce.parties.blocks import Block, blocks, stack
-from pipeline.extract.index.spans import DocumentIndex, Place, alike
-from pipeline.extract.witnesses.labels import ENOUGH, decide
+from pipeline.extract.context import Context, Witness
+from pipeline.extract.decide import in_turn
+from pipeline.extract.evidence import Candidate, Finding, Ranking, Withdrawal, best_first
+from pipeline.extract.index.spans import Place, alike, same_company
+from pipeline.extract.witnesses.labels import ENOUGH, best_claim
 from pipeline.schema import Field
 
 
-def testify(case: Case) -> None:
-    fields = case.unfixed(["text", "identifier", "iban", "tax_id"])
-    sender, recipient = case.schema.role("sender"), case.schema.role("recipient")
+def testify(context: Context) -> list[Finding]:
+    """Captioned text first, then the sender, the recipient and the sender's details. Each narrows down the next."""
+    fields = context.unfixed(["text", "identifier", "iban", "tax_id"])
     if not any(field.kind == "text" or field.role for field in fields):
-        return
-    zones: dict[Field | None, set[Place]] = {sender: set(), recipient: set(), None: set()}
-    found = list(blocks(case.sheet, partial(names.ruled_out, case), case.tabled)) if sender or recipient else []
-    for field in (field for field in fields if field.kind == "text"):
-        options = list(names.captioned(case, field, zones.setdefault(field, set())))
-        if recipient and field in (sender, recipient):
-            options = [roles.aside(case, field, option, found) for option in options]
-        if (claim := decide(case.rank(field, _companies_first(field, options)))) and field is not sender:
-            case.propose(field.path, claim)
-    if sender and sender in fields and not _told(case, sender):
-        _propose(case, sender, roles.senders(case, sender, found, zones[recipient]))
-    if recipient and recipient in fields and not case.sure(recipient.path):
-        _propose(case, recipient, case.options[recipient.path] + roles.recipients(case, recipient, found))
-    captioned = zones[sender] | zones[recipient]
-    for party in (sender, recipient):
-        if party and (claim := case.sure(party.path)) and claim.value:
-            zones[party] |= _zone(case.sheet, found, claim.value, captioned)
-    for field in fields:
-        if field.role == "sender_detail" and (claim := details.number(case, field, zones[sender], zones[recipient])):
-            case.propose(field.path, claim)
-        if field.role == "sender_address" and (claim := details.address(case, field)):
-            case.propose(field.path, claim)
+        return []
+    page = _Parties(context, fields)
+    captioned: list[Witness] = [partial(page.captioned_text, field) for field in page.captioned]
+    return in_turn(context, [*captioned, page.sender_name, page.recipient_name, page.sender_details])
 
 
-def reconsider(case: Case) -> None:
+def reconsider(context: Context) -> list[Finding]:
     """Once the model has said who the sender is, it is plain whose the other address and the numbers are."""
-    if (sender := case.schema.role("sender")) and _told(case, sender):
-        address = case.schema.role("sender_address")
-        if address and (claim := case.claims.get(address.path)) and claim.by == ["page"]:
-            del case.claims[address.path]  # It was looked for under another name.
-        testify(case)
+    if not (sender := context.schema.role("sender")) or not _named_by_the_model(context, sender):
+        return []
+    return in_turn(context, [_withdraw_address, testify])
 
 
-def _told(case: Case, field: Field) -> bool:
-    return (claim := case.sure(field.path)) is not None and "model" in claim.by
+def _withdraw_address(context: Context) -> Iterator[Withdrawal]:
+    address = context.schema.role("sender_address")
+    if address and (held := context.decisions.get(address.path)) and held.by == ("page",):
+        yield Withdrawal(address.path, "It was looked for under another name.")
 
 
-def _propose(case: Case, field: Field, options: list[Option]) -> None:
-    options = case.rank(field, _companies_first(field, options))
-    rivals = [option for option in options if not alike(option.span.text, options[0].span.text)]
-    if claim := decide(options[:1] + rivals, "page"):
-        case.propose(field.path, claim)
+def _named_by_the_model(context: Context, field: Field) -> bool:
+    return (held := context.sure(field.path)) is not None and "model" in held.by
 
 
-def _companies_first(field: Field, options: list[Option]) -> list[Option]:
-    """A department gives way to its company, where that is a candidate too: "Alder Billing" to "Alder Ltd"."""
-    companies = [span for span, score in options if score >= ENOUGH and names.shaped(field, span.text)]
+class _Parties:
+    """A document's address blocks and captioned text, found once, and the witnesses that share them."""
+
+    def __init__(self, context: Context, fields: list[Field]) -> None:
+        self.fields = fields
+        self.sender, self.recipient = context.schema.role("sender"), context.schema.role("recipient")
+        self.blocks: list[Block] = []
+        if self.sender or self.recipient:
+            self.blocks = list(blocks(context.index, partial(names.ruled_out, context), context.table_lines))
+        self.captioned = {field: list(names.captioned(context, field)) for field in fields if field.kind == "text"}
+
+    def captioned_text(self, field: Field, context: Context) -> Iterator[Finding]:
+        found = [name for text in self.captioned[field] if (name := names.name_in(context, field, text))]
+        if self.recipient and field in (self.sender, self.recipient):
+            found = [roles.third_party(context, field, candidate, self.blocks) for candidate in found]
+        ranked = _companies_first(field, found)
+        yield Ranking(field.path, ranked)
+        if field is not self.sender:
+            yield from best_claim(field, ranked, "party", "labels")
+
+    def sender_name(self, context: Context) -> Iterator[Finding]:
+        if (field := self.sender) and field in self.fields and not _named_by_the_model(context, field):
+            addressed = self._under_caption(context, self.recipient)
+            yield from _best_name(field, roles.senders(context, field, self.blocks, addressed))
+
+    def recipient_name(self, context: Context) -> Iterator[Finding]:
+        if (field := self.recipient) and field in self.fields and not context.sure(field.path):
+            yield from _best_name(
+                field, [*context.candidates[field.path], *roles.recipients(context, field, self.blocks)]
+            )
+
+    def sender_details(self, context: Context) -> Iterator[Finding]:
+        senders, recipients = self._cells_of(context, self.sender), self._cells_of(context, self.recipient)
+        for field in self.fields:
+            if field.role == "sender_detail":
+                yield from details.number(context, field, senders, recipients)
+            elif field.role == "sender_address":
+                yield from details.address(context, field)
+
+    def _under_caption(self, context: Context, party: Field | None) -> set[Place]:
+        texts = self.captioned.get(party, ()) if party else ()
+        return {place for text in texts for place in names.governed(context.index, text)}
+
+    def _cells_of(self, context: Context, party: Field | None) -> set[Place]:
+        """The cells under a party's caption, and those that belong with its name, down to the next party's."""
+        own = self._under_caption(context, party)
+        if not (party and (held := context.sure(party.path)) and held.value):
+            return own
+        captioned = self._under_caption(context, self.sender) | self._under_caption(context, self.recipient)
+        its_blocks = (block for block in self.blocks if any(alike(held.value, span.text) for span in block.names))
+        places = {place for block in its_blocks for place in block.places}
+        others = captioned | (self._name_cells - places)
+        for span in context.index.locate("text", held.value)[:6]:
+            places |= {
+                span.place,
+                *takewhile(lambda place: place not in others, stack(context.index, span.place, 1, 6)),
+            }
+        return own | (places - captioned)
+
+    @cached_property
+    def _name_cells(self) -> set[Place]:
+        return {span.place for block in self.blocks for span in block.names}
+
+
+def _best_name(field: Field, candidates: Sequence[Candidate]) -> Iterator[Finding]:
+    ranked = _companies_first(field, candidates)
+    rivals = [candidate for candidate in ranked if not alike(candidate.span.text, ranked[0].span.text)]
+    yield Ranking(field.path, ranked)
+    yield from best_claim(field, [*ranked[:1], *rivals], "party", "page")
+
+
+def _companies_first(field: Field, candidates: Sequence[Candidate]) -> tuple[Candidate, ...]:
+    """Best first. A department gives way to its company, if that is a candidate: "Alder Billing" to "Alder Ltd"."""
+    companies = [span for span, score in candidates if score >= ENOUGH and names.shaped(field, span.text)]
 
     def company(span: Span) -> Span:
-        own = (other for other in companies if roles.kin(other.text, span.text))
+        own = (other for other in companies if same_company(other.text, span.text))
         return span if names.shaped(field, span.text) else next(own, span)
 
-    return [Option(company(span), score) for span, score in options]
-
-
-def _zone(sheet: DocumentIndex, found: list[Block], name: str, captioned: set[Place]) -> set[Place]:
-    """The cells that belong with a name, down to the next party's."""
-    places = {place for block in found if any(alike(name, span.text) for span in block.names) for place in block.places}
-    others = captioned | {span.place for block in found for span in block.names} - places
-    for span in sheet.locate("text", name)[:6]:
-        places |= {span.place, *takewhile(lambda place: place not in others, stack(sheet, span.place, 1, 6))}
-    return places - captioned
+    return best_first(Candidate(company(span), score) for span, score in candidates)

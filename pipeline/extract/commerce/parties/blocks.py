@@ -1,7 +1,7 @@
 """Names and addresses as letters print them: a name, then a street, then a town with its postcode."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass
 from itertools import groupby, takewhile
 
@@ -46,78 +46,84 @@ def is_street(text: str) -> bool:
     return bool(re.match(r"\d+[a-z]?,? \S+ \S", text)) and not text.isupper()
 
 
-def addressable(sheet: DocumentIndex, text: str) -> bool:
+def addressable(index: DocumentIndex, text: str) -> bool:
     """It could be a line of an address."""
     if ":" in text or _CONTACT.search(POSTCODE.sub(" ", text)) or len(text) > 130 or re.search(r"\d[.,]\d\d\b|%", text):
         return False
     return not any(
         not text[found.start : found.end].isdigit() and found.end - found.start > 7
-        for found in values.find("date", text, sheet.conventions)
+        for found in values.find("date", text, index.conventions)
     )
 
 
-def stack(sheet: DocumentIndex, place: Place, step: int, most: int = 7) -> list[Place]:
+def stack(index: DocumentIndex, place: Place, step: int, most: int = 7) -> list[Place]:
     """The cells that go on above or below a cell, flush or centred with it."""
-    box = sheet.cell(place).box
+    box = index.cell(place).box
 
     def flush(other: Place) -> bool:
-        to = sheet.cell(other).box
+        to = index.cell(other).box
         return (
             min(abs(to.left - box.left), abs(to.right - box.right), abs(to.left + to.right - box.left - box.right) / 4)
             < 0.02
         )
 
-    reach = 0.5 if sheet.document.pages[0].origin == "text" else 2.8
-    column = sheet.column(place, step, reach)
+    reach = 0.5 if index.document.pages[0].origin == "text" else 2.8
+    column = index.column(place, step, reach)
     return [other for other, _ in zip(takewhile(flush, column), range(most), strict=False)]
 
 
-def blocks(sheet: DocumentIndex, skip: Callable[[str], bool], tabled: set[int]) -> Iterator[Block]:
-    """`skip` knows the titles and captions that are no names."""
-    ends = {sheet.lines[0].page, sheet.lines[-1].page} if sheet.lines else set()
+def blocks(index: DocumentIndex, skip: Callable[[str], bool], table_lines: Container[int]) -> Iterator[Block]:
+    """The addresses on the first and the last page. `skip` knows the titles and captions that are no names."""
+    ends = {index.lines[0].page, index.lines[-1].page} if index.lines else set()
     returns: set[Place] = set()  # A return address may stand flush above the recipient's.
-    for place in sheet.places:
-        text = sheet.cell(place).text
-        if sheet.lines[place[0]].page not in ends or not (code := POSTCODE.search(text)):
+    for place in index.places:
+        text = index.cell(place).text
+        if index.lines[place[0]].page not in ends or not (code := POSTCODE.search(text)):
             continue
-        if name := _inline(sheet, place, code.start(), skip):
+        if name := _inline(index, place, code.start(), skip):
             returns.add(name.place)
             yield Block([name], [place], place[0], inline=True)
-            continue
-        if not addressable(sheet, text) or skip(text):
-            continue
-        below = stack(sheet, place, 1)
-        # An address with a way to get in touch is a party's, though it stands beside a table's rows.
-        aside = any(_CONTACT.search(sheet.cell(other).text) for other in below[:3])
-        above = stack(sheet, place, -1)
-        above = above if aside else list(takewhile(lambda other: other[0] not in tabled, above))
-        above = list(takewhile(lambda up: up not in returns and not POSTCODE.search(sheet.cell(up).text), above))
-        texts = [sheet.cell(other).text for other in above]
-        streets = [k for k, upper in enumerate(texts) if addressable(sheet, upper) and not _unnumbered(upper)]
-        start = streets[0] + 1 if streets and streets[0] < 3 else 0
-        while start in streets or (start < len(texts) and texts[start].endswith(",")):
-            start += 1
-        runs = groupby(above[start:], lambda up: nameable(line := sheet.cell(up).text) and not skip(line))
-        names = next((list(run) for named, run in runs if named), [])
-        yield Block(
-            [sheet.document.span(*other) for other in reversed(names[:3])],
-            [*above, place, *below],
-            place[0],
-        )
+        elif addressable(index, text) and not skip(text):
+            below = stack(index, place, 1)
+            # An address with a way to get in touch is a party's, though it stands beside a table's rows.
+            contact = any(_CONTACT.search(index.cell(other).text) for other in below[:3])
+            above = _above_town(index, place, returns, () if contact else table_lines)
+            yield Block(_names(index, above, skip), [*above, place, *below], place[0])
 
 
-def _inline(sheet: DocumentIndex, place: Place, town: int, skip: Callable[[str], bool]) -> Span | None:
+def _above_town(index: DocumentIndex, town: Place, returns: set[Place], table_lines: Container[int]) -> list[Place]:
+    """The cells upwards from a town, until a table or another address."""
+
+    def belongs(place: Place) -> bool:
+        return place[0] not in table_lines and place not in returns and not POSTCODE.search(index.cell(place).text)
+
+    return list(takewhile(belongs, stack(index, town, -1)))
+
+
+def _names(index: DocumentIndex, above: list[Place], skip: Callable[[str], bool]) -> list[Span]:
+    """Up to three lines above the street, top first."""
+    texts = [index.cell(place).text for place in above]
+    streets = [k for k, text in enumerate(texts) if addressable(index, text) and not _unnumbered(text)]
+    start = streets[0] + 1 if streets and streets[0] < 3 else 0
+    while start in streets or (start < len(texts) and texts[start].endswith(",")):
+        start += 1
+    runs = groupby(above[start:], lambda up: nameable(line := index.cell(up).text) and not skip(line))
+    names = next((list(run) for named, run in runs if named), [])
+    return [index.document.span(*place) for place in reversed(names[:3])]
+
+
+def _inline(index: DocumentIndex, place: Place, town: int, skip: Callable[[str], bool]) -> Span | None:
     """The name that opens an address on one line. The separators may be cells of their own."""
     line, first = place
-    cells = sheet.lines[line].cells
+    cells = index.lines[line].cells
     while first > 1 and SEPARATOR.fullmatch(f" {cells[first - 1].text} "):
         first -= 2
-    lead = " ".join([*(cell.text for cell in cells[first : place[1]]), sheet.cell(place).text[:town]])
+    lead = " ".join([*(cell.text for cell in cells[first : place[1]]), index.cell(place).text[:town]])
     head, marks = SEPARATOR.split(lead)[0], SEPARATOR.findall(lead)
     shouted = head.isupper() and marks[:1] == [", "]  # A till's address line, which lists districts.
     if len(marks) < 2 or shouted or not nameable(head) or not _unnumbered(head) or skip(head):
         return None
-    return sheet.document.span(line, first, 0, min(len(head), len(cells[first].text)))
+    return index.document.span(line, first, 0, min(len(head), len(cells[first].text)))
 
 
 def _unnumbered(text: str) -> bool:

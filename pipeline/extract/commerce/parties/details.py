@@ -1,88 +1,118 @@
 """The sender's own numbers and address."""
 
 import re
+from collections.abc import Iterator
 from itertools import takewhile
 
 from pipeline import values
 from pipeline.document import Span
-from pipeline.extract.case import Case, Claim, Option
 from pipeline.extract.commerce.parties.blocks import DOMAIN, POSTCODE, addressable, nameable
 from pipeline.extract.commerce.parties.names import ruled_out, scores, shaped
+from pipeline.extract.context import Context
+from pipeline.extract.evidence import Candidate, Claim, Finding, Ranking, Withdrawal, best_first, features
 from pipeline.extract.index.spans import FOOTER, Place
 from pipeline.extract.index.vocabulary import NEVER, WEAK
 from pipeline.extract.witnesses import labels
 from pipeline.schema import Field
 
 _OWNED = 2.4  # The score of a number that stands where only the sender's would.
+_TOP_LINES, _NEAR_THE_NAME, _MOST_LINES = 40, 12, 7  # Where a letterhead's address stands, and how long it is.
 
 
-def number(case: Case, field: Field, senders: set[Place], recipients: set[Place]) -> Claim | None:
+def number(context: Context, field: Field, senders: set[Place], recipients: set[Place]) -> Iterator[Finding]:
     """Never one that the recipient's block prints. Of several that are the sender's, any will do."""
-    options = case.captioned.get(field.path, [])
-    theirs = {span.value for span, _ in options if span.place in recipients - senders}
-    if (known := case.claims.get(field.path)) and known.value in theirs and "layout" not in known.by:
-        del case.claims[field.path]
-    options = [option for option in options if option.score != NEVER and option.span.value not in theirs]
-    if field.kind == "iban":
-        options = [
-            Option(span, _account(field, span, score)) for span, score in options if not _debited(case, field, span)
-        ]
-    else:
-        options = [Option(span, _code(case, field, span, score, senders, recipients)) for span, score in options]
-    options = case.rank(field, options)
-    return labels.decide(options[:1] if options and (field.kind == "iban" or options[0].score >= _OWNED) else options)
+    captioned = context.captioned.get(field.path, ())
+    theirs = {span.value for span, _ in captioned if span.place in recipients - senders}
+    if (held := context.decisions.get(field.path)) and held.value in theirs and "layout" not in held.by:
+        yield Withdrawal(field.path, "It is printed in the recipient's block.")
+    possible = [candidate for candidate in captioned if candidate.score != NEVER and candidate.span.value not in theirs]
+    ranked = best_first(_scored(context, field, possible, senders, recipients))
+    unrivalled = ranked and (field.kind == "iban" or ranked[0].score >= _OWNED)
+    yield Ranking(field.path, ranked)
+    yield from labels.best_claim(field, ranked[:1] if unrivalled else ranked, "party", "labels")
+
+
+def _scored(
+    context: Context, field: Field, candidates: list[Candidate], senders: set[Place], recipients: set[Place]
+) -> Iterator[Candidate]:
+    for span, score in candidates:
+        if field.kind != "iban":
+            yield Candidate(span, _code(context, field, span, score, senders, recipients))
+        elif not _debited(context, field, span):
+            yield Candidate(span, _account(field, span, score))
 
 
 def _account(field: Field, span: Span, score: float) -> float:
     return 3 if values.check_digits(field.kind, span.value) else WEAK if score > 0 else 0
 
 
-def _debited(case: Case, field: Field, span: Span) -> bool:
+def _debited(context: Context, field: Field, span: Span) -> bool:
     """The sentence that makes an account the reader's own often ends on the line before."""
-    lead = " ".join(text for line in case.sheet.wording[max(span.line - 2, 0) : span.line] for text in line)
-    return span.box.top < FOOTER and labels.vocabulary(case.schema, field.kind).scores(lead, 9).get(field.path) == NEVER
+    lead = " ".join(text for line in context.index.wording[max(span.line - 2, 0) : span.line] for text in line)
+    return (
+        span.box.top < FOOTER and labels.vocabulary(context.schema, field.kind).scores(lead, 9).get(field.path) == NEVER
+    )
 
 
-def _code(case: Case, field: Field, span: Span, score: float, senders: set[Place], recipients: set[Place]) -> float:
-    sheet, country = case.sheet, str(span.value)[:2]
+def _code(
+    context: Context, field: Field, span: Span, score: float, senders: set[Place], recipients: set[Place]
+) -> float:
+    index, country = context.index, str(span.value)[:2]
     if score <= 0 and not (country[:1].isalpha() and values.check_digits(field.kind, span.value)):
         return 0
-    owned = span.place in senders or span.box.top > FOOTER or span.line > max(case.tabled, default=len(sheet.lines))
+    owned = (
+        span.place in senders or span.box.top > FOOTER or span.line > max(context.table_lines, default=len(index.lines))
+    )
     score = 1 + 1.5 * owned + 0.1 * score
     if not country.isalpha():
         return score + 0.5 * (bool(recipients) and span.place < min(recipients))
-    homes = {str(iban.value)[:2] for iban in sheet.spans("iban")}
+    homes = {str(iban.value)[:2] for iban in index.spans("iban")}
     homes |= {
-        site[0].rpartition(".")[2].upper() for place in senders for site in DOMAIN.finditer(sheet.cell(place).text)
+        site[0].rpartition(".")[2].upper() for place in senders for site in DOMAIN.finditer(index.cell(place).text)
     }
     return score + 0.7 * owned + 0.7 * (country in homes)
 
 
-def address(case: Case, field: Field) -> Claim | None:
+def address(context: Context, field: Field) -> Iterator[Finding]:
     """From the first line with the field's Shape after the sender's name, to the town and what hangs on it."""
-    sheet, sender = case.sheet, case.schema.role("sender")
-    name = claim.span if sender and (claim := case.claims.get(sender.path)) else None
-    texts = [line.text for line in sheet.lines[:40]]
+    index = context.index
+    texts = [line.text for line in index.lines[:_TOP_LINES]]
+    run = _address_lines(context, field, texts)
+    if run is None:
+        return
+    town = max((line for line in run if POSTCODE.search(texts[line])), default=None)
+    taken = takewhile(lambda line: town is None or line <= town or _hangs_on(texts[line - 1], texts[line]), run)
+    span = index.join(index.document.span(i, j) for i in taken for j in range(len(index.lines[i].cells)))
+    yield Ranking(field.path, (Candidate(span, WEAK),))
+    yield Claim(field.path, "address", span.value, span, ("page",), features(postcode=town is not None, lines=len(run)))
 
+
+def _hangs_on(before: str, text: str) -> bool:
+    """A line after the town still belongs to the address, as a state or a country does."""
+    return before.endswith(",") or not (re.search(r"\d", text) or len(text.split()) > 4)
+
+
+def _address_lines(context: Context, field: Field, texts: list[str]) -> list[int] | None:
     def fits(line: int) -> bool:
-        excluded = scores(case, texts[line], 9).get(field.path) == NEVER or ruled_out(case, texts[line])
-        return addressable(sheet, texts[line]) and not excluded and any(map(str.isalpha, texts[line]))
+        excluded = scores(context, texts[line], 9).get(field.path) == NEVER or ruled_out(context, texts[line])
+        return addressable(context.index, texts[line]) and not excluded and any(map(str.isalpha, texts[line]))
 
-    def hangs(line: int) -> bool:
-        return texts[line - 1].endswith(",") or not (re.search(r"\d", texts[line]) or len(texts[line].split()) > 4)
-
-    towns = [line for line, text in enumerate(texts) if POSTCODE.search(text) and fits(line)]
-    begin = name.line + 1 if name and name.line < min([12, *towns]) else 0
-    first = next((i for i in range(begin, min(begin + 12, len(texts))) if shaped(field, texts[i]) and fits(i)), None)
+    town = next((line for line, text in enumerate(texts) if POSTCODE.search(text) and fits(line)), None)
+    begin = _after_the_name(context, town)
+    near = range(begin, min(begin + _NEAR_THE_NAME, len(texts)))
+    first = next((line for line in near if shaped(field, texts[line]) and fits(line)), None)
     if first is None:
         return None
-    first -= first > begin and first in towns[:1] and nameable(texts[first - 1]) and fits(first - 1)
+    if begin < first == town and nameable(texts[first - 1]) and fits(first - 1):
+        first -= 1  # A town has a street above it, though that has no number.
     while first > begin and texts[first - 1].endswith(",") and fits(first - 1):
         first -= 1
-    run = list(takewhile(fits, range(first, min(first + 7, len(texts)))))
-    town = max((line for line in run if POSTCODE.search(texts[line])), default=None)
-    taken = takewhile(lambda line: town is None or line <= town or hangs(line), run)
-    span = sheet.join(sheet.document.span(i, j) for i in taken for j in range(len(sheet.lines[i].cells)))
-    case.options[field.path] = [Option(span, WEAK)]
-    whole = town is not None or 1 < len(run) < 6
-    return Claim(span.value, span, ["page"], "" if whole else f"{span.text} has no postcode, so it may be incomplete.")
+    return list(takewhile(fits, range(first, min(first + _MOST_LINES, len(texts)))))
+
+
+def _after_the_name(context: Context, town: int | None) -> int:
+    """The line below the sender's name, where that heads the page and stands above the town. Else the first."""
+    sender = context.schema.role("sender")
+    name = held.span if sender and (held := context.decisions.get(sender.path)) else None
+    heads = name and name.line < _NEAR_THE_NAME and (town is None or name.line < town)
+    return name.line + 1 if name and heads else 0

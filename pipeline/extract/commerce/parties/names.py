@@ -4,10 +4,12 @@ import re
 from collections.abc import Hashable, Iterator
 from functools import cache, lru_cache
 from itertools import takewhile
+from typing import NamedTuple
 
 from pipeline.document import Span
-from pipeline.extract.case import Case, Option
 from pipeline.extract.commerce.parties.blocks import SEPARATOR, is_street, nameable, stack
+from pipeline.extract.context import Context
+from pipeline.extract.evidence import Candidate
 from pipeline.extract.index.captions import beside
 from pipeline.extract.index.spans import DocumentIndex, Place, words
 from pipeline.extract.index.vocabulary import NEVER, STRONG, WEAK
@@ -22,8 +24,8 @@ _NAME = frozenset({"name", "nom", "nombre", "nome", "naam", "firma", "company", 
 _NAME |= {"company name", "firmenname", "denominazione", "razon social", "raison sociale"}
 
 
-def scores(case: Case, text: str, trailing: int = 0) -> dict[Hashable, float]:
-    return vocabulary(case.schema, "text").scores(words(text), trailing)
+def scores(context: Context, text: str, trailing: int = 0) -> dict[Hashable, float]:
+    return vocabulary(context.schema, "text").scores(words(text), trailing)
 
 
 def shaped(field: Field, text: str) -> re.Match[str] | None:
@@ -40,124 +42,148 @@ def _title_words(schema: Schema) -> tuple[str, ...]:
     return tuple(word for marker in schema.declared(Titles) for word in marker.words)
 
 
-def ruled_out(case: Case, text: str) -> bool:
+def ruled_out(context: Context, text: str) -> bool:
     """A title, a caption, or text with one of the sender's `never` words, unless a well-shaped name opens it."""
-    sender = case.schema.role("sender")
+    sender = context.schema.role("sender")
     if sender and (match := shaped(sender, text)):
-        return match.start() > 0 and scores(case, text[: match.end()], 9).get(sender.path) == NEVER
-    if sender and scores(case, text, 9).get(sender.path) == NEVER:
+        return match.start() > 0 and scores(context, text[: match.end()], 9).get(sender.path) == NEVER
+    if sender and scores(context, text, 9).get(sender.path) == NEVER:
         return True
-    fits = (vocabulary(case.schema, kind).scores(words(text), 0) for kind in ("text", *PARSED))
-    is_title = bool(titles(_title_words(case.schema)).scores(words(text)))
+    fits = (vocabulary(context.schema, kind).scores(words(text), 0) for kind in ("text", *PARSED))
+    is_title = bool(titles(_title_words(context.schema)).scores(words(text)))
     return is_title or any(score == WEAK or score > STRONG - 0.5 for fit in fits for score in fit.values())
 
 
-def is_name(case: Case, field: Field, span: Span) -> bool:
-    return nameable(trim(case.sheet, field, span).text) and not ruled_out(case, span.text)
+def is_name(context: Context, field: Field, span: Span) -> bool:
+    return nameable(trim(context.index, field, span).text) and not ruled_out(context, span.text)
 
 
-def trim(sheet: DocumentIndex, field: Field, span: Span) -> Span:
+def trim(index: DocumentIndex, field: Field, span: Span) -> Span:
     """The name within some text: what has the field's Shape, else what stands before an address or a number."""
     start, end = 0, len(span.text)
     if match := shaped(field, span.text):
         start, end = match.span()
         in_sentence = end == len(span.text) and span.text[:start].strip()[-1:].islower()
         end -= bool(in_sentence and re.search(r" \w+\.$", match[0]))  # That full stop is the sentence's.
-        begun = _begun(sheet, span, bool(match.groupdict().get("wrapped"))) if not span.start + start else None
-        if begun and nameable(sheet.cell(begun).text):
-            return sheet.join([sheet.document.span(*begun), sheet.document.span(*span.place, 0, end)])
+        begun = _begun(index, span, bool(match.groupdict().get("wrapped"))) if not span.start + start else None
+        if begun and nameable(index.cell(begun).text):
+            return index.join([index.document.span(*begun), index.document.span(*span.place, 0, end)])
     elif field.role and re.search(r"[\d,@|]", span.text):
         end = len(re.split(r"\s*\((?=.*\d)", SEPARATOR.split(span.text)[0])[0]) or end
     return (
         span
         if end - start == len(span.text)
-        else sheet.document.span(*span.place, span.start + start, span.start + end)
+        else index.document.span(*span.place, span.start + start, span.start + end)
     )
 
 
-def _begun(sheet: DocumentIndex, span: Span, wrapped: bool) -> Place | None:
+def _begun(index: DocumentIndex, span: Span, wrapped: bool) -> Place | None:
     """The cell in which a name began: just to the left, where OCR has cut it in two, or else above."""
-    if span.cell and (wrapped or not sheet.document.exact):
+    if span.cell and (wrapped or not index.document.exact):
         left = (span.line, span.cell - 1)
-        if span.box.left - sheet.cell(left).box.right < 3 * (span.box.right - span.box.left) / len(span.text):
+        if span.box.left - index.cell(left).box.right < 3 * (span.box.right - span.box.left) / len(span.text):
             return left
-    return next(sheet.column(span.place, -1), None) if wrapped else None
+    return next(index.column(span.place, -1), None) if wrapped else None
 
 
-def captioned(case: Case, field: Field, zone: set[Place]) -> Iterator[Option]:
-    """Text after or under one of the field's Labels. `zone` gathers the cells that such a caption governs."""
-    sheet = case.sheet
-    for place in sheet.places:
-        score, own = _caption(case, field, place)
-        first = None if not score else place if own else beside(sheet, place)
-        if first is None:
-            continue
-        right = (place[0], place[1] + 1)
-        if not own and right[1] < len(sheet.lines[place[0]].cells) and _is_caption(case, first, right):
-            first = right
-        elif not own and first == right and _opens_block(case, right):  # Two headings side by side.
-            first = next(sheet.column(place, 1), place)
-        block = [first, *stack(sheet, first, 1, 9)]
-        block = block[: next((k for k, other in enumerate(block) if k and _opens_block(case, other)), None)]
-        valued = (
-            (i, j + 1) for i, j in block if sheet.cell((i, j)).text.endswith(":") and sheet.lines[i].cells[j + 1 :]
-        )
-        zone.update(block, valued)
-        spans = [own] if own else [span for other in block[:4] if (span := _entry(sheet, other))]
-        if field.role:
-            spans = list(takewhile(lambda span: shaped(field, span.text) or not is_street(span.text), spans))
-            spans = [span for span in spans if shaped(field, span.text) or is_name(case, field, span)]
-            spans = [span for span in spans[:2] if shaped(field, span.text)] or spans  # A company before its contact.
-        if spans and not case.barred(field, spans[0].text):
-            name = trim(sheet, field, spans[0])
-            whole = name.start == spans[0].start and _BRANCH.fullmatch(spans[0].text, len(name.text))
-            yield Option(spans[0] if whole and name.place == spans[0].place else name, score)
+class CaptionedText(NamedTuple):
+    score: float
+    own: Span | None
+    """What follows the caption in its own cell."""
+    block: list[Place]
+    """The cells that the caption speaks of, top first."""
 
 
-def _caption(case: Case, field: Field, place: Place) -> tuple[float, Span | None]:
+def captioned(context: Context, field: Field) -> Iterator[CaptionedText]:
+    """Text after or under one of the field's Labels."""
+    for place in context.index.places:
+        score, own = _caption(context, field, place)
+        if score and (first := place if own else _first_cell(context, place)):
+            below = takewhile(lambda other: not _opens_block(context, other), stack(context.index, first, 1, 9))
+            yield CaptionedText(score, own, [first, *below])
+
+
+def _first_cell(context: Context, caption: Place) -> Place | None:
+    """Where the text begins that a cell holding only a caption speaks of."""
+    index, right = context.index, (caption[0], caption[1] + 1)
+    if (first := beside(index, caption)) is None:
+        return None
+    if right[1] < len(index.lines[caption[0]].cells) and _is_caption(context, first, right):
+        return right
+    if first == right and _opens_block(context, right):  # Two headings side by side.
+        return next(index.column(caption, 1), caption)
+    return first
+
+
+def governed(index: DocumentIndex, text: CaptionedText) -> list[Place]:
+    """The block's cells, and the values to the right of those that are captions."""
+    captions = ((line, at) for line, at in text.block if index.cell((line, at)).text.endswith(":"))
+    return text.block + [(line, at + 1) for line, at in captions if index.lines[line].cells[at + 1 :]]
+
+
+def name_in(context: Context, field: Field, text: CaptionedText) -> Candidate | None:
+    """What some captioned text gives for the field."""
+    index = context.index
+    spans = [text.own] if text.own else [span for place in text.block[:4] if (span := _entry(index, place))]
+    spans = _party_names(context, field, spans) if field.role else spans
+    if not spans or context.barred(field, spans[0].text):
+        return None
+    line, name = spans[0], trim(index, field, spans[0])
+    whole = name.place == line.place and name.start == line.start and _BRANCH.fullmatch(line.text, len(name.text))
+    return Candidate(line if whole else name, text.score)
+
+
+def _party_names(context: Context, field: Field, lines: list[Span]) -> list[Span]:
+    """The names above the street. A company comes before its contact."""
+    above = takewhile(lambda span: shaped(field, span.text) or not is_street(span.text), lines)
+    names = [span for span in above if shaped(field, span.text) or is_name(context, field, span)]
+    return [span for span in names[:2] if shaped(field, span.text)] or names
+
+
+def _caption(context: Context, field: Field, place: Place) -> tuple[float, Span | None]:
     """How well a cell opens with one of the field's Labels, and the rest of the cell. 0 where it does not."""
-    sheet, text = case.sheet, case.sheet.cell(place).text
+    index, text = context.index, context.index.cell(place).text
     if colon := _COLON.search(text):
         head, least = text[: colon.start()], ENOUGH
     elif match := shaped(field, text):
         lead = " ".join(text.split()[:2])  # The Shape may take in a caption, as in "Sold By Alder Ltd".
-        if match.start() < len(lead) < match.end() - 5 and scores(case, lead).get(field.path) == STRONG:
-            return STRONG, sheet.document.span(*place, len(lead) + 1)
+        if match.start() < len(lead) < match.end() - 5 and scores(context, lead).get(field.path) == STRONG:
+            return STRONG, index.document.span(*place, len(lead) + 1)
         head, least = text[: match.start()], WEAK + 0.1
     else:
         head, least = text if words(text).count(" ") < _LONGEST_CAPTION else "", ENOUGH if "/" in text else WEAK
-    score = scores(case, head).get(field.path, 0)
-    heading = score <= WEAK and not colon and len(sheet.lines[place[0]].cells) > 3  # As "from" is in a timetable.
+    score = scores(context, head).get(field.path, 0)
+    heading = score <= WEAK and not colon and len(index.lines[place[0]].cells) > 3  # As "from" is in a timetable.
     if score < least or heading or re.search(r"\d{3}", head):
         return 0, None
     if colon:
-        return score, sheet.document.span(*place, colon.end()) if colon.end() < len(text) else None
-    return score, trim(sheet, field, sheet.document.span(*place)) if head != text else None
+        return score, index.document.span(*place, colon.end()) if colon.end() < len(text) else None
+    return score, trim(index, field, index.document.span(*place)) if head != text else None
 
 
-def _is_caption(case: Case, below: Place, right: Place) -> bool:
+def _is_caption(context: Context, below: Place, right: Place) -> bool:
     """In a list of captions and values, the cell below a caption is the next caption."""
     return (
         below != right
-        and ruled_out(case, case.sheet.cell(below).text)
-        and not ruled_out(case, case.sheet.cell(right).text)
+        and ruled_out(context, context.index.cell(below).text)
+        and not ruled_out(context, context.index.cell(right).text)
     )
 
 
-def _opens_block(case: Case, place: Place) -> bool:
-    return STRONG in scores(case, case.sheet.cell(place).text.partition(":")[0]).values()
+def _opens_block(context: Context, place: Place) -> bool:
+    return STRONG in scores(context, context.index.cell(place).text.partition(":")[0]).values()
 
 
-def _entry(sheet: DocumentIndex, place: Place) -> Span | None:
+def _entry(index: DocumentIndex, place: Place) -> Span | None:
     """A line of a block. One with a caption of its own counts only if that says "name"."""
-    line, index = place
-    text, following = [*(cell.text for cell in sheet.lines[line].cells[index : index + 2]), ""][:2]
+    line, cell_no = place
+    text, following = [*(cell.text for cell in index.lines[line].cells[cell_no : cell_no + 2]), ""][:2]
     head, colon, rest = (part.strip() for part in text.partition(":"))
     if not colon and not following.startswith(":"):
-        return sheet.document.span(*place)
+        return index.document.span(*place)
     if head and words(head) not in _NAME:
         return None
     if rest:
-        return sheet.document.span(*place, len(text) - len(rest))
+        return index.document.span(*place, len(text) - len(rest))
     value = following.lstrip(": ")
-    return sheet.document.span(line, index + 1, len(following) - len(value)) if value else None
+    return index.document.span(line, cell_no + 1, len(following) - len(value)) if value else None

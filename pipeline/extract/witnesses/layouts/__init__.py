@@ -124,7 +124,7 @@ class Layouts:
         layout = self._layouts[id]
         lines = ["Known by: " + ", ".join(sorted(layout.static)[:12])]
         for path, rules in layout.rules.items():
-            said = (f"{describe(rule.locator)} (taught by {TEACHERS[rule.standing]})" for rule in rules if rule.support)
+            said = (f"{describe(rule.locator)} (taught by {TEACHERS[rule.teacher]})" for rule in rules if rule.support)
             lines += [f"{path}: {text}" for text in list(dict.fromkeys(said))[:3]]
         for path, columns in layout.columns.items():
             lines += [f'{path}.{name}: column "{heading}"' for name, heading in columns["fields"].items()]
@@ -132,60 +132,74 @@ class Layouts:
 
 
 def _teach(layout: Layout, name: str, document: Document, schema: Schema, reading: Reading, young: bool) -> bool:
+    """Whether a rule rose or fell, or a convention changed, so that other records may read differently."""
     stored = flatten(schema.root, reading.fields) | reading.notes.get("raw", {})
-    surveyor, reread = None, False
-    for field, standing in _teachers(schema, reading):
-        seen = reading.evidence[field.path]
-        if field.kind in ("date", "number", "currency") and stored[field.path] is not None:
-            told = standing >= XML
-            reread |= layout.learn_conventions(document, field.kind, seen["text"] or "", stored[field.path], told) and (
-                told or field.kind == "date"
-            )
-        if standing == PROOF and not young:
+    page, reread = None, False
+    for field, teacher in _teachers(schema, reading):
+        seen, value = reading.evidence[field.path], stored[field.path]
+        reread |= _teach_conventions(layout, document, field, seen["text"] or "", value, told=teacher >= XML)
+        if teacher == PROOF and not young:
             continue
         if field.item:
             if columns := reading.notes.get("columns", {}).get(field.path):
                 layout.columns = layout.columns | {field.path: {"fields": columns["fields"]}}
             continue
-        surveyor = surveyor or ValueLocator(
+        page = page or ValueLocator(
             DocumentIndex(document, values.conventions(document.text, None, layout.conventions(document)))
         )
-        if standing == PERSON and stored[field.path] is None and field.path not in reading.notes.get("cleared", ()):
+        if teacher == PERSON and value is None and field.path not in reading.notes.get("cleared", ()):
             continue  # Leaving a field empty is not saying that what the layout prints for it is wrong.
-        spans = _places(surveyor.sheet, field, stored[field.path], seen["box"] if standing == PROOF else None)
+        spans = _places(page.index, field, value, seen["box"] if teacher == PROOF else None)
         reread |= layout.learn(
-            surveyor, f"{name} {sender_of(document)}", field, stored[field.path], spans, standing, "page" in seen["by"]
+            page, f"{name} {sender_of(document)}", field, value, spans, teacher, "page" in seen["by"]
         )
     return reread
 
 
+def _teach_conventions(layout: Layout, document: Document, field: Field, text: str, value: Any, *, told: bool) -> bool:
+    if field.kind not in ("date", "number", "currency") or value is None:
+        return False
+    return layout.learn_conventions(document, field.kind, text, value, told) and (told or field.kind == "date")
+
+
 def _teachers(schema: Schema, reading: Reading) -> Iterator[tuple[Field, int]]:
-    """Each field that is beyond doubt, with the standing of its best witness other than the layout itself."""
+    """Each field that is beyond doubt, with its best witness other than the layout itself."""
     doubted = {(problem["field"] or "").partition(".")[0] for problem in reading.problems}
     unsummed = bool(reading.problems and schema.declared(Sum))
     for path, field in schema.fields.items():
-        by = reading.evidence[path]["by"] if path in reading.evidence else []
-        if field.kind in ("bool", "choice") or (field.item and field.item.kind != "object"):
+        if path not in reading.evidence or field.kind in ("bool", "choice"):
             continue
-        if "person" in by:
-            yield field, PERSON
-        elif path.partition(".")[0] in doubted or (unsummed and field.kind in ("number", "list")):
+        if field.item and field.item.kind != "object":
             continue
-        elif "xml" in by:
-            yield field, XML
-        elif "model" in by:
-            yield field, AUDIT if reading.notes.get("audit") else MODEL
-        elif field.kind not in ("text", "currency") and {"labels", "sums"} & set(by):
-            yield field, PROOF
+        teacher = _best_teacher(field, reading)
+        in_doubt = path.partition(".")[0] in doubted or (unsummed and field.kind in ("number", "list"))
+        if teacher == PERSON or (teacher and not in_doubt):
+            yield field, teacher
 
 
-def _places(sheet: DocumentIndex, field: Field, stored: Any, box: list[float] | None) -> list[Span]:
+def _best_teacher(field: Field, reading: Reading) -> int:
+    """0 where none of the field's witnesses may teach."""
+    by = reading.evidence[field.path]["by"]
+    if "person" in by:
+        return PERSON
+    if "xml" in by:
+        return XML
+    if "model" in by:
+        return AUDIT if reading.notes.get("audit") else MODEL
+    return PROOF if field.kind not in ("text", "currency") and {"labels", "sums"} & set(by) else 0
+
+
+def _places(index: DocumentIndex, field: Field, stored: Any, box: list[float] | None) -> list[Span]:
     """Where the value is printed: at `box`, or else wherever the caption suits the field best."""
-    value, spans = revive(sheet, field, stored)
+    value, spans = revive(index, field, stored)
     if value is not None and guessed_captions.kind(field) == "identifier":
-        spans = [own for span in spans for own in sheet.within(span.place, "identifier") if own.text == span.text]
+        spans = [own for span in spans for own in index.within(span.place, "identifier") if own.text == span.text]
     if box:
         return [span for span in spans if abs(span.box.top - Box(*box).top) + abs(span.box.left - box[0]) < 0.001][:1]
-    guesses = guessed_captions.hunches(sheet, field) if len(spans) > 1 else []
+    return _best_captioned(index, field, spans)[:4]
+
+
+def _best_captioned(index: DocumentIndex, field: Field, spans: list[Span]) -> list[Span]:
+    guesses = guessed_captions.candidates(index, field) if len(spans) > 1 else ()
     best = next((span for guess in guesses for span in spans if overlap(guess.span, span)), None)
-    return [span for span in spans if best is None or span.place == best.place][:4]
+    return [span for span in spans if best is None or span.place == best.place]

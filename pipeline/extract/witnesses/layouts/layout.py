@@ -6,17 +6,17 @@ from typing import Any
 
 from pipeline import values
 from pipeline.document import Document, Span
-from pipeline.extract.case import Claim, agree
 from pipeline.extract.index import guessed_captions
-from pipeline.extract.index.spans import same
+from pipeline.extract.index.spans import agree, same
 from pipeline.extract.witnesses.corrections import revive
-from pipeline.extract.witnesses.layouts.locators import ValueLocator
+from pipeline.extract.witnesses.layouts.locators import Locator, ValueLocator
 from pipeline.extract.witnesses.layouts.rules import (
     AUDIT,
     MODEL,
     PERSON,
     PROOF,
     XML,
+    Given,
     Rule,
     absence_refuted,
     count_alike,
@@ -55,48 +55,47 @@ class Layout:
 
     def learn(
         self,
-        surveyor: ValueLocator,
+        page: ValueLocator,
         document: str,
         target: Field,
         stored: Any,
         spans: list[Span],
-        standing: int,
+        teacher: int,
         favoured: bool,
     ) -> bool:
         """Count a document for the rules that give its value and against the others. True if a rule rose or fell.
 
         `favoured`: the page's own signs had pointed to this value, but too faintly.
         """
-        sheet, kind = surveyor.sheet, guessed_captions.kind(target)
-        value, _ = revive(sheet, target, stored)
-        taught = Claim(value, None, [])
+        value, _ = revive(page.index, target, stored)
         old = self.rules.get(target.path, [])
-        locators = [locator for span in spans for locator in surveyor.propose(span, kind, self.static)]
-        locators += [["favourite"]] if favoured else []
-        if value is None:
-            locators = [["absent", count_alike(sheet, kind)]]
-        elif (
-            not spans and standing >= XML and _senders_own(target) and "?" not in (sender := sender_of(sheet.document))
-        ):
-            locators = [["constant", stored, sender]]
         known = [rule.locator for rule in old]
+        locators = self._locators(page, target, stored, spans, teacher, favoured)
         fresh = [Rule(new, {}) for i, new in enumerate(locators) if new not in known + locators[:i]]
-        refuted = absence_refuted(surveyor, target, old)
+        refuted = absence_refuted(page, target, old)
         rules = []
         for rule in old + fresh:
-            given = follow(surveyor, target, rule.locator, taught if favoured else Claim(None, None, []))
-            right = given is not None and (
-                same(given.value, value) or value in _readings(given) or (standing < XML and agree(given, taught))
-            )
-            if right and rule.votes.get(document) == standing == PERSON:
+            given = follow(page, target, rule.locator, Given(value if favoured else None))
+            vote = _vote(rule, given, value, teacher, refuted)
+            if vote == rule.votes.get(document) == PERSON:
                 return False  # Read again, an old lesson must not vote down a later one.
-            if right:
-                rule = rule.voted(document, MODEL if standing == AUDIT else standing)
-            elif given and rule.votes and not (rule.locator[0] == "absent" and refuted):
-                rule = rule.voted(document, -standing)
-            rules += [rule] if rule.votes else []
-        self.rules = self.rules | {target.path: sorted(rules, key=lambda r: (-r.standing, -r.support))[:_MOST_RULES]}
-        return _in_force(old) != _in_force(rules) and (standing != PROOF or not _in_force(old) <= _in_force(rules))
+            if vote or rule.votes:
+                rules.append(rule.voted(document, vote) if vote else rule)
+        self.rules = self.rules | {target.path: sorted(rules, key=lambda r: (-r.teacher, -r.support))[:_MOST_RULES]}
+        return _in_force(old) != _in_force(rules) and (teacher != PROOF or not _in_force(old) <= _in_force(rules))
+
+    def _locators(
+        self, page: ValueLocator, target: Field, stored: Any, spans: list[Span], teacher: int, favoured: bool
+    ) -> list[Locator]:
+        """Each way to say where this document has the value."""
+        kind = guessed_captions.kind(target)
+        if stored is None:
+            return [["absent", count_alike(page.index, kind)]]
+        unprinted = not spans and teacher >= XML and _senders_own(target)
+        if unprinted and "?" not in (sender := sender_of(page.index.document)):
+            return [["constant", stored, sender]]
+        locators = [locator for span in spans for locator in page.propose(span, kind, self.static)]
+        return [*locators, ["favourite"]] if favoured else locators
 
     def learn_conventions(self, document: Document, kind: str, text: str, stored: Any, told: bool) -> bool:
         """From a value that can be read in one way only, or that a person or the XML has `told`."""
@@ -117,12 +116,18 @@ class Layout:
 
 
 def _in_force(rules: list[Rule]) -> set[tuple[str, int]]:
-    return {(repr(rule.locator), rule.standing) for rule in rules if rule.support and rule.standing != PROOF}
+    return {(repr(rule.locator), rule.teacher) for rule in rules if rule.support and rule.teacher != PROOF}
 
 
 def _senders_own(target: Field) -> bool:
     return (target.role or "").startswith(("sender", "currency"))
 
 
-def _readings(claim: Claim) -> tuple[Any, ...]:
-    return claim.span.values if claim.span else ()
+def _vote(rule: Rule, given: Given | None, value: Any, teacher: int, absence_refuted: bool) -> int:
+    """The teacher where the rule gave the value, its negative where it gave another, and 0 where that says nothing."""
+    if given is None:
+        return 0
+    readings = given.span.values if given.span else ()
+    if same(given.value, value) or value in readings or (teacher < XML and agree(given.value, value)):
+        return MODEL if teacher == AUDIT else teacher
+    return -teacher if rule.votes and not (rule.locator[0] == "absent" and absence_refuted) else 0

@@ -2,18 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
 
-from pipeline.extract.case import Case, Claim, agree
 from pipeline.extract.commerce.parties.names import is_name
+from pipeline.extract.context import Context
+from pipeline.extract.decide import in_turn
+from pipeline.extract.evidence import Claim, Decision, Finding, UsuallyPrinted, Withdrawal, features
 from pipeline.extract.index import guessed_captions
-from pipeline.extract.index.spans import words
+from pipeline.extract.index.spans import agree, words
 from pipeline.extract.witnesses.labels import ENOUGH
-from pipeline.extract.witnesses.layouts.layout import Layout
 from pipeline.extract.witnesses.layouts.locators import Heading, ValueLocator, heading
-from pipeline.extract.witnesses.layouts.rules import MODEL, PERSON, XML, Rule, absence_refuted, follow, sender_of
+from pipeline.extract.witnesses.layouts.rules import MODEL, PERSON, XML, Given, Rule, absence_refuted, follow, sender_of
 from pipeline.schema import Field
 
 _PROVEN = 3  # Documents from which a rule stands against a guessed caption.
+_OF_ONE_MIND = 0.75  # The share of the rules' weight that a value needs.
 _PLACED = ("caption", "near", "only", "among")
 _WEIGHTS = {
     "known": 40,
@@ -28,31 +32,61 @@ _WEIGHTS = {
 }
 
 
-def testify(case: Case, layout: Layout) -> None:
-    surveyor, static = ValueLocator(case.sheet), layout.static
-    for path, rules in layout.rules.items():
-        target, known = case.schema.fields.get(path), case.claims.get(path)
-        # Rules that labels and sums taught only stand in for them, where a caption is misread.
-        least = XML if known and not known.doubt else MODEL
-        live = [rule for rule in rules if rule.support and rule.standing >= least]
-        if target is None or (known and known.final and not known.doubt):
-            continue
-        if any(rule.locator[0] == "caption" for rule in live):
-            case.printed.add(path)
-        replays = _replays(surveyor, target, live, _favourite(case, known), _captions(static, live))
-        standing, claim = next((r for r in replays if not _outranked(case, target, live, *r)), (0, None))
-        if claim is None or _stray(static, case, target, rules, claim):
-            continue
-        if standing < PERSON and _contradicted(case, target, claim):
-            continue
-        if target.kind == "currency" and known and known.span:
-            continue  # A printed currency outranks every lesson.
-        differs = known is not None and known.value != claim.value
-        if known and differs and (known.final or (standing == PERSON and _overrules(case, target, live, known, claim))):
-            del case.claims[path]
-        case.propose(path, claim)
-        if standing == MODEL and path in case.claims:
-            case.replayed.append(path)
+class _Replay(NamedTuple):
+    """What the rules of one teacher agree on."""
+
+    given: Given
+    teacher: int
+    support: int
+    """Of the best of those rules."""
+    share: float
+    """Their part of the weight of all that teacher's rules that give anything."""
+
+
+def testify(context: Context) -> list[Finding]:
+    """Field by field, as a value that one field has taken is no other's."""
+    if (layout := context.layout) is None:
+        return []
+    page, static, fields = ValueLocator(context.index), layout.static, context.schema.fields
+    known = ((fields[path], rules) for path, rules in layout.rules.items() if path in fields)
+    return in_turn(context, [partial(_replay_field, page, static, target, rules) for target, rules in known])
+
+
+def taught_by_the_model(context: Context) -> list[str]:
+    """The fields for which the layout has spoken by rules that only the model taught."""
+    claims = (weighed.claim for weighed in context.claims if weighed.claim.witness == "layout")
+    return [claim.path for claim in claims if claim.features["teacher"] == MODEL and claim.path in context.decisions]
+
+
+def _replay_field(
+    page: ValueLocator, static: set[str], target: Field, rules: list[Rule], context: Context
+) -> Iterator[Finding]:
+    held, sure = context.decisions.get(target.path), context.sure(target.path)
+    if sure and sure.final:
+        return
+    # Rules that labels and sums taught only stand in for them, where a caption is misread.
+    live = [rule for rule in rules if rule.support and rule.teacher >= (XML if sure else MODEL)]
+    if any(rule.locator[0] == "caption" for rule in live):
+        yield UsuallyPrinted(target.path)
+    replays = _replays(page, target, live, _favourite(context, held), _captions(static, live))
+    replay = next((each for each in replays if not _outranked(context, target, live, each.teacher, each.given)), None)
+    if replay and not _stray(static, context, target, rules, replay.given):
+        yield from _claim(context, target, live, replay)
+
+
+def _claim(context: Context, target: Field, rules: list[Rule], replay: _Replay) -> Iterator[Finding]:
+    held, given = context.decisions.get(target.path), replay.given
+    if replay.teacher < PERSON and _contradicted(context, target, given):
+        return
+    if target.kind == "currency" and held and held.span:
+        return  # A printed currency outranks every lesson.
+    if held and held.value != given.value:
+        if held.final:
+            yield Withdrawal(target.path, "It was ambiguous, and the layout has another value.")
+        elif replay.teacher == PERSON and _overrules(context, target, rules, held, given):
+            yield Withdrawal(target.path, "A person has taught the layout otherwise.")
+    facts = features(teacher=replay.teacher, support=replay.support, share=replay.share)
+    yield Claim(target.path, "layout", given.value, given.span, ("layout",), facts)
 
 
 def _captions(static: set[str], rules: list[Rule]) -> list[Heading]:
@@ -66,48 +100,51 @@ def _captions(static: set[str], rules: list[Rule]) -> list[Heading]:
     return []
 
 
-def _stray(static: set[str], case: Case, target: Field, rules: list[Rule], claim: Claim) -> bool:
+def _stray(static: set[str], context: Context, target: Field, rules: list[Rule], given: Given) -> bool:
     """Where a name is missing, its place holds whatever came next: a caption of the layout, or a street."""
     if (
         guessed_captions.kind(target) != "text"
-        or not claim.span
-        or any(r.locator[:2] == ["known", claim.value] for r in rules)
+        or not given.span
+        or any(r.locator[:2] == ["known", given.value] for r in rules)
     ):
         return False
     party = target.role in ("sender", "recipient")
-    return words(claim.value) in static or (party and not is_name(case, target, claim.span))
+    return words(given.value) in static or (party and not is_name(context, target, given.span))
 
 
-def _favourite(case: Case, known: Claim | None) -> Claim | None:
+def _favourite(context: Context, held: Decision | None) -> Given | None:
     """The name that the page points to, unless it may still be the recipient's."""
-    recipient = case.schema.role("recipient")
-    return known if known and known.by == ["page"] and (recipient is None or case.sure(recipient.path)) else None
+    recipient = context.schema.role("recipient")
+    if held and held.by == ("page",) and (recipient is None or context.sure(recipient.path)):
+        return Given(held.value, held.span)
+    return None
 
 
 def _replays(
-    surveyor: ValueLocator, target: Field, rules: list[Rule], favourite: Claim | None, captions: list[Heading]
-) -> Iterator[tuple[int, Claim]]:
-    """What the rules of each standing give, best-taught first, until some are not nearly of one mind.
-
-    Where a field is left out, its place holds the next one. So a field with `captions` is found only near one of them.
-    """
-    if absence_refuted(surveyor, target, rules):
+    page: ValueLocator, target: Field, rules: list[Rule], favourite: Given | None, captions: list[Heading]
+) -> Iterator[_Replay]:
+    """What the rules of each teacher give, best-taught first, until some are not nearly of one mind."""
+    if absence_refuted(page, target, rules):
         rules = [rule for rule in rules if rule.locator[0] != "absent"]
-    for standing in sorted({rule.standing for rule in rules}, reverse=True):
+    for teacher in sorted({rule.teacher for rule in rules}, reverse=True):
         backers: dict[object, list[Rule]] = defaultdict(list)
-        claims: dict[object, Claim] = {}
-        for rule in rules:
-            if rule.standing == standing and (claim := follow(surveyor, target, rule.locator, favourite)):
-                placed = claim.span if captions and rule.locator[0] in _PLACED else None
-                if placed and not any(surveyor.heads(caption, placed) for caption in captions):
-                    continue
-                backers[claim.value].append(rule)
-                claims.setdefault(claim.value, claim)
+        first: dict[object, Given] = {}
+        for rule in (rule for rule in rules if rule.teacher == teacher):
+            if (given := follow(page, target, rule.locator, favourite)) and _in_place(page, rule, given, captions):
+                backers[given.value].append(rule)
+                first.setdefault(given.value, given)
         if weights := {value: _weight(agreed) for value, agreed in backers.items()}:
-            best = max(weights, key=weights.__getitem__)
-            if weights[best] < 0.75 * sum(weights.values()):
+            best, total = max(weights, key=weights.__getitem__), sum(weights.values())
+            if weights[best] < _OF_ONE_MIND * total:
                 return
-            yield standing, claims[best]
+            yield _Replay(first[best], teacher, max(rule.support for rule in backers[best]), weights[best] / total)
+
+
+def _in_place(page: ValueLocator, rule: Rule, given: Given, captions: list[Heading]) -> bool:
+    """Where a field is left out, its place holds the next one. So one with `captions` is found only near those."""
+    if not (given.span and captions and rule.locator[0] in _PLACED):
+        return True
+    return any(page.heads(caption, given.span) for caption in captions)
 
 
 def _weight(rules: list[Rule]) -> float:
@@ -115,41 +152,45 @@ def _weight(rules: list[Rule]) -> float:
     return sum(r.support**2 * _WEIGHTS[r.locator[0]] for r in rules) * len({r.locator[0] for r in rules})
 
 
-def _outranked(case: Case, target: Field, rules: list[Rule], standing: int, claim: Claim) -> bool:
+def _outranked(context: Context, target: Field, rules: list[Rule], teacher: int, given: Given) -> bool:
     """Another value's caption suits a plain field better. A few documents may have taught a coincidence."""
-    if target.marked or claim.span is None or (standing == PERSON and _taught_here(case, rules)):
+    if target.marked or given.span is None or (teacher == PERSON and _taught_here(context, rules)):
         return False
-    if any(list(rule.votes.values()).count(standing) >= _PROVEN for rule in rules if rule.standing == standing):
+    if any(list(rule.votes.values()).count(teacher) >= _PROVEN for rule in rules if rule.teacher == teacher):
         return False
-    guesses = guessed_captions.hunches(case.sheet, target)
-    best = [span for span, score in guesses if score >= max(guesses[0].score - 0.06, guessed_captions.FITTING)]
-    return bool(best) and not any(agree(claim, Claim(span.value, span, [])) for span in best)
+    guesses = guessed_captions.candidates(context.index, target)
+    best = [
+        span
+        for span, score in guesses
+        if score >= max(guesses[0].score - guessed_captions.NEAR_TIE, guessed_captions.FITTING)
+    ]
+    return bool(best) and not any(agree(given.value, span.value) for span in best)
 
 
-def _taught_here(case: Case, rules: list[Rule]) -> bool:
-    sender = sender_of(case.sheet.document)
+def _taught_here(context: Context, rules: list[Rule]) -> bool:
+    sender = sender_of(context.index.document)
     return any(key.endswith(sender) and vote == PERSON for rule in rules for key, vote in rule.votes.items())
 
 
-def _contradicted(case: Case, target: Field, claim: Claim) -> bool:
+def _contradicted(context: Context, target: Field, given: Given) -> bool:
     """By a caption that rules the value out or gives it to another field, or that has a value said to be absent."""
-    options = case.options.get(target.path, []) if target.marked else []
-    if claim.value is None:
+    candidates = context.candidates.get(target.path, []) if target.marked else []
+    if given.value is None:
         return (
-            any(o.score >= ENOUGH for o in options)
+            any(o.score >= ENOUGH for o in candidates)
             if target.marked
-            else bool(guessed_captions.hunches(case.sheet, target))
+            else bool(guessed_captions.candidates(context.index, target))
         )
-    others = (other for path, other in case.claims.items() if path != target.path and not other.doubt)
-    taken = claim.span is not None and any(other.span == claim.span and other.by != ["layout"] for other in others)
-    return taken or any(option.score < 0 and option.span == claim.span for option in options)
+    others = (other for path, other in context.decisions.items() if path != target.path and not other.doubt)
+    taken = given.span is not None and any(other.span == given.span and other.by != ("layout",) for other in others)
+    return taken or any(candidate.score < 0 and candidate.span == given.span for candidate in candidates)
 
 
-def _overrules(case: Case, target: Field, rules: list[Rule], known: Claim, claim: Claim) -> bool:
+def _overrules(context: Context, target: Field, rules: list[Rule], held: Decision, given: Given) -> bool:
     """A person's lesson yields to review where the page is plain: a printed code, or another sender's caption."""
-    if known.doubt or known.value is None or target.kind == "text":
+    if held.doubt or held.value is None or target.kind == "text":
         return True
-    if claim.value is not None and claim.span is None:
+    if given.value is not None and given.span is None:
         return False
-    own = (option for option in case.options.get(target.path, ()) if option.span == known.span)
-    return _taught_here(case, rules) or all(option.score < ENOUGH for option in own)
+    own = (candidate for candidate in context.candidates.get(target.path, ()) if candidate.span == held.span)
+    return _taught_here(context, rules) or all(candidate.score < ENOUGH for candidate in own)

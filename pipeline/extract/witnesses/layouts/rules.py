@@ -3,10 +3,10 @@
 import re
 import zlib
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from pipeline import values
-from pipeline.document import Document
-from pipeline.extract.case import Claim
+from pipeline.document import Document, Span
 from pipeline.extract.index import guessed_captions
 from pipeline.extract.index.spans import DocumentIndex, words
 from pipeline.extract.witnesses.layouts.locators import Locator, ValueLocator, heading
@@ -23,19 +23,20 @@ _CODED = re.compile(r"(?:^|  )([^\W\d][^\d:]{1,30}?)(?:: +|  )[\w/#-]*\d[\w/-]*(
 class Rule:
     locator: Locator
     votes: dict[str, int]
-    """By document and sender: its teacher's standing, negative where the rule gave another value."""
+    """By document and sender: its teacher, from MODEL to PERSON, negative where the rule gave another value."""
 
     @property
-    def standing(self) -> int:
+    def teacher(self) -> int:
+        """The best that has spoken for or against it."""
         return max(map(abs, self.votes.values()))
 
     @property
     def support(self) -> int:
         """By how many documents it is more right than wrong, or 0 while its best teachers say not to use it."""
-        votes, standing = list(self.votes.values()), self.standing
-        pro, con = votes.count(standing), votes.count(-standing)
+        votes, teacher = list(self.votes.values()), self.teacher
+        pro, con = votes.count(teacher), votes.count(-teacher)
         # Two people outweigh the slip of a third.
-        borne_out = pro > con if standing == PERSON else pro > 2 * con and pro >= (2 if standing == MODEL else 1)
+        borne_out = pro > con if teacher == PERSON else pro > 2 * con and pro >= (2 if teacher == MODEL else 1)
         return max(sum(1 if vote > 0 else -1 for vote in votes), 1) if borne_out else 0
 
     def voted(self, document: str, vote: int) -> "Rule":
@@ -57,28 +58,35 @@ def sender_of(document: Document) -> str:
     return f"{zlib.crc32(repr(signs or opening).encode()):x}" + ("" if signs else "?")
 
 
-def count_alike(sheet: DocumentIndex, kind: str) -> int:
+def count_alike(index: DocumentIndex, kind: str) -> int:
     """How many values the document has that might be of this kind. For a code or a text, its captioned codes."""
     if kind in ("identifier", "text"):
-        return len({words(match[1]) for line in sheet.lines[:60] for match in _CODED.finditer(line.text)})
-    return 0 if kind in ("number", "integer", "currency") else len({span.values for span in sheet.spans(kind)})
+        return len({words(match[1]) for line in index.lines[:60] for match in _CODED.finditer(line.text)})
+    return 0 if kind in ("number", "integer", "currency") else len({span.values for span in index.spans(kind)})
 
 
-def follow(surveyor: ValueLocator, target: Field, locator: Locator, favourite: Claim | None) -> Claim | None:
-    sheet, kind = surveyor.sheet, guessed_captions.kind(target)
+class Given(NamedTuple):
+    """What a rule gives for a document. A value of None says that it is not printed."""
+
+    value: Any
+    span: Span | None = None
+
+
+def follow(page: ValueLocator, target: Field, locator: Locator, favourite: Given | None) -> Given | None:
+    index, kind = page.index, guessed_captions.kind(target)
     match locator:
         case ["favourite"]:
-            return Claim(favourite.value, favourite.span, ["layout"]) if favourite else None
+            return favourite
         case ["absent", most]:  # A document with more such values than its teachers had may well print the field.
-            return Claim(None, None, ["layout"]) if count_alike(sheet, kind) <= most else None
+            return Given(None) if count_alike(index, kind) <= most else None
         case ["constant", value, sender]:
-            return Claim(value, None, ["layout"]) if sender == sender_of(sheet.document) else None
-    span = surveyor.follow(locator, kind)
-    return Claim(span.value, span, ["layout"]) if span else None
+            return Given(value) if sender == sender_of(index.document) else None
+    span = page.follow(locator, kind)
+    return Given(span.value, span) if span else None
 
 
-def absence_refuted(surveyor: ValueLocator, target: Field, rules: list[Rule]) -> bool:
+def absence_refuted(page: ValueLocator, target: Field, rules: list[Rule]) -> bool:
     """Some rule says that the field is not printed, but a caption that is borne out has a value."""
     own = (rule.locator for rule in rules if rule.support and (seen := heading(rule.locator)) and not seen.column)
     absent = any(rule.locator[0] == "absent" for rule in rules)
-    return absent and any(follow(surveyor, target, locator, None) for locator in own)
+    return absent and any(follow(page, target, locator, None) for locator in own)

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from decimal import Decimal
+from functools import cache
 from itertools import combinations, product
 from typing import Any
 
 from pipeline import values
-from pipeline.extract.case import Option
+from pipeline.extract.evidence import Candidate
 from pipeline.extract.index.captions import caption
 from pipeline.extract.index.spans import DocumentIndex
 from pipeline.extract.index.xml_paths import Xml, xml_amounts
@@ -18,6 +19,7 @@ _AMONG = (16, 10, 5, 4)
 """From how many printed amounts one, two, three or four may be taken. With more, something always adds up."""
 
 
+@cache
 def groups(schema: Schema) -> list[list[Sum]]:
     """Each a list of alternatives."""
     named: dict[object, list[Sum]] = {}
@@ -26,34 +28,43 @@ def groups(schema: Schema) -> list[list[Sum]]:
     return list(named.values())
 
 
-def captioned(sheet: DocumentIndex, labels: Labels) -> list[Option]:
+@cache
+def marked_groups(schema: Schema) -> list[list[Sum]]:
+    """The same with only those Sums whose fields are all marked as printed, and so may be searched for."""
+    return [
+        [each for each in group if all(field.marked for path in each.paths if (field := schema.field(path)))]
+        for group in groups(schema)
+    ]
+
+
+def captioned(index: DocumentIndex, labels: Labels) -> list[Candidate]:
     """The amounts printed under some Labels, best first. The lines are sifted first, as few have such a caption."""
     scores = alone(labels).scores
-    named = {line for line, seen in enumerate(sheet.wording) if any(scores(t, 9).get(labels, 0) > 0 for t in seen)}
+    named = {line for line, seen in enumerate(index.wording) if any(scores(t, 9).get(labels, 0) > 0 for t in seen)}
     found = [
-        Option(span, fit(alone(labels), labels, caption(sheet, span, "number"), "number"))
-        for line, seen in enumerate(sheet.wording)
+        Candidate(span, fit(alone(labels), labels, caption(index, span, "number"), "number"))
+        for line, seen in enumerate(index.wording)
         if line in named or (line - 1 in named and len(seen) > 2)
-        for index in range(len(seen))
-        for span in sheet.within((line, index), "number")
+        for cell_no in range(len(seen))
+        for span in index.within((line, cell_no), "number")
     ]
-    return sorted((option for option in found if option.score > 0), key=lambda option: -option.score)
+    return sorted((candidate for candidate in found if candidate.score > 0), key=lambda candidate: -candidate.score)
 
 
-def adjustments(sheet: DocumentIndex, equation: Sum) -> dict[Decimal, int]:
+def adjustments(index: DocumentIndex, equation: Sum) -> dict[Decimal, int]:
     """Each amount that the printed adjustments can make, with how many of them it takes."""
     markers = tuple(equation.adjust)
-    if markers not in sheet.adjustments:
-        sheet.adjustments[markers] = _adjustments(sheet, markers)
-    return sheet.adjustments[markers]
+    if markers not in index.adjustments:
+        index.adjustments[markers] = _adjustments(index, markers)
+    return index.adjustments[markers]
 
 
-def _adjustments(sheet: DocumentIndex, markers: tuple[object, ...]) -> dict[Decimal, int]:
-    options = [o for labels in markers if isinstance(labels, Labels) for o in captioned(sheet, labels)]
+def _adjustments(index: DocumentIndex, markers: tuple[object, ...]) -> dict[Decimal, int]:
+    candidates = [o for labels in markers if isinstance(labels, Labels) for o in captioned(index, labels)]
     # The lines in order of score, and of each its last amount.
-    last = {option.span.line: option.span for option in options}
-    last |= {span.line: span for span, _ in sorted(options, key=lambda o: (o.span.cell, o.span.end))}
-    stated = xml_amounts(sheet.document, [marker for marker in markers if isinstance(marker, Xml)])
+    last = {candidate.span.line: candidate.span for candidate in candidates}
+    last |= {span.line: span for span, _ in sorted(candidates, key=lambda o: (o.span.cell, o.span.end))}
+    stated = xml_amounts(index.document, [marker for marker in markers if isinstance(marker, Xml)])
     amounts = [amount for amount in (*stated, *(span.value for span in last.values())) if amount]
     made = {Decimal(0): 0}
     for count, among in enumerate(_AMONG, 1):
@@ -63,9 +74,9 @@ def _adjustments(sheet: DocumentIndex, markers: tuple[object, ...]) -> dict[Deci
     return made
 
 
-def slack(sheet: DocumentIndex, rows: int) -> Decimal:
+def slack(index: DocumentIndex, rows: int) -> Decimal:
     """What rounding can explain: one minor unit, or as the errors of many rows add up, a few."""
-    return values.minor_unit(sheet.conventions.currency) * max(1, round(rows**0.5))
+    return values.minor_unit(index.conventions.currency) * max(1, round(rows**0.5))
 
 
 def amounts(schema: Schema, fields: Mapping[str, Any], path: str) -> list[Decimal]:
@@ -78,14 +89,14 @@ def amounts(schema: Schema, fields: Mapping[str, Any], path: str) -> list[Decima
     return [Decimal(str(value)) for value in found if value is not None]
 
 
-def holds(sheet: DocumentIndex, schema: Schema, fields: Mapping[str, Any], equation: Sum) -> bool | None:
+def holds(index: DocumentIndex, schema: Schema, fields: Mapping[str, Any], equation: Sum) -> bool | None:
     """None where a term is missing."""
     terms = [amounts(schema, fields, term) if isinstance(term, str) else [] for term in equation.terms]
     if not all(terms):
         return None
     *parts, whole = (sum(term, Decimal(0)) for term in terms)
-    gap, room = whole - sum(parts), slack(sheet, max(map(len, terms)))
-    return abs(gap) <= room or any(abs(gap - amount) <= room for amount in adjustments(sheet, equation))
+    gap, room = whole - sum(parts), slack(index, max(map(len, terms)))
+    return abs(gap) <= room or any(abs(gap - amount) <= room for amount in adjustments(index, equation))
 
 
 def explain(schema: Schema, fields: Mapping[str, Any], equation: Sum) -> str:

@@ -1,0 +1,20 @@
+"""An IBAN or a tax number must have the right check digit."""
+
+from collections.abc import Iterator
+
+from pipeline import values
+from pipeline.extract.checks.draft import Draft
+from pipeline.extract.evidence import Veto
+from pipeline.problems import reason
+
+
+def check(draft: Draft) -> Iterator[Veto]:
+    """On exact text a wrong check digit is the document's fault. In OCR it may be ours."""
+    context = draft.context
+    for path, held in context.decisions.items():
+        kind = context.schema.fields[path].kind
+        if held.value and kind in ("iban", "tax_id") and values.check_digits(kind, held.value) is False:
+            if context.index.document.exact or held.final:
+                yield Veto(path, reason("check_digit", value=held.value), "warning")
+            else:
+                yield Veto(path, reason("ocr_check_digit", value=held.value), "doubt")
