@@ -1,6 +1,6 @@
 # Needs only Python 3.11+, make and git. All that it installs stays in .tools/ and .venv/.
 .DEFAULT_GOAL := extract
-.PHONY: extract review schedule doctor test lint bench constraints
+.PHONY: extract review schedule doctor test lint accuracy bench constraints
 .DELETE_ON_ERROR:
 
 PYTHON ?= python3
@@ -47,6 +47,9 @@ lint: .venv/.installed-dev
 	$(RUN) ruff format --check .
 	$(RUN) mypy
 	.venv/bin/lint-imports --no-cache
+
+accuracy: .venv/.installed
+	$(RUN) benchmarks.accuracy $(ARGS)
 
 bench: .venv/.installed-dev
 	.venv/bin/python benchmarks/bench.py $(if $(value CORPUS),$(call quote,CORPUS)) $(ARGS)

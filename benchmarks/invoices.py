@@ -142,20 +142,24 @@ def invoice(n: int, layout: int, lines: int | None = None, rows_a_page: int = 28
 
 
 def pdf(pages: list[list[Text]], layout: int) -> bytes:
-    s, kids = sender(layout), " ".join(f"{4 + 2 * i} 0 R" for i in range(len(pages)))
+    return write_pdf(pages, sender(layout).font, sender(layout).size)
+
+
+def write_pdf(pages: list[list[Text]], font: str, size: int) -> bytes:
+    kids = " ".join(f"{4 + 2 * i} 0 R" for i in range(len(pages)))
     objects = [
         "<</Type/Catalog/Pages 2 0 R>>",
         f"<</Type/Pages/Count {len(pages)}/Kids[{kids}]/MediaBox[0 0 595 842]/Resources<</Font<</F 3 0 R>>>>>>",
-        f"<</Type/Font/Subtype/Type1/BaseFont/{s.font}/Encoding/WinAnsiEncoding>>",
+        f"<</Type/Font/Subtype/Type1/BaseFont/{font}/Encoding/WinAnsiEncoding>>",
     ]
     for page in pages:
-        stream = "".join(f"BT /F {s.size} Tf {x} {y} Td ({text}) Tj ET\n" for x, y, text in page)
+        stream = "".join(f"BT /F {size} Tf {x} {y} Td ({text}) Tj ET\n" for x, y, text in page)
         objects.append(f"<</Type/Page/Parent 2 0 R/Contents {len(objects) + 2} 0 R>>")
         objects.append(f"<</Length {len(stream)}>>\nstream\n{stream}endstream")
     body, table = "%PDF-1.4\n", "0000000000 65535 f \n"
     for number, text in enumerate(objects, 1):
         table += f"{len(body):010} 00000 n \n"
         body += f"{number} 0 obj\n{text}\nendobj\n"
-    size = len(objects) + 1
-    ending = f"xref\n0 {size}\n{table}trailer\n<</Size {size}/Root 1 0 R>>\nstartxref\n{len(body)}\n%%EOF\n"
+    count = len(objects) + 1
+    ending = f"xref\n0 {count}\n{table}trailer\n<</Size {count}/Root 1 0 R>>\nstartxref\n{len(body)}\n%%EOF\n"
     return (body + ending).encode("cp1252")
