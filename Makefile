@@ -1,6 +1,6 @@
-# Needs only Python 3.11+, make and git. All that it installs stays in .tools/ and .venv/.
+# Needs only Python 3.11 to 3.14, make and git. All that it installs stays in .tools/ and .venv/.
 .DEFAULT_GOAL := extract
-.PHONY: extract review schedule doctor test lint accuracy bench constraints
+.PHONY: extract leases review schedule doctor test lint accuracy bench constraints
 .DELETE_ON_ERROR:
 
 PYTHON ?= python3
@@ -29,6 +29,10 @@ unexport DIR SCHEMA OUT MODEL HOST ARGS CORPUS AT
 
 extract: .venv/.installed
 	@$(RUN) pipeline extract $(JOB) $(ARGS)
+
+# The sample that needs a model, with a schema of its own.
+leases: .venv/.installed
+	@$(RUN) pipeline extract data/leases --schema data/lease.py --out data/leases-out $(SERVER) $(ARGS)
 
 review: .venv/.installed
 	@$(RUN) pipeline review $(call option,out,OUT) $(ARGS)
@@ -61,7 +65,7 @@ constraints: $(UV)
 
 # The second way is for a Python without ensurepip, as Debian ships it.
 $(UV):
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed. Name one: make PYTHON=python3.12")'
+	@$(PYTHON) install_check.py
 	@echo "Installing uv into .tools/"
 	@if $(PYTHON) -m venv --clear .tools >/dev/null 2>&1; then .tools/bin/python -m $(PIP) uv; \
 	elif $(PYTHON) -m pip --version >/dev/null 2>&1; then $(PYTHON) -m $(PIP) --upgrade --target .tools uv; \
