@@ -2,7 +2,7 @@
 
 import json
 import sys
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated, Any
@@ -127,10 +127,10 @@ def _sample(out: Path) -> None:
             roles = [field.path for role in ("sender", "date", "currency", "amount") if (field := schema.role(role))]
             telling = [*(schema.key.fields if schema.key else ()), *roles]
             shown = sorted(sorted(short, key=lambda path: path not in telling)[:COLUMNS], key=short.index)
-            records = islice(store.records(["accepted"], name), ROWS)
-            if rows := [[_clipped(value) for value in (r.source, *map(r.reading.fields.get, shown))] for r in records]:
+            records = chain(store.records(["accepted"], name), store.records(["review"], name))
+            if rows := [(r.source, r.status, *map(r.reading.fields.get, shown)) for r in islice(records, ROWS)]:
                 say()
-                table([["source", *shown], *rows], "  ")
+                table([["source", "status", *shown], *([_clipped(value) for value in row] for row in rows)], "  ")
                 say()
 
 
