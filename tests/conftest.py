@@ -9,8 +9,9 @@ import pytest
 
 from pipeline.llm import hosts, names, pool
 from pipeline.llm.native import OllamaServer, request_extras
-from pipeline.llm.private import PrivateServer, cache
+from pipeline.llm.private import PrivateServer
 from pipeline.llm.provisioning import ensure_model
+from pipeline.programs import cache
 
 SMALL = "hf:HuggingFaceTB/SmolLM2-135M-Instruct"
 

@@ -15,12 +15,12 @@ from typing import TYPE_CHECKING
 
 import stamina
 from filelock import FileLock
-from platformdirs import user_cache_path
 
 from pipeline.errors import ServerError
 from pipeline.llm import names
 from pipeline.llm.native import OllamaServer
 from pipeline.llm.server import Unavailable
+from pipeline.programs import cache, find_in
 
 if TYPE_CHECKING:
     from rattler import RepoDataRecord
@@ -29,12 +29,6 @@ log = logging.getLogger(__name__)
 
 START_SECONDS = 60
 _BY_HAND = "Install it from https://ollama.com/download, or name a server with --host."
-
-
-def cache() -> Path:
-    folder = user_cache_path("rowmill", appauthor=False)
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder
 
 
 def program(*, install: bool) -> str:
@@ -48,8 +42,7 @@ def program(*, install: bool) -> str:
                 raise ServerError("Ollama is neither running nor installed. `rowmill extract` will install it.")
             log.info("Ollama is not installed. Installing it from conda-forge into %s.", prefix)
             _install(_packages())
-    folders = os.pathsep.join(str(prefix / folder) for folder in ("bin", "Library/bin", "Scripts"))
-    if found := shutil.which("ollama", path=folders):
+    if found := find_in(prefix):
         return found
     raise ServerError(f"The Ollama in {prefix} is damaged. Delete that folder and run again.")
 

@@ -30,7 +30,7 @@ def read(source: Source) -> Container:
             inline = not part.is_attachment() or "Content-ID" in part
             attachments.append(Attachment(name, kind, data, inline))
     headers = {name: message[name] for name in ("From", "To", "Date", "Subject")}
-    return container(headers, "\n\n".join(texts), attachments)
+    return container(headers, getattr(message["Date"], "datetime", None), "\n\n".join(texts), attachments)
 
 
 def _leaves(part: EmailMessage) -> Iterator[EmailMessage]:

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Mapping
+from datetime import datetime
 from mimetypes import guess_extension
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from pipeline.document import Mail
+from pipeline.read.lines import clean
 from pipeline.read.source import Container, Member
 from pipeline.read.text import from_text
 
@@ -18,6 +21,12 @@ _LINK = re.compile(r"(?:https?://|mailto:|cid:|www\.)\S+", re.IGNORECASE)
 _WORD = re.compile(r"(\d[\d.,]*)|[^\W\d_]+")
 _FIGURE = 10
 """The words that a figure is worth, so that a long disclaimer does not outweigh a short table."""
+# Mail programs quote the headers of what they forward in the user's language: the sender first, then three or so more.
+_QUOTED_HEADERS = re.compile(
+    r"^[> *]*[^\W\d][^:\n]{0,20}:[^\n]*\w@\w[^\n]*\n((?:[> *]*[^\W\d][^:\n]{0,20}:[^\n]+\n){2,6})", re.MULTILINE
+)
+_SENT = re.compile(r"\d\d[^\n]*\d[:.h]\d\d")
+_AMOUNT = re.compile(r"\d(?<!\.\d\d)(?<!\.\d)[.,]\d\d(?![.,]?\d)|\d\.\d{3},\d\d")  # And no part of a date.
 
 
 class Attachment(NamedTuple):
@@ -27,11 +36,33 @@ class Attachment(NamedTuple):
     inline: bool
 
 
-def container(headers: Mapping[str, object], body: str, attachments: list[Attachment]) -> Container:
-    head = "\n".join(f"{name}: {' '.join(str(value).split())}" for name, value in headers.items() if value)
+def container(
+    headers: Mapping[str, object], sent: datetime | None, body: str, attachments: list[Attachment]
+) -> Container:
+    """A forwarded body comes without the outer headers, whose sender and date are not the document's."""
+    given = {name: " ".join(clean(str(value)).split()) for name, value in headers.items() if value}
+    mail = Mail(sender=given.get("From"), subject=given.get("Subject"), date=sent.isoformat() if sent else None)
     members = [_member(attachment) for attachment in attachments if not _is_logo(attachment)]
     members = [member for member in members if not member.name.lower().endswith(_TRIMMINGS)]
-    return Container(from_text(f"{head}\n\n{body}"), members)
+    head = "\n".join(f"{name}: {value}" for name, value in given.items())
+    return Container(from_text(_as_forwarded(body) or f"{head}\n\n{body}"), members, mail)
+
+
+def _as_forwarded(body: str) -> str | None:
+    """If the body forwards a mail: that mail, and then the notes above it, so that it starts with its own sender.
+
+    Notes that name an amount are a reply with a bill. They are kept in any case, since they may say "do not pay".
+    """
+    body, start = clean(body).replace("\r\n", "\n"), None
+    for quoted in _QUOTED_HEADERS.finditer(body):
+        if _AMOUNT.search(body, start.end() if start else 0, quoted.start()):
+            break
+        if _SENT.search(quoted[1]) and not _AMOUNT.search(quoted[1]):
+            start = quoted
+    if not start:
+        return None
+    notes = _QUOTED_HEADERS.sub("", body[: start.start()])
+    return re.sub(r"(?m)^(?:> ?)+", "", f"{body[start.start() :]}\n\n{notes}")
 
 
 def plain_is_fuller(plain: str, rich: str) -> bool:

@@ -28,8 +28,8 @@ def read(source: Source) -> Container:
         name = attachment.file_name
         kind = guess_type(name or "")[0] or attachment.mime_type or ""
         attachments.append(Attachment(name, kind, attachment.file_bytes, inline=True))
-    body, members = container(headers, plain if plain_is_fuller(plain, rich) else rich, attachments)
-    return Container(body, members + links)
+    mail = container(headers, message.sent_date, plain if plain_is_fuller(plain, rich) else rich, attachments)
+    return mail._replace(members=mail.members + links)
 
 
 def _refuse() -> bytes:

@@ -8,15 +8,21 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from pipeline.document import Page
-from pipeline.errors import RowmillError
+from pipeline.errors import RowmillError, UnreadableError
+from pipeline.read import scripts
 from pipeline.read.image import turned
 from pipeline.read.lines import Word, arrange, clean
 from pipeline.read.ocr_models import Array, Models, Recognition, load_models
 from pipeline.read.proofread import proofread, sure_from, with_points
+from pipeline.read.tesseract import SCRIPTS
+from pipeline.read.unread import is_unread
 
 _LEAST_CONFIDENCE = 0.5
 _SURELY_UPRIGHT = 0.95
 _LEAST_SKEW = 0.2
+# Shares of a page's lines that the network could not read. From the first, and two lines, another script is tried.
+# From the second, the page is refused if none fits. Of 63 worn Latin receipts, none reached the first.
+_MAY_BE_OTHER_SCRIPT, _UNREADABLE = 0.1, 0.3
 
 
 def page(picture: Image.Image, number: int) -> Page:
@@ -28,15 +34,53 @@ def page(picture: Image.Image, number: int) -> Page:
     lines = _facing(lines, angle)
     if _upside_down(models, pixels, lines):
         angle, lines = angle + 180, np.roll(lines, 2, axis=1)
+    readings, unread = _read(models, pixels, lines)
+    script = _other_script(pixels, lines, unread, number) or scripts.vietnamese(readings)
+    if script and script.upside_down:
+        angle, lines = angle + 180, np.roll(lines, 2, axis=1)
+        readings, unread = _read(models, pixels, lines)
     angle = round((angle + 180) % 360 - 180, 2)
 
     width, height = turned(Image.new("1", picture.size), angle).size
     upright = _turn(lines - np.divide(picture.size, 2), angle) + np.divide((width, height), 2)
-    readings = with_points(proofread(models, pixels, lines), upright)
-    kept = [index for index, reading in enumerate(readings) if reading.confidence >= _LEAST_CONFIDENCE]
-    sure = sure_from([readings[index] for index in kept])
-    words = [word for index in kept for word in _words(upright[index], readings[index], sure)]
+    readings = with_points(readings, upright)
+    by_line = _words_by_line(readings, upright, unread, other_script=bool(script))
+    for index, found in enumerate(scripts.read(pixels, lines, script.language) if script else []):
+        if scripts.is_better(found, readings[index], whole=not unread[index]):
+            by_line[index] = scripts.words(found, readings[index], upright[index])
+    words = [word for line in by_line for word in line]
     return Page(number, arrange(words, width, height), "ocr", angle if words else 0.0)
+
+
+def _read(models: Models, pixels: Array, lines: Array) -> tuple[list[Recognition], list[bool]]:
+    """Each line's reading, and whether part of the line is missing from it."""
+    readings = proofread(models, pixels, lines)
+    return readings, [is_unread(pixels, corners, reading) for corners, reading in zip(lines, readings, strict=True)]
+
+
+def _other_script(pixels: Array, lines: Array, unread: list[bool], number: int) -> scripts.Script | None:
+    if sum(unread) < max(_MAY_BE_OTHER_SCRIPT * len(lines), 2):
+        return None
+    script = scripts.identify(pixels, lines[unread])
+    if not script and sum(unread) >= _UNREADABLE * len(lines):
+        raise UnreadableError(
+            f"has text on page {number} that OCR cannot read. It reads clear print in Latin, Chinese, Japanese, "
+            f"{', '.join(SCRIPTS)}. Get a sharper scan, or a PDF with text."
+        )
+    return script
+
+
+def _words_by_line(
+    readings: list[Recognition], upright: Array, unread: list[bool], *, other_script: bool
+) -> list[list[Word]]:
+    """Nothing is sure in a line of which part is missing."""
+    # What the network makes of another script says nothing about the print's quality.
+    telling = [reading for reading, partly in zip(readings, unread, strict=True) if not (other_script and partly)]
+    sure = sure_from([reading for reading in telling if reading.confidence >= _LEAST_CONFIDENCE])
+    return [
+        list(_words(corners, reading, math.inf if partly else sure)) if reading.confidence >= _LEAST_CONFIDENCE else []
+        for corners, reading, partly in zip(upright, readings, unread, strict=True)
+    ]
 
 
 def check() -> str:

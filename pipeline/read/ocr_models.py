@@ -22,7 +22,7 @@ Array = NDArray[Any]
 
 _FIND_PIXELS = 700_000
 _LINE_HEIGHT = 48
-_THREADS = min(os.cpu_count() or 1, 8)
+THREADS = min(os.cpu_count() or 1, 8)
 
 
 class Recognition(NamedTuple):
@@ -54,8 +54,8 @@ class Models:
         paths = [max(folder.glob(f"*_{job}_*.onnx"), default=folder / f"{job}.onnx") for job in ("det", "rec")]
         self.names = [path.stem for path in paths]
         # Lines are read side by side, each on one thread, which is faster than one line on all of them.
-        self._finder, self._reader = _session(paths[0], _THREADS), _session(paths[1], 1)
-        self._threads = ThreadPoolExecutor(_THREADS)
+        self._finder, self._reader = _session(paths[0], THREADS), _session(paths[1], 1)
+        self._threads = ThreadPoolExecutor(THREADS)
         self._alphabet = ["", *self._reader.get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
         self._alike: dict[str, list[int]] = {}
         for index, char in enumerate(self._alphabet):
@@ -77,12 +77,8 @@ class Models:
         return list(self._threads.map(lambda corners: self._read(pixels, corners, view), lines))
 
     def _read(self, pixels: Array, corners: Array, view: View) -> Recognition:
-        length, height = (max(2, round(float(np.linalg.norm(corners[i] - corners[0])))) for i in (1, 3))
-        target = np.array([[0, 0], [length, 0], [length, height], [0, height]], np.float32)
-        matrix = cv2.getPerspectiveTransform(np.ascontiguousarray(corners), target)
-        strip = cv2.warpPerspective(
-            pixels, matrix, (length, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
-        )
+        strip = cut_out(pixels, corners)
+        height, length = strip.shape[:2]
         width = min(max(16, round(view.stretch * length * _LINE_HEIGHT / height / 8) * 8), 4800)
         strip = cv2.resize(strip, (width, _LINE_HEIGHT))
         if view.blur:
@@ -97,6 +93,14 @@ class Models:
             [(start + 0.5) / len(best) for _, start, _ in runs],
             [float(odds[start:end, self._alike[folded(char)]].sum(axis=1).max()) for char, start, end in runs],
         )
+
+
+def cut_out(pixels: Array, corners: Array) -> Array:
+    """The picture of one line, level."""
+    length, height = (max(2, round(float(np.linalg.norm(corners[i] - corners[0])))) for i in (1, 3))
+    target = np.array([[0, 0], [length, 0], [length, height], [0, height]], np.float32)
+    matrix = cv2.getPerspectiveTransform(np.ascontiguousarray(corners), target)
+    return cv2.warpPerspective(pixels, matrix, (length, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
 
 
 def folded(text: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from pipeline.document import Document, Page
+from pipeline.document import Document, Mail, Page
 from pipeline.errors import RowmillError, UnreadableError
 from pipeline.read import formats
 from pipeline.read.lines import clean
@@ -38,19 +38,20 @@ class _Walk:
     ocr: bool
     unpacked: int = 0
 
-    def parts(self, member: Member, path: str, depth: int) -> Iterator[Part]:
+    def parts(self, member: Member, path: str, depth: int, mail: Mail | None = None) -> Iterator[Part]:
         try:
             content = self._open(member, depth)
         except RowmillError as error:
-            yield Part(path, None, f"{self.file}/{path} {error}" if path else f"{self.file} {error}")
+            yield Part(path, None, f"{self.file}/{path} {error}" if path else f"{self.file} {error}", mail=mail)
             return
         if isinstance(content, Document):
-            yield Part(path, content)
+            yield Part(path, content, mail=mail)
             return
+        mail = content.mail or mail
         if content.body is not None:
-            yield Part(path, content.body, cover=bool(content.members))
+            yield Part(path, content.body, cover=bool(content.members), mail=mail)
         for inner in _named(content.members):
-            yield from self.parts(inner, f"{path}/{inner.name}" if path else inner.name, depth + 1)
+            yield from self.parts(inner, f"{path}/{inner.name}" if path else inner.name, depth + 1, mail)
 
     def _open(self, member: Member, depth: int) -> Document | Container:
         self.limits.check("max_bytes", member.size, "bytes")

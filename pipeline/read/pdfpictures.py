@@ -6,6 +6,7 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 
 from pipeline.document import Box, Cell
+from pipeline.errors import UnreadableError
 from pipeline.read.pdfannots import Annotations
 from pipeline.read.pdfobjects import PAGE_SHARE, Drawing, Fill, Rectangle, common, holds
 from pipeline.read.pdftext import Layer
@@ -82,4 +83,8 @@ def _read(page: pypdfium2.PdfPage, layer: Layer, bounds: Rectangle, *, overlay: 
         box = Box(x(cell.box.left), y(cell.box.top), x(cell.box.right), y(cell.box.bottom))
         return cell._replace(box=box, edges=tuple(map(x, cell.edges)), overlay=overlay)
 
-    return [[placed(cell) for cell in line] for line in ocr.page(picture, 1).lines]
+    try:
+        found = ocr.page(picture, 1).lines
+    except UnreadableError:  # It may be a signature or a photo, so the rest of the page is still read.
+        return [layer.overlay("[a picture with text that OCR cannot read]", bounds)]
+    return [[placed(cell) for cell in line] for line in found]

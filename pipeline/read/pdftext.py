@@ -18,6 +18,7 @@ from pipeline.read.pdfhidden import Visibility
 from pipeline.read.pdfobjects import Drawing, Rectangle, address, holds
 
 _WORD = re.compile(r"[^\s\x00]+")
+_CLUSTERED = re.compile("[\u0900-\u0eff\u1000-\u109f\u1780-\u17ff]")  # Devanagari, Thai and their kin.
 _DIAGONAL = -1
 """In place of a turn, for stamps and watermarks. These words keep PDF's own rectangle."""
 # In quarter turns. A stamp slants by more than the first; the OCR layer of a skewed scan by up to the second.
@@ -142,12 +143,16 @@ class _Words:
         """By the quarter turns counter-clockwise at which they are written, each in the frame where it is upright."""
         found: dict[int, list[Word]] = defaultdict(list)
         two_way = not self._text.isascii() and RIGHT_TO_LEFT.search(self._text)
+        if clustered := not self._text.isascii() and _CLUSTERED.search(self._text):
+            self._text = re.sub(f"(?<={_CLUSTERED.pattern}) (?={_CLUSTERED.pattern})", self._true_space, self._text)
         for match in _WORD.finditer(self._text):
             start, end = match.span()
             # Slanted italics have an angle too; the matrix tells the baseline's.
             turn = self._turn(start) if pdfium.FPDFText_GetCharAngle(self._handle, start) else 0
             if turn == _DIAGONAL:
                 words = self._diagonal(start, end)
+            elif clustered and _CLUSTERED.search(match[0]):
+                words = self._whole(start, end, turn)
             elif two_way:
                 words = self._by_letter(start, end, turn)
             elif len(words := self._pieces(start, end, turn)) > 1:
@@ -187,6 +192,19 @@ class _Words:
             right = last[2]
         word = clean(self._text[start:end]).replace(" ", "")
         return [Word(word, left, top, right, bottom)] if word and height > self._tiny else []
+
+    def _true_space(self, space: re.Match[str]) -> str:
+        """After a cluster of signs, pdfium adds a space that stands at the cluster's start. It gets no width."""
+        index = space.start()
+        before, added, after = (Box(*self._box(index + step, 0)) for step in (-1, 0, 1))
+        # The cluster's box lacks its last vowel, which is wider in Thai.
+        vowel = (1.2 if self._text[index - 1] >= "\u0e00" else 0.6) * (before.bottom - before.top)
+        return "\u200b" if added.left < before.left and after.left - before.right < vowel else " "
+
+    def _whole(self, start: int, end: int, turn: int) -> list[Word]:
+        """The signs of a cluster stand above, below and before each other, so their places do not part words."""
+        box = Box.around(Box(*self._box(index, turn)) for index in range(start, end))
+        return [Word(clean(self._text[start:end]), *box)] if box.bottom - box.top > self._tiny else []
 
     def _by_letter(self, start: int, end: int, turn: int) -> list[Word]:
         """pdfium reorders right-to-left text only in part, so the letters' places decide."""

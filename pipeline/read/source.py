@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, NamedTuple
 
-from pipeline.document import Document
+from pipeline.document import Document, Mail
 from pipeline.errors import UnreadableError
 
 if TYPE_CHECKING:
@@ -58,6 +58,7 @@ class Member(NamedTuple):
 class Container(NamedTuple):
     body: Document | None
     members: list[Member]
+    mail: Mail | None = None
 
 
 class Part(NamedTuple):
@@ -69,3 +70,5 @@ class Part(NamedTuple):
     error: str | None = None
     cover: bool = False
     """The body of a mail that has attachments."""
+    mail: Mail | None = None
+    """The nearest mail that it is the body or an attachment of."""

@@ -1,0 +1,57 @@
+from email.message import EmailMessage
+
+import pytest
+
+from pipeline.read import read
+from pipeline.settings import Settings
+
+RECEIPT = "Harbour Bakery\nTotal 27.90"
+FORWARDED = [
+    "From: Bakery <till@bakery.example>\nDate: Tue, Sep 15, 2026 at 2:14 PM\nSubject: Receipt",
+    "Von: Bakery <till@bakery.example>\nGesendet: Dienstag, 15. September 2026 14:14\nAn: Ann\nBetreff: Beleg",
+]
+
+
+def mail(body, sender="Ann <ann@shop.example>", date="Mon, 28 Sep 2026 08:05:00 -0400"):
+    made = EmailMessage()
+    made["From"], made["Subject"], made["Date"] = sender, "Beleg für Mai", date
+    made.set_content(body)
+    return made
+
+
+def parts(made):
+    return read(made.as_bytes(), "m.eml", Settings())
+
+
+def test_each_part_knows_the_nearest_mail_that_it_came_in():
+    inner, outer = mail("Attached", "till@bakery.example", "Tue, 15 Sep 2026 14:14:00 +0200"), mail("See this")
+    inner.add_attachment(RECEIPT, filename="a.txt")
+    outer.add_attachment(inner)
+    ann = {"sender": "Ann <ann@shop.example>", "subject": "Beleg für Mai", "date": "2026-09-28T08:05:00-04:00"}
+    till = ann | {"sender": "till@bakery.example", "date": "2026-09-15T14:14:00+02:00"}
+    assert [part.mail for part in parts(outer)] == [ann, till, till]
+
+
+def test_a_date_that_is_none_is_left_empty():
+    (part,) = read(b"From: ann@shop.example\nDate: soon\n\nHello", "m.eml", Settings())
+    assert part.mail == {"sender": "ann@shop.example", "subject": None, "date": None}
+
+
+@pytest.mark.parametrize("headers", FORWARDED)
+@pytest.mark.parametrize("quote", ["", "> "])
+def test_a_forwarded_receipt_keeps_its_own_sender_and_date(headers, quote):
+    forwarded = "\n".join(quote + line for line in f"{headers}\n\n{RECEIPT}".splitlines())
+    (part,) = parts(mail(f"For my trip on 14.09.2026.\n\n{forwarded}"))
+    assert part.document.text == f"{headers}\n{RECEIPT}\nFor my trip on 14.09.2026."
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"{RECEIPT}\n\n{FORWARDED[0]}\n\nPlease send it again.",
+        "Harbour Bakery\nCustomer: ann@shop.example\nPaid: 15 Sep 2026 14:14\nTotal: 27.90\n\nThank you",
+    ],
+    ids=["reply", "captions"],
+)
+def test_a_bill_that_only_looks_like_a_forwarded_mail_keeps_the_mails_headers(body):
+    assert parts(mail(body))[0].document.lines[0].text == "From: Ann <ann@shop.example>"
