@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from pipeline.cli import diagnostics, editing, extraction, flags, layouts, listing, review, setup, tools, trust
+from pipeline.cli import diagnostics, editing, explain, extraction, flags, layouts, listing, review, setup, tools, trust
 from pipeline.cli.output import Commands, log_to_terminal
 
 app = typer.Typer(
@@ -41,6 +41,7 @@ _COMMANDS: dict[str, flags.Command] = {
     "list": listing.list_records,
     "export": listing.export,
     "review": review.review,
+    "explain": explain.explain,
     "correct": editing.correct,
     "history": editing.history,
     "forget": editing.forget,

@@ -60,9 +60,9 @@ def _disputed(held: Decision, new: Decision) -> Decision:
 
 
 PRECEDENCE = (
-    Precedence("agrees", lambda held, new: agree(held.value, new.value), _merged),
+    Precedence("agrees with an earlier claim", lambda held, new: agree(held.value, new.value), _merged),
     Precedence("yields to a final value", lambda held, new: held.final, lambda held, new: held),
-    Precedence("disagrees", lambda held, new: not held.doubt and not new.doubt, _disputed),
+    Precedence("disputes a sure value", lambda held, new: not held.doubt and not new.doubt, _disputed),
     Precedence("yields to a sure value", lambda held, new: not held.doubt, lambda held, new: held),
     Precedence("replaces a doubtful value", lambda held, new: not new.doubt or new.final, lambda held, new: new),
     Precedence("replaces a doubtful absence", lambda held, new: held.value is None, lambda held, new: new),
@@ -118,7 +118,7 @@ def _weigh_claim(context: Context, claim: Claim) -> Context:
     elif claim.witness != "person" and context.barred(field, claim.value):
         outcome, decision = "is the recipient's or your own", held
     elif held is None:
-        outcome, decision = "is the first", new
+        outcome, decision = "is the first claim", new
     else:
         row = next(row for row in PRECEDENCE if row.applies(held, new))
         outcome, decision = row.name, row.result(held, new)
@@ -138,7 +138,7 @@ def _alone(field: Field, claim: Claim) -> Decision:
         doubt=ambiguous or weak,
         final=bool(ambiguous and not weak),  # The place is right, and no witness can say how to read it.
         cells=claim.cells,
-        columns=claim.columns,
+        columns=claim.table.columns if claim.table else None,
         model_doubted=claim.witness == "model" and weak is not None and weak.code not in _NOT_AN_ANSWER,
     )
 

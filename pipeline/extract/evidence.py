@@ -48,8 +48,8 @@ class Claim:
     """What is wrong with the statement itself, such as an answer that cannot be parsed."""
     cells: Mapping[str, Span] = field(default_factory=dict)
     """Of a list, by path within it: `0.amount`."""
-    columns: dict[str, Any] | None = None
-    """Of a table, which column holds each field."""
+    table: "Table | None" = None
+    """Of a list, the table that it was read from."""
 
 
 @dataclass(frozen=True)

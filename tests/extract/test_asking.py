@@ -21,7 +21,7 @@ from pipeline.read import from_text
 from pipeline.schema import load_schema
 from pipeline.settings import Settings
 from tests.support.oracle import Oracle
-from tests.support.reading import Stubborn, case, messages, printed, read
+from tests.support.reading import Stubborn, case, codes, messages, printed, read
 
 
 class Facture(BaseModel):
@@ -73,7 +73,7 @@ def test_descriptions_reach_the_prompt():
 
 def test_an_unsure_model_means_review_and_each_attempt_differs():
     reading = read(LEASE, Lease, model := Stubborn(0.4, rent="3.000,00"))
-    assert "not sure of 3.000,00" in messages(reading)
+    assert "not sure of 3.000,00" in messages(reading) and ("rent", "model_unsure") in codes(reading)
     assert reading.fields["rent"] == "3000.00"
     (first, open_format), (second, closed_format), _kind = model.requests
     assert first != second and second.count("3.000,00") == first.count("3.000,00")
@@ -93,7 +93,7 @@ def test_prose_that_the_model_takes_for_another_kind_of_document_is_held_until_a
             return super().generate(system, prompt, format, **options)
 
     reading = read(LEASE, Lease, model := Unsure(rent="1.491,50", fits="no"))
-    assert "rent: The model takes this for another kind" in messages(reading)
+    assert ("rent", "model_other_type") in codes(reading)
     assert model.requests[1][0].startswith(model.requests[0][0])
     assert read(LEASE, Lease, previous=reading).problems == reading.problems
     assert read(LEASE, Lease, previous=reading, fixed={"rent": "1491.50"}).problems == []
@@ -106,7 +106,7 @@ def test_a_fitting_caption_shows_the_kind_of_document():
 
 def test_a_marked_field_is_never_accepted_without_a_span():
     text = "Alder Ltd\nBill to: Birch Ltd\nInvoice no: 7\nTotal  5.00"
-    assert "does not print" in messages(read(text, model=Stubborn(issue_date="2026-01-01")))
+    assert ("issue_date", "model_not_printed") in codes(read(text, model=Stubborn(issue_date="2026-01-01")))
 
 
 def test_only_what_is_open_is_asked():
@@ -124,7 +124,7 @@ def test_reading_again_reuses_answers_but_another_model_is_asked_afresh():
 
 def test_without_a_model_a_plain_record_is_open_and_not_accepted():
     reading = read(LEASE, Lease)
-    assert reading.notes["open"] and reading.problems
+    assert reading.notes["open"] and ("rent", "missing") in codes(reading)
 
 
 def test_a_cut_off_answer_is_never_taken():

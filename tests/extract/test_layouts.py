@@ -13,7 +13,7 @@ from pipeline import UsageError
 from pipeline.extract import Hints, Layouts, correct, extract
 from pipeline.read import from_text
 from pipeline.schema import load_schema
-from tests.support.reading import Stubborn, case, messages, printed
+from tests.support.reading import Stubborn, case, codes, messages, printed
 
 
 class Slip(BaseModel):
@@ -78,7 +78,7 @@ def test_a_name_is_not_carried_to_another_sender_with_the_same_layout():
 
 def test_a_senders_order_of_day_and_month_is_remembered():
     document = slip(7, day="03/04/2026")
-    assert "may be" in messages(extract(document, SLIP, None, Stubborn(**truth(7, day="03/04/2026"))))
+    assert ("day", "ambiguous") in codes(extract(document, SLIP, None, Stubborn(**truth(7, day="03/04/2026"))))
     assert extract(document, SLIP, taught(), None).fields["day"] == "2026-04-03"
 
 
@@ -171,7 +171,7 @@ def test_a_lesson_that_another_senders_page_contradicts_means_review():
     reading, _ = correct(first, INVOICE, extract(first, INVOICE, layouts, None), {"issue_date": "2026-04-18"}, Hints())
     layouts.learn(first, INVOICE, reading)
     assert extract(bill(2, "alder"), INVOICE, layouts, None).fields["issue_date"] == "2026-04-18"
-    assert "issue_date: The witnesses disagree" in messages(extract(bill(3, "elm"), INVOICE, layouts, None))
+    assert ("issue_date", "witnesses_disagree") in codes(extract(bill(3, "elm"), INVOICE, layouts, None))
 
 
 def test_a_corrected_currency_teaches_what_a_sign_means_and_leaves_codes_alone():
@@ -209,7 +209,7 @@ def test_once_the_model_has_borne_out_the_pages_guess_at_a_name_it_is_trusted():
     layouts = Layouts()
     for n, name in enumerate(["Alder Joinery", "Elm Bakery"], 1):
         layouts.learn(bill(n, name), INVOICE, extract(bill(n, name), INVOICE, layouts, Stubborn(seller_name=name)))
-    assert extract(bill(3, "Oak Dairy"), INVOICE, None, None).problems
+    assert codes(extract(bill(3, "Oak Dairy"), INVOICE, None, None)) == [("seller_name", "weak_support")]
     reading = extract(bill(3, "Oak Dairy"), INVOICE, layouts, None)
     assert (reading.fields["seller_name"], reading.problems) == ("Oak Dairy", [])
 

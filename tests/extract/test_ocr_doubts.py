@@ -17,7 +17,7 @@ from pipeline.read.proofread import agreed, proofread, sure_from, with_points
 from pipeline.schema import load_schema
 from pipeline.settings import Settings
 from pipeline.store.packing import pack, unpack
-from tests.support.reading import Stubborn, messages
+from tests.support.reading import Stubborn, codes, messages
 
 SHOP = "Harbour Bakery Ltd\n12 Quay Street\n40210 Portlow\n\n"
 INVOICE = """
@@ -97,7 +97,7 @@ def test_an_unsure_amount_needs_an_exact_sum_or_a_clear_second_printing(amounts,
 
 def test_an_amount_that_may_have_lost_its_point_is_doubtful():
     found = receipt("Date: 19/03/2026\nRye  4.20\nBun  1.10\nTea  2.00\nTotal  730", Stubborn(total="730"))
-    assert "has no decimals" in messages(found)
+    assert ("total", "ocr_lost_point") in codes(found)
     assert receipt("Date: 19/03/2026\nRye  420\nBun  110\nTea  200\nTotal  730").problems == []
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.reading import Stubborn, read
+from tests.support.reading import Stubborn, codes, read
 
 END = "\n\nInvoice no: A-17\nInvoice date: 19 March 2026\nTotal  5.00\n" + "\n" * 9
 
@@ -18,7 +18,7 @@ def test_a_weak_caption_below_both_parties_names_a_third():
         + END
         + "From: Nord Steel Ltd\nTo: Beck Locks"
     )
-    assert read(text).problems
+    assert ("seller_name", "close_rival") in codes(read(text))
     assert parties(text, seller_name="Kraft Freight Ltd", buyer_name="Otto Metal Ltd") == (
         "Kraft Freight Ltd",
         "Otto Metal Ltd",

@@ -6,7 +6,7 @@ import pytest
 
 from pipeline.extract import extract
 from pipeline.schema import load_schema
-from tests.support.reading import Stubborn, case, messages, printed, read
+from tests.support.reading import Stubborn, case, codes, messages, printed, read
 
 HEAD = "Alder Works Ltd\nBill to: Birch Cafe Ltd\nInvoice no: A-17\nInvoice date: 19 March 2026\n\n"
 ROWS = """\
@@ -145,7 +145,7 @@ def test_a_caption_split_over_cells_and_a_code_in_brackets():
 
 def test_a_date_that_is_ruled_out_is_not_taken_even_from_a_confident_model():
     text = "Alder Ltd\nBill to: Birch Ltd\nInvoice no: 7\nOrder date: 19 March 2026\nTotal  5.00"
-    assert "issue_date" in messages(read(text, model=Stubborn(issue_date="19 March 2026")))
+    assert ("issue_date", "model_ruled_out") in codes(read(text, model=Stubborn(issue_date="19 March 2026")))
 
 
 def test_a_letters_dateline_beats_a_printers_date():
@@ -156,13 +156,13 @@ def test_a_letters_dateline_beats_a_printers_date():
 
 def test_an_ambiguous_date_names_its_cause_and_a_locale_settles_it():
     text = "Alder Ltd\nBill to: Birch Ltd\nInvoice no: 7\nInvoice date: 03/04/2026\nTotal  5.00"
-    assert "03/04/2026 may be" in messages(read(text, model=Stubborn(issue_date="2026-03-04")))
+    assert ("issue_date", "ambiguous") in codes(read(text, model=Stubborn(issue_date="2026-03-04")))
     assert read(text, locale="en_GB").fields["issue_date"] == "2026-04-03"
 
 
 def test_a_day_first_date_elsewhere_casts_doubt_on_an_american_reading():
     text = "Printed 23.06.23\nAlder Inc.\nDayton, OH 45402\nInvoice no: 7\nInvoice date: 11/5/23\nTotal  $5.00"
-    assert "11/5/23 may be" in messages(read(text))
+    assert ("issue_date", "ambiguous") in codes(read(text))
 
 
 LETTER = """
@@ -177,7 +177,7 @@ LETTER = """
 
 
 def test_a_lone_address_is_not_taken_for_the_seller():
-    assert "seller_name" in messages(read(LETTER))
+    assert ("seller_name", "weak_support") in codes(read(LETTER))
 
 
 def test_the_seller_is_found_in_the_footer_and_the_buyer_in_the_window():
@@ -263,7 +263,7 @@ def test_a_receipt_takes_the_rounded_total_and_its_wrapped_name():
 
 
 def test_a_total_that_cash_and_change_do_not_bear_out_is_doubted():
-    assert "total" in messages(read(TILL + "TOTAL  68.30\nCASH  70.30\nCHANGE  10.00", "receipt"))
+    assert ("total", "unproved_amount") in codes(read(TILL + "TOTAL  68.30\nCASH  70.30\nCHANGE  10.00", "receipt"))
 
 
 @pytest.mark.parametrize(
@@ -350,7 +350,7 @@ def test_a_seller_printed_beside_the_rows_is_found():
 
 def test_the_clerk_who_sold_it_is_not_the_shop():
     text = "OAK STORES\n9 Quay Road\nLeeds LS1 4AP\nDate: 19/03/2026\nSold by: Sam Reed\nTotal  5.00"
-    assert "merchant" in messages(read(text, "receipt"))
+    assert ("merchant", "close_rival") in codes(read(text, "receipt"))
 
 
 def test_a_caption_may_follow_its_date_at_the_end_of_a_sentence():
@@ -375,7 +375,7 @@ def test_what_is_left_of_a_settlement_is_not_accepted_as_its_total():
         Fälligkeit    Nettobetrag    Umsatzsteuer    Gesamtbetrag
         15.04.2026          84,03           15,97          100,00
     """
-    assert "total: It may be" in messages(read(HEAD + dedent(text)))
+    assert ("total", "close_rival") in codes(read(HEAD + dedent(text)))
 
 
 def test_an_included_tax_in_brackets_is_not_negative():
@@ -440,7 +440,7 @@ def test_the_amount_due_is_the_total_where_nothing_was_paid():
 
 
 def test_a_total_that_does_not_lead_to_the_amount_due_is_doubted():
-    assert "total: The amounts printed around" in messages(read(HEAD + ROWS + "Total  200.00\nPlease pay  950.00"))
+    assert ("total", "unproved_amount") in codes(read(HEAD + ROWS + "Total  200.00\nPlease pay  950.00"))
 
 
 def test_a_value_that_a_sum_contests_is_not_just_left_out():
@@ -466,7 +466,7 @@ def test_on_a_credit_note_the_invoices_number_and_date_yield():
         "Alder Ltd\nCredit Memo\nCredit No.  CM-7\nDate  23 April 2026\nInvoice No.  A-17\nInvoice Date  19 March 2026"
     )
     reading = read(text + "\nTotal  5.00")
-    assert reading.fields["invoice_number"] == "CM-7" and "issue_date: It may be" in messages(reading)
+    assert reading.fields["invoice_number"] == "CM-7" and ("issue_date", "close_rival") in codes(reading)
 
 
 def test_from_and_to_in_a_timetable_are_no_parties():

@@ -35,6 +35,11 @@ def messages(reading):
     return " ".join(f"{problem['field']}: {problem['message']}" for problem in reading.problems)
 
 
+def codes(reading):
+    """Each problem as its field and its reason code."""
+    return [(problem["field"], problem["code"]) for problem in reading.problems]
+
+
 class Stubborn:
     """Gives the same values whatever it is asked, with one confidence."""
 

@@ -7,7 +7,7 @@ from pipeline.problems import Reason, reason
 
 def ambiguity(claim: Claim) -> Reason | None:
     """The reason for the claim's value, or for the first such cell of its table."""
-    spans = [claim.span] if claim.span else claim.cells.values() if claim.witness == "table" else ()
+    spans = [claim.span] if claim.span else claim.cells.values() if claim.table else ()
     return next(filter(None, map(two_readings, spans)), None)
 
 

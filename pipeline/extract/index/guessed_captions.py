@@ -12,7 +12,7 @@ from pipeline import values
 from pipeline.document import Span
 from pipeline.extract.evidence import Candidate, best_first
 from pipeline.extract.index.captions import Caption, beside, caption
-from pipeline.extract.index.spans import DocumentIndex, words
+from pipeline.extract.index.spans import DocumentIndex, folded_words, words
 from pipeline.schema import Field
 
 TIGHT = 0.38
@@ -22,10 +22,8 @@ FITTING = 0.55
 NEAR_TIE = 0.06
 """Two scores that differ by less are as good as each other."""
 
-_FILLERS = {"the", "and", "for", "else", "with", "from", "that", "this", "which", "who", "its", "any", "not", "per"}
-_FILLERS |= {"der", "die", "das", "des", "les", "del"}
-_CODES = frozenset({"number", "no", "nr", "id", "code", "reference", "ref", "numero", "nummer"})
-_GENERAL = _CODES | {"date", "dates", "name", "amount", "total", "totals", "value"}
+_FILLERS, _CODES = folded_words("filler"), folded_words("code_word")
+_GENERAL = _CODES | folded_words("general_word")
 _UNLIKE = re.compile(r"(?i)(?<=[,;(]) ?(?:before|not|never|without|excluding|except|rather than)\b[^,;.)]*")
 """A clause of a description that says what the field is not."""
 _LONGEST = 8

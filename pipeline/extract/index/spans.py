@@ -13,6 +13,7 @@ from rapidfuzz import fuzz
 from pipeline import values
 from pipeline.document import Box, Cell, Document, Span
 from pipeline.values.base import DIGIT
+from pipeline.words import listed
 
 Place = tuple[int, int]
 """A line and a cell."""
@@ -34,6 +35,11 @@ def words(text: str) -> str:
         if not text[max(found.start - 1, 0) : found.start].isalpha():
             text = f"{text[: found.start]} {text[found.end :]}"
     return _MISREAD_I.sub("i", values.fold(_CODES.sub(" ", text)))
+
+
+def folded_words(key: str) -> frozenset[str]:
+    """The built-in words under a key, as captions are compared."""
+    return frozenset(map(values.fold, listed(key)))
 
 
 def finder(kind: str) -> str:

@@ -46,7 +46,7 @@ def claim(path: str, table: Table, *, summed: bool = False) -> Claim:
     cells = {f"{i}.{name}": span for i, row in enumerate(table.rows) for name, span in row.items() if span}
     by = (table.by, "sums") if summed and table.by != "sums" else (table.by,)
     facts = features(rows=len(table.rows), proofs=summed)
-    return Claim(path, "table", _rows(table), None, by, facts, cells=cells, columns=table.columns)
+    return Claim(path, "table", _rows(table), None, by, facts, cells=cells, table=table)
 
 
 def _rows(table: Table) -> list[dict[str, Any]]:

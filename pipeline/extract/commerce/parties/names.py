@@ -11,7 +11,7 @@ from pipeline.extract.commerce.parties.blocks import SEPARATOR, is_street, namea
 from pipeline.extract.context import Context
 from pipeline.extract.evidence import Candidate
 from pipeline.extract.index.captions import beside
-from pipeline.extract.index.spans import DocumentIndex, Place, words
+from pipeline.extract.index.spans import DocumentIndex, Place, folded_words, words
 from pipeline.extract.index.vocabulary import NEVER, STRONG, WEAK
 from pipeline.extract.witnesses.labels import ENOUGH, PARSED, titles, vocabulary
 from pipeline.schema import Field, Schema
@@ -20,8 +20,7 @@ from pipeline.schema.markers import Shape, Titles
 _COLON = re.compile(r"[:：]\s*")
 _BRANCH = re.compile(r" [A-ZÀ-Þ][^\W\d]+")  # One more word after a legal form.
 _LONGEST_CAPTION = 5
-_NAME = frozenset({"name", "nom", "nombre", "nome", "naam", "firma", "company", "attn"})
-_NAME |= {"company name", "firmenname", "denominazione", "razon social", "raison sociale"}
+_NAME = folded_words("name_caption")
 
 
 def scores(context: Context, text: str, trailing: int = 0) -> dict[Hashable, float]:
