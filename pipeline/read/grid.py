@@ -8,7 +8,7 @@ from itertools import accumulate, zip_longest
 from pipeline.read.lines import clean
 from pipeline.read.text import width
 
-_GAP = 3
+GAP = 3
 # Longer text is wrapped, or one essay in a cell would pad every row of the table.
 _WIDEST = 240
 
@@ -24,7 +24,7 @@ def spanned_table(rows: Iterable[Iterable[tuple[str, int, int]]]) -> str:
     needs: dict[tuple[int, int], int] = defaultdict(int)
     for row in grid:
         for lines, column, span in row:
-            needs[span, column] = max(needs[span, column], _GAP + max(map(width, lines)))
+            needs[span, column] = max(needs[span, column], GAP + max(map(width, lines)))
     widths = [0] * max((column + span for span, column in needs), default=0)
     for (span, column), need in sorted(needs.items()):
         widths[column] += max(0, need - sum(widths[column : column + span]))

@@ -14,6 +14,7 @@ from pipeline.read.direction import reading_order
 
 _INVISIBLE = re.compile(
     r"\x1b\[[\d;]*m|"  # A terminal's colours.
+    ".\u0336|"  # A letter that is struck out.
     "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff\ud800-\udfff]"
 )
 _LIGATURE = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]")  # And the shapes that Arabic letters take in a word.

@@ -9,7 +9,7 @@ from pipeline.read.odt import OPEN_DOCUMENT
 from pipeline.read.sheet import Sheet
 from pipeline.read.source import Source
 
-_LAST_COLUMN = 16_384
+_MOST = {"columns": 16_384, "rows": 1_048_576}
 
 
 def sheets(source: Source) -> Iterator[Sheet]:
@@ -24,12 +24,13 @@ def sheets(source: Source) -> Iterator[Sheet]:
 
 def _cells(table: Element) -> Iterator[tuple[int, int, str]]:
     columns = _placed(table.iter("{*}table-column"), "columns")
-    hidden = {x for column, places in columns if _is_hidden(column) for x in places[:_LAST_COLUMN]}
+    hidden = {x for column, places in columns if _is_hidden(column) for x in places}
     for row, ys in _placed(table.iter("{*}table-row"), "rows"):
         if _is_hidden(row):
             continue
-        texts = [(xs, text) for cell, xs in _placed(row, "columns") if (text := _text(cell))]
-        seen = [(x, text) for xs, text in texts for x in xs[:_LAST_COLUMN] if x not in hidden]
+        seen = [
+            (x, text) for cell, xs in _placed(row, "columns") if (text := _text(cell)) for x in xs if x not in hidden
+        ]
         yield from ((y, x, text) for y in (ys if seen else []) for x, text in seen)
 
 
@@ -37,7 +38,8 @@ def _placed(elements: Iterable[Element], unit: str) -> Iterator[tuple[Element, r
     """Each with the rows or columns that it stands for."""
     places = range(0)
     for element in elements:
-        places = range(places.stop, places.stop + int(attribute(element, f"number-{unit}-repeated") or 1))
+        count = int(attribute(element, f"number-{unit}-repeated") or 1)
+        places = range(places.stop, min(places.stop + count, _MOST[unit]))
         yield element, places
 
 

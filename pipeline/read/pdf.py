@@ -1,6 +1,5 @@
 """PDF: the text layer where it can be trusted, else OCR, page by page."""
 
-import re
 import threading
 import unicodedata
 from collections.abc import Iterator
@@ -14,7 +13,7 @@ from pipeline.document import Document, Origin, Page
 from pipeline.errors import UnreadableError
 from pipeline.read import pdfpictures, pdftext
 from pipeline.read.pdfannots import annotations
-from pipeline.read.pdfobjects import SCAN_SHARE, Drawing
+from pipeline.read.pdfobjects import SCAN_SHARE, Drawing, Layers
 from pipeline.read.source import Limits, Source
 
 if TYPE_CHECKING:
@@ -25,7 +24,6 @@ _PDFIUM = threading.RLock()
 # A scan may carry this many words of real text: a received stamp, a fax header, a page number.
 _STAMP_WORDS = 40
 _OUTLINED_TEXT = 300  # Paths. A page with more, and few words, has its letters drawn as shapes.
-_LAYERED = re.compile(rb"/OC\s*(?:\d+\s+\d+\s+R|<<)")
 
 
 def read(source: Source) -> Document:
@@ -33,8 +31,8 @@ def read(source: Source) -> Document:
         source.limits.check("max_pages", len(pdf), "pages")
         if _is_xfa(pdf):
             raise UnreadableError("is an XFA form, which only Adobe Reader shows. Print it to a new PDF from there.")
-        layered = bool(_LAYERED.search(source.data))
-        pages = [_page(pdf, index, source, layered=layered) for index in range(len(pdf))]
+        layers = Layers.of(source.data)
+        pages = [_page(pdf, index, source, layers) for index in range(len(pdf))]
         return Document(pages, list(_xml(pdf, source.limits)))
 
 
@@ -74,14 +72,14 @@ def _is_xfa(pdf: pypdfium2.PdfDocument) -> bool:
     return bool(kind == pdfium.FORMTYPE_XFA_FULL)
 
 
-def _page(pdf: pypdfium2.PdfDocument, index: int, source: Source, *, layered: bool) -> Page:
+def _page(pdf: pypdfium2.PdfDocument, index: int, source: Source, layers: Layers) -> Page:
     page = pdf[index]
     try:
         notes = annotations(pdf, page)
         if notes.drawn and pdfium.FPDFPage_Flatten(page, pdfium.FLAT_NORMALDISPLAY) == pdfium.FLATTEN_SUCCESS:
             page.close()  # Fields and annotations are ordinary text once the page is loaded again.
             page = pdf[index]
-        drawing = Drawing(page, layered=layered)
+        drawing = Drawing(page, layers)
         layer = pdftext.layer(page, drawing, notes)
         if source.ocr or not _is_whole(layer, drawing):
             return _scanned(pdf, index, layer)

@@ -6,6 +6,7 @@ what changes no pixel is hidden, whatever the means.
 
 import math
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -113,7 +114,8 @@ def _suspects(runs: list[Run], fills: list[Fill]) -> list[Run]:
         return [run for run in runs if run.doubtful or run.shade > 1 - _CLEAR_CONTRAST]
     if len(runs) * len(fills) > _MOST_PAIRS:
         return runs
-    left, bottom, right, top, order = np.array([(*run.bounds, run.order) for run in runs]).T[:, :, None]
+    left, bottom, right, top = np.fromiter(chain(*[run.bounds for run in runs]), float).reshape(-1, 4).T[:, :, None]
+    order = np.array([run.order for run in runs])[:, None]
     x0, y0, x1, y1, fill_order = np.array([(*fill.bounds, fill.order) for fill in fills]).T
     middle = (bottom + top) / 2
     meets = (x0 < right) & (left < x1) & (y0 < middle) & (middle < y1)

@@ -1,8 +1,9 @@
 """What a PDF page is drawn with: its runs of text, filled shapes, rules and pictures, in the order of drawing."""
 
 import ctypes
+import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import pypdfium2
 import pypdfium2.raw as pdfium
@@ -41,6 +42,19 @@ class Fill(NamedTuple):
     """An opaque rectangle, which fills its bounds."""
 
 
+class Layers(NamedTuple):
+    """What a file's bytes tell of its layers. pdfium tells nothing, and most files have none."""
+
+    possible: bool
+    on_groups: bool
+    """A whole group of objects is on one. That is noted beside its stream, and so is never compressed."""
+
+    @classmethod
+    def of(cls, data: bytes) -> "Layers":
+        possible = b"/OCProperties" in data or b"/ObjStm" in data
+        return cls(possible, possible and bool(re.search(rb"/OC\s*(?:\d+\s+\d+\s+R|<<)", data)))
+
+
 class _Frame(NamedTuple):
     """What a group of objects hands down to them."""
 
@@ -49,12 +63,15 @@ class _Frame(NamedTuple):
     doubtful: bool = False
 
     def on_page(self, bounds: Rectangle) -> Rectangle:
-        return self.matrix.on_rect(*bounds) if self.matrix else bounds
+        if not (m := self.matrix):
+            return bounds
+        if m.b or m.c or m.a < 0 or m.d < 0:
+            return cast(Rectangle, m.on_rect(*bounds))
+        return bounds[0] * m.a + m.e, bounds[1] * m.d + m.f, bounds[2] * m.a + m.e, bounds[3] * m.d + m.f
 
 
 class Drawing:
-    def __init__(self, page: pypdfium2.PdfPage, *, layered: bool) -> None:
-        """`layered` says that a group of objects may be on a layer, which pdfium does not tell."""
+    def __init__(self, page: pypdfium2.PdfPage, layers: Layers) -> None:
         self.crop: Rectangle = page.get_bbox()
         self.runs: list[Run] = []
         self.fills: list[Fill] = []
@@ -63,9 +80,9 @@ class Drawing:
         self.paths = 0
         self.last_start = 0
         """The index of the first run in the page's last object, which holds annotations once they are flattened."""
-        self._layered, self._order = layered, 0
-        self._sides = [ctypes.c_float() for _ in range(4)]
-        self._channels = [ctypes.c_uint() for _ in range(4)]
+        self._layers, self._order = layers, 0
+        self._sides, self._to_sides = _four(ctypes.c_float)
+        self._channels, self._to_channels = _four(ctypes.c_uint)
         handle, frame = page.raw, _Frame()
         for index in range(pdfium.FPDFPage_CountObjects(handle)):
             self.last_start = len(self.runs)
@@ -89,9 +106,10 @@ class Drawing:
         if kind == pdfium.FPDF_PAGEOBJ_FORM:
             self._add_group(thing, frame)
             return
-        left, bottom, right, top = self._sides
-        pdfium.FPDFPageObj_GetBounds(thing, left, bottom, right, top)
-        bounds = frame.on_page((left.value, bottom.value, right.value, top.value))
+        pdfium.FPDFPageObj_GetBounds(thing, *self._to_sides)
+        bounds: Any = tuple(self._sides)
+        if frame.matrix:
+            bounds = frame.on_page(bounds)
         if kind == pdfium.FPDF_PAGEOBJ_TEXT:
             self._add_run(thing, bounds, frame)
         elif kind == pdfium.FPDF_PAGEOBJ_PATH:
@@ -104,7 +122,7 @@ class Drawing:
     def _add_group(self, group: Any, outer: _Frame) -> None:
         pdfium.FPDFPageObj_GetMatrix(group, raw := pdfium.FS_MATRIX())
         matrix = pypdfium2.PdfMatrix.from_raw(raw)
-        doubtful = outer.doubtful or self._layered or not self._paint(group)[1] or _on_layer(group)
+        doubtful = outer.doubtful or self._layers.on_groups or not self._paint(group)[1] or _on_layer(group)
         frame = _Frame(matrix.multiply(outer.matrix) if outer.matrix else matrix, _clip(group, outer), doubtful)
         for index in range(pdfium.FPDFFormObj_CountObjects(group)):
             self._add(pdfium.FPDFFormObj_GetObject(group, index), frame)
@@ -112,7 +130,8 @@ class Drawing:
     def _add_run(self, thing: Any, bounds: Rectangle, frame: _Frame) -> None:
         mode = pdfium.FPDFTextObj_GetTextRenderMode(thing)
         shade, opaque = self._paint(thing)
-        doubtful = frame.doubtful or not opaque or mode == pdfium.FPDF_TEXTRENDERMODE_STROKE or _on_layer(thing)
+        doubtful = frame.doubtful or not opaque or mode == pdfium.FPDF_TEXTRENDERMODE_STROKE
+        doubtful = doubtful or (self._layers.possible and _on_layer(thing))
         if (clip := _clip(thing, frame)) is not _EVERYWHERE:
             # A line that runs over the end of its box is read whole, since half a value would be a wrong one.
             left, bottom, right, top = common(bounds, clip)
@@ -137,10 +156,17 @@ class Drawing:
 
     def _paint(self, thing: Any) -> tuple[float, bool]:
         """Its shade, and whether it is opaque. What has no colour of its own is black."""
-        red, green, blue, alpha = self._channels
-        if not pdfium.FPDFPageObj_GetFillColor(thing, red, green, blue, alpha):
+        if not pdfium.FPDFPageObj_GetFillColor(thing, *self._to_channels):
             return 0, True
-        return (0.3 * red.value + 0.59 * green.value + 0.11 * blue.value) / 255, alpha.value == _OPAQUE
+        red, green, blue, alpha = self._channels
+        return (0.3 * red + 0.59 * green + 0.11 * blue) / 255, alpha == _OPAQUE
+
+
+def _four(kind: Any) -> tuple[memoryview, list[Any]]:
+    """Room for four numbers, and a pointer to each."""
+    numbers = (kind * 4)()
+    pointers = [ctypes.pointer(kind.from_buffer(numbers, index * ctypes.sizeof(kind))) for index in range(4)]
+    return memoryview(numbers).cast("B").cast(kind._type_), pointers
 
 
 def common(one: Rectangle, other: Rectangle) -> Rectangle:

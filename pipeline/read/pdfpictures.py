@@ -14,7 +14,7 @@ from pipeline.read.pdftext import Layer
 # A picture may be a bill if it has these shares of the page's area and height. A letterhead is lower.
 _BILL_AREA, _BILL_HEIGHT = 0.1, 0.2
 _BACKGROUND_WORDS = 10  # A picture with so many words on it is their background, or has been through OCR.
-_STAMPED_WIDTH = 40  # Points of text, about a date. A picture that is drawn over more is a stamp or a patch.
+_STAMPED_WIDTH = 30  # Points of text, about an amount. A picture that is drawn over more is a stamp or a patch.
 _LEAST_PIXELS = 16
 _MOST_PICTURES = 6  # A page with more is a catalogue, and only the largest are read.
 
@@ -50,9 +50,10 @@ def _unread(layer: Layer, drawing: Drawing, notes: Annotations) -> Iterator[tupl
 
 
 def _lies_over_text(picture: Fill, drawing: Drawing) -> bool:
-    under = [run.bounds for run in drawing.runs if run.order < picture.order and holds(picture.bounds, run.bounds)]
-    covered = (common(bounds, picture.bounds) for bounds in under)
-    return sum(right - left for left, _, right, _ in covered) > _STAMPED_WIDTH
+    earlier = (run.bounds for run in drawing.runs if run.order < picture.order)
+    level = (bounds for bounds in earlier if picture.bounds[1] < (bounds[1] + bounds[3]) / 2 < picture.bounds[3])
+    covered = (common(bounds, picture.bounds) for bounds in level)
+    return sum(max(right - left, 0) for left, _, right, _ in covered) > _STAMPED_WIDTH
 
 
 def _may_be_bill(bounds: Rectangle, layer: Layer, drawing: Drawing) -> bool:

@@ -91,6 +91,8 @@ def _shown(text_page: pypdfium2.PdfTextPage, visibility: Visibility) -> str:
                 whole = not text[index].isalnum()
                 if run in partial and not visibility.shows(run, text_page.get_charbox(index), whole=whole):
                     letters[index] = " "
+            if " " in letters[start:end] and not any(map(str.isalnum, letters[start:end])):
+                letters[start:end] = " " * (end - start)  # What is left of a row of dots that runs behind a value.
     return "".join(letters)
 
 
@@ -115,12 +117,14 @@ def _strike_from(word: Word) -> float:
 
 
 def _struck_by(left: float, right: float, level: list[Word]) -> list[Word]:
-    """The words under a line, if it starts and ends with them. A table's rule that runs through text goes on."""
+    """The words under a line, if one end is at theirs and the other not far. A table's rule runs on and on."""
     under = [word for word in level if min(right, word.right) - max(left, word.left) > 0.7 * (word.right - word.left)]
     if not under:
         return []
     box = Box.around(Box(*word[1:5]) for word in under)
-    return under if max(box.left - left, right - box.right) < box.bottom - box.top else []
+    ends = sorted((box.left - left, right - box.right))
+    height = box.bottom - box.top
+    return under if ends[0] < height and ends[1] < max(height, (box.right - box.left) / 2) else []
 
 
 def _turned(box: Box, turns: int) -> Box:

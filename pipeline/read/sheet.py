@@ -8,12 +8,12 @@ from typing import NamedTuple
 from pipeline.document import Document
 from pipeline.errors import UnreadableError
 from pipeline.read.archive import office, refuse_locked_office
-from pipeline.read.grid import spanned_table, squeezed
+from pipeline.read.grid import GAP, spanned_table, squeezed
 from pipeline.read.source import Source
 from pipeline.read.text import from_text
 
-_MOST_PLACES = 5_000_000
-"""Rows times columns that hold anything. The page is text in which each of them takes room."""
+# A page is text whose columns line up, so a cell takes room even when it is empty. These keep it under a gigabyte.
+_MOST_CELLS, _MOST_CHARACTERS = 1_000_000, 50_000_000
 
 
 class Sheet(NamedTuple):
@@ -41,14 +41,16 @@ def read(source: Source) -> Document:
 def _table(cells: Iterable[tuple[int, int, str]]) -> str:
     """Empty columns take no room and empty rows one line, so a far cell costs no more than a near one."""
     rows: dict[int, dict[int, str]] = defaultdict(dict)
-    columns: set[int] = set()
-    for y, x, text in cells:
-        if text.strip():
-            rows[y][x] = squeezed(text)
-            columns.add(x)
-            if len(rows) * len(columns) > _MOST_PLACES:
-                raise UnreadableError(f"has a sheet of over {_MOST_PLACES:,} cells. Save the part that matters alone.")
-    place = {x: index for index, x in enumerate(sorted(columns))}
+    widths: dict[int, int] = defaultdict(int)
+    across = 0
+    for count, (y, x, text) in enumerate(cell for cell in cells if cell[2].strip()):
+        rows[y][x] = squeezed(text)
+        wider = max(len(text) + GAP - widths[x], 0)
+        widths[x] += wider
+        across += wider
+        if count >= _MOST_CELLS or len(rows) * across > _MOST_CHARACTERS:
+            raise UnreadableError("has a sheet that is too large to be one document. Save the part that matters alone.")
+    place = {x: index for index, x in enumerate(sorted(widths))}
     lines: list[list[tuple[str, int, int]]] = []
     for y in sorted(rows):
         if lines and y - 1 not in rows:

@@ -71,6 +71,7 @@ UNREAD = [
     *map(rich, [r"{\v Old}", r"\strike Old\strike0", r"{\deleted \u214?ld}", r"{\cf1 Old}", r"\fs2 Old\plain"]),
     sheet(lambda sheet: sheet.set_row(0, options={"hidden": True})),
     sheet(lambda sheet: sheet.set_column(0, 0, options={"hidden": True})),
+    ("O\u0336l\u0336d\u0336\nNew".encode(), "a.txt"),
     sheet(font_strikeout=True),
     sheet(font_color="white"),
     sheet(num_format=";;;"),
@@ -161,5 +162,8 @@ def test_a_far_cell_is_read_as_a_near_one():
 
 
 def test_a_sheet_that_would_fill_the_memory_is_refused():
-    data, name = workbook(lambda book, sheet: [sheet.write(n, n, n) for n in range(2500)])
-    assert "has a sheet of over 5,000,000 cells" in read(data, name, Settings())[0].error
+    diagonal = workbook(lambda book, sheet: [sheet.write(n, n, "x" * 200) for n in range(600)])
+    cell = f'<table-cell number-columns-repeated="999"><p>{"x" * 200}</p></table-cell>'
+    repeated = f'<d><table><table-row number-rows-repeated="999999">{cell}</table-row></table></d>'
+    for file in (diagonal, (zipped({"content.xml": repeated}), "a.ods")):
+        assert "has a sheet that is too large" in read(*file, Settings())[0].error

@@ -60,6 +60,7 @@ HIDDEN = {
     "under a moved group": raw(f"{OLD} 1 0 0 1 0 -100 cm /X Do", form=f"{BOX} f", form_keys="/Matrix [1 0 0 1 0 100]"),
     "under a marker": raw(f"{OLD} 16 w 55 604 m 150 604 l S"),
     "struck by a line": raw(f"{OLD} 60 604 m 102 604 l S"),
+    "struck by a line that is too long": raw(f"{OLD} 59 604 m 118 604 l S"),
     "struck by a thin box": raw(f"60 603 42 0.6 re f {OLD}"),
     "struck by an annotation": raw(OLD, annotations=annotation("StrikeOut")),
     "in a hidden annotation": raw("", form=OLD, annotations=annotation("FreeText", "/F 2 /AP <</N 5 0 R>>")),
@@ -94,6 +95,11 @@ def test_text_that_shows_is_read(how):
 def test_a_patch_replaces_only_what_it_covers():
     patched = raw(f"{OLD} 1 g 81 597 40 14 re f 0 g BT /F 12 Tf 82 600 Td (222) Tj ET")
     assert document(patched).text == "Invoice\nOld 222"
+
+
+def test_a_row_of_dots_behind_a_value_is_no_part_of_it():
+    dots = "BT /F 12 Tf 20 600 Td (........................) Tj ET"
+    assert document(raw(f"{dots} 1 g 60 595 100 18 re f 0 g {NEW}")).text == "Invoice\nNew 222"
 
 
 def test_a_text_box_takes_the_place_of_what_it_covers_and_is_marked_in_the_store_too():
