@@ -29,3 +29,10 @@ def chromium():
     with sync_playwright() as playwright:
         flags = ["--no-first-run", *(f"--disable-{name}" for name in quiet.split())]
         yield playwright.chromium.launch(executable_path=CHROMIUM, args=flags)
+
+
+def named_page(context, address, name="Accounts"):
+    """The review page, opened by someone who has given their name before."""
+    context.add_cookies([{"name": "rowmill_reviewer", "value": name, "domain": "127.0.0.1", "path": "/"}])
+    (page := context.new_page()).goto(address)
+    return page

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from benchmarks.browser import chromium, serving
+from benchmarks.browser import chromium, named_page, serving
 from pipeline import extract_folder
 from pipeline.store import Store
 
@@ -73,32 +73,36 @@ def measure(page, address, records):
     def settle():
         page.wait_for_selector("text=Exports are current", timeout=900_000)
 
-    page.add_init_script(WATCH)
-    page.goto(address)
+    def search(**wanted):
+        return page.request.post(address.replace("/?", "/api/queue?"), data=wanted or "{}", timeout=900_000).json()
+
+    start = time.perf_counter()
+    amount = search(state="accepted", text="000")["groups"][0]["rows"][0]["amount"].replace(".", ",")
+    print(f"The first search, which waits for the index, took {time.perf_counter() - start:.1f} s.")
     settle()
     report("open the page, to the list", [(page.reload(), page.evaluate("listed"), settle())[1] for _ in range(7)])
     for name, wanted in {
         "the queue": {},
         "every record": {"state": "all"},
-        "a search of all": {"state": "all", "text": f"{records:06}"},
+        "a search for one": {"state": "all", "text": f"{records:06}"},
+        "a search for an amount": {"state": "all", "text": f"{amount} pdf"},
     }.items():
         times = []
         for _ in range(7):
             start = time.perf_counter()
-            assert page.request.post(address.replace("/?", "/api/queue?"), data=wanted or "{}").json()["total"]
+            assert search(**wanted)["total"]
             times.append((time.perf_counter() - start) * 1000)
         report(f"list {name}", times)
     report("next document", [press("Alt+ArrowDown") for _ in range(15)])
     page.get_by_label("Order number").fill("GB999000243")  # Printed, so it teaches a rule to a large layout.
-    report("accept, to the next document", [press("Control+Enter") for _ in range(5)])
+    report("accept, to the next document", [press("Control+Enter") for _ in range(10)])
     start = time.perf_counter()
     report("next document, while catching up", [press("Alt+ArrowDown") for _ in range(10)])
     settle()
     print(f"The other records and the exports were current {time.perf_counter() - start:.0f} s after the last save.")
 
 
-def photograph(page, address, path):
-    page.goto(address)
+def photograph(page, path):
     page.wait_for_selector("#choices button")
     page.select_option("#state", "all")
     page.wait_for_selector("#groups [data-status=accepted]")
@@ -118,9 +122,11 @@ def main():
         if not given.screenshot:
             multiply(out, given.records, given.queued, given.layouts)
         with serving(out) as address, chromium() as browser:
-            page = browser.new_page(viewport=LAPTOP)
+            context = browser.new_context(viewport=LAPTOP)
+            context.add_init_script(WATCH)
+            page = named_page(context, address)
             if given.screenshot:
-                photograph(page, address, given.screenshot)
+                photograph(page, given.screenshot)
             else:
                 measure(page, address, given.records)
 

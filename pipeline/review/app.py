@@ -1,7 +1,6 @@
 """The addresses that the page calls. Each parses, calls and answers."""
 
 from collections.abc import Callable
-from concurrent.futures import wait
 from pathlib import Path
 from typing import Any, Literal
 
@@ -18,14 +17,14 @@ from pipeline.errors import ConflictError, RowmillError, UsageError
 from pipeline.review import drafts, record_view
 from pipeline.review.background import Background
 from pipeline.review.listing import Filter, listing
+from pipeline.review.search import update_index
 from pipeline.review.security import AccessCheck
 from pipeline.review.workspace import MissingError, OpenRecord, Workspace, entry_of
 from pipeline.run.edit.corrections import correct_record
+from pipeline.store import Entry
 from pipeline.store import review as queries
 
 STATIC = Path(__file__).with_name("static")
-REREAD_WAIT, FEW_STALE = 0.2, 10
-"""A save waits these seconds for this few records to be read again, lest the page open one that is just leaving."""
 
 _CODES = {MissingError: 404, ConflictError: 409, UsageError: 400, RowmillError: 503}
 _TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
@@ -34,7 +33,7 @@ _TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".
 class RecordRequest(BaseModel):
     id: str = ""
     chosen: str | None = None
-    """The schema, for a record that has none."""
+    """The schema to read it as, if not its own."""
 
 
 class PreviewRequest(RecordRequest):
@@ -46,8 +45,13 @@ class ChoicesRequest(RecordRequest):
 
 
 class SaveRequest(PreviewRequest):
-    action: Literal["accept", "reject", "not_duplicate", "undo"]
+    action: Literal["accept", "reject", "duplicate", "not_duplicate", "undo"]
     revision: int
+    who: str = Field("", max_length=100)
+
+
+class RetryRequest(RecordRequest):
+    password: str | None = None
 
 
 class ImageRequest(RecordRequest):
@@ -55,75 +59,90 @@ class ImageRequest(RecordRequest):
     size: int = Field(1600, ge=200, le=4000)
 
 
-def create_app(workspace: Workspace, background: Background, token: str) -> Starlette:
-    images = record_view.PageImages(workspace)
+class Endpoints:
+    def __init__(self, workspace: Workspace, background: Background) -> None:
+        self.workspace, self.background, self.images = workspace, background, record_view.PageImages(workspace)
 
-    def open_record(asked: RecordRequest) -> OpenRecord:
-        with workspace.open() as (store, settings), store.transaction(write=False):
-            return workspace.open_record(store, settings, entry_of(store, asked.id), asked.chosen)
+    def queue(self, wanted: Filter) -> dict[str, Any]:
+        with self.workspace.open() as (store, _):
+            if wanted.text:
+                update_index(store)
+            with store.transaction(write=False):
+                return listing(store, self.workspace.given, wanted)
 
-    def queue(wanted: Filter) -> dict[str, Any]:
-        with workspace.open() as (store, _), store.transaction(write=False):
-            return listing(store, workspace.given, wanted)
+    def state(self, asked: RecordRequest) -> dict[str, Any]:
+        """Cheap enough to ask every few seconds. `marker` moves when a run or another tab changes the store."""
+        with self.workspace.open() as (store, _):
+            record = {"revision": store.revision(asked.id) or None, "status": store.status(asked.id)}
+            return self.background.state() | record | {"marker": queries.change_marker(store)}
 
-    def state(asked: RecordRequest) -> dict[str, Any]:
-        """Cheap enough to ask every few seconds. `mark` moves when a run or another tab changes the store."""
-        with workspace.open() as (store, _):
-            revision = store.revision(asked.id) or None
-            return background.state() | {"revision": revision, "mark": queries.change_marker(store)}
+    def view(self, asked: RecordRequest) -> dict[str, Any]:
+        return record_view.record_view(self.workspace, asked.id, asked.chosen)
 
-    def picture(asked: ImageRequest) -> Response:
-        data = images.get(asked.id, asked.number, asked.size)
+    def image(self, asked: ImageRequest) -> Response:
+        data = self.images.get(asked.id, asked.number, asked.size)
         return Response(data, media_type="image/jpeg") if data else Response(status_code=204)
 
-    def save(asked: SaveRequest) -> dict[str, Any]:
-        values, schemas = {}, workspace.given
+    def choices(self, asked: ChoicesRequest) -> dict[str, Any]:
+        return record_view.choices(self._open(asked), asked.path)
+
+    def preview(self, asked: PreviewRequest) -> dict[str, Any]:
+        return drafts.preview(self._open(asked), asked.typed)
+
+    def save(self, asked: SaveRequest) -> dict[str, Any]:
+        entry = self._entry(asked.id)
+        if entry.revision != asked.revision:  # Before the typing is judged, as its rows may have moved.
+            raise ConflictError(f"{entry.source} has changed since you opened it. Look at it again.")
+        options: dict[str, Any] = {asked.action: True, "schema": self.workspace.given}
         if asked.action in ("accept", "not_duplicate"):
-            start = open_record(asked)
-            values = {to: asked.typed[path] for path, to in drafts.in_order(start, asked.typed).items()}
-            schemas = [start.schema]
-        with workspace.open() as (store, _):
-            entry_of(store, asked.id)
-        action: dict[str, Any] = {asked.action: True}
+            record = self._open(asked)
+            if errors := drafts.preview(record, asked.typed)["errors"]:
+                raise UsageError(" ".join(f"{error['field']}: {error['message']}" for error in errors))
+            values = {to: asked.typed[path] for path, to in drafts.in_order(record, asked.typed).items()}
+            options |= {"values": values, "schema": [record.schema], "read_as": record.schema}
+        who = " ".join(asked.who.split())
         done = correct_record(
-            workspace.out,
-            asked.id,
-            values,
-            revision=asked.revision,
-            schema=schemas,
-            follow=False,
-            export=False,
-            **action,
+            self.workspace.out, asked.id, revision=asked.revision, who=who, follow=False, export=False, **options
         )
-        job, following = background.follow(done)
-        with workspace.open() as (store, _):
-            stale = queries.stale_count(store, at_most=FEW_STALE + 1)
-        if stale > FEW_STALE:
-            background.export()  # This record's row need not wait for all of those.
-        wait([following], REREAD_WAIT if 0 < stale <= FEW_STALE else 0)
-        return {"record": record_view.record_view(workspace, asked.id), "job": job, "state": background.state()}
+        job = self.background.follow(done)
+        view = record_view.record_view(self.workspace, asked.id)
+        return {"record": view, "job": job, "state": self.background.state()}
 
-    def retry(asked: RecordRequest) -> dict[str, Any]:
-        with workspace.open() as (store, _):
-            entry_of(store, asked.id)
-        background.retry(asked.id)
-        return record_view.record_view(workspace, asked.id, asked.chosen)
+    def retry(self, asked: RetryRequest) -> dict[str, Any]:
+        """The record as it is now, or the first of those that its file became."""
+        entry = self._entry(asked.id)
+        if asked.password:
+            self.workspace.add_password(asked.password)
+        self.background.retry(asked.id)
+        with self.workspace.open() as (store, _):
+            ids = queries.ids_of_file(store, entry.hash)
+        id = ids[0] if ids and asked.id not in ids else asked.id
+        shown_as_other = entry.schema not in (None, asked.chosen)
+        return record_view.record_view(self.workspace, id, asked.chosen if shown_as_other else None)
 
-    url = "/api/records/{id}"
+    def _entry(self, id: str) -> Entry:
+        with self.workspace.open() as (store, _):
+            return entry_of(store, id)
+
+    def _open(self, asked: RecordRequest) -> OpenRecord:
+        with self.workspace.open() as (store, settings), store.transaction(write=False):
+            return self.workspace.open_record(store, settings, entry_of(store, asked.id), asked.chosen)
+
+
+def create_app(workspace: Workspace, background: Background, token: str) -> Starlette:
+    endpoints, record = Endpoints(workspace, background), "/api/records/{id}"
     routes = [
         _file("/", STATIC / "index.html"),
         *(_file(f"/static/{file.name}", file) for file in STATIC.iterdir() if file.suffix in _TYPES),
-        _route("POST", "/api/queue", Filter, queue),
-        _route("GET", "/api/state", RecordRequest, state),
+        _route("POST", "/api/queue", Filter, endpoints.queue),
+        _route("GET", "/api/state", RecordRequest, endpoints.state),
         _route("POST", "/api/export", RecordRequest, lambda _: background.export()),
-        _route("GET", url, RecordRequest, lambda asked: record_view.record_view(workspace, asked.id, asked.chosen)),
-        _route("GET", url + "/pages/{number:int}", ImageRequest, picture),
-        _route(
-            "GET", url + "/choices", ChoicesRequest, lambda asked: record_view.choices(open_record(asked), asked.path)
-        ),
-        _route("POST", url + "/preview", PreviewRequest, lambda asked: drafts.preview(open_record(asked), asked.typed)),
-        _route("POST", url + "/save", SaveRequest, save),
-        _route("POST", url + "/retry", RecordRequest, retry),
+        _route("GET", record, RecordRequest, endpoints.view),
+        _route("GET", record + "/pages/{number:int}", ImageRequest, endpoints.image),
+        _route("GET", record + "/choices", ChoicesRequest, endpoints.choices),
+        _route("POST", record + "/preview", PreviewRequest, endpoints.preview),
+        _route("POST", record + "/save", SaveRequest, endpoints.save),
+        _route("POST", record + "/retry", RetryRequest, endpoints.retry),
     ]
     return Starlette(routes=routes, middleware=[Middleware(AccessCheck, token=token)])
 

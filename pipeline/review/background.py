@@ -8,14 +8,18 @@ import multiprocessing
 import signal
 import threading
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from pathlib import Path
 from typing import Any, TypeVar
 
 from pipeline.errors import RowmillError
 from pipeline.read.workers import QuietContext, end_with_parent
+from pipeline.review.effects import effects_of
+from pipeline.review.search import update_index
 from pipeline.review.workspace import Workspace
 from pipeline.run.api import retry_records
-from pipeline.run.edit.corrections import Correction, follow_up, refresh_exports
+from pipeline.run.edit.corrections import Correction, refresh_exports
+from pipeline.store import Store
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
@@ -66,27 +70,27 @@ class Background:
         self._export_error: str | None = None
         self._rereads.thread.submit(self._rereads.call, int)  # Starts the process before the first save needs it.
         self.export()  # An earlier page may have been killed between a save and its export.
+        self._exports.thread.submit(self._exports.call, _index, workspace.out)  # Spares the first search the wait.
 
-    def follow(self, correction: Correction) -> tuple[int, Future[None]]:
-        """The job by which `state` will say how many other records this changed."""
+    def follow(self, correction: Correction) -> int:
+        """The number of the job, under which `state` will say what this did to other records."""
 
         def work() -> None:
-            workspace, results = self._workspace, dict[str, Any]()
+            result: dict[str, Any] = {}
             try:
-                changed = self._rereads.call(follow_up, workspace.out, correction, workspace.specs)
-                with workspace.open() as (store, _):
-                    states = list(map(store.status, changed))
-                results = {"changed": len(changed), "fixed": states.count("accepted")}
+                result = self._rereads.call(effects_of, self._workspace.out, correction, self._workspace.specs)
             except Exception as error:
-                results = {"error": f"The next run will read the layout's other records. {_explain(error)}"}
+                result = {"error": f"The next run will read the layout's other records. {_explain(error)}"}
             finally:
                 self.export()
                 with self._lock:
-                    self._results = dict([*self._results.items(), (job, results)][-_RESULTS_KEPT:])
+                    self._results = dict([*self._results.items(), (job, result)][-_RESULTS_KEPT:])
 
         with self._lock:
             job = self._jobs = self._jobs + 1
-            return job, self._rereads.thread.submit(work)
+            self._rereads.thread.submit(work)
+        self.export()  # This record's row need not wait for the others.
+        return job
 
     def export(self) -> None:
         """Saves that come while the files are being written share the next writing."""
@@ -107,11 +111,10 @@ class Background:
 
     def retry(self, id: str) -> None:
         workspace = self._workspace
+        # A click is no night's run, to be reported by mail.
+        options: dict[str, Any] = workspace.options | {"on_finish": ""}
         with self._worker(ignore_interrupt=False) as worker:
-            # A click is no night's run, to be reported by mail.
-            worker.submit(
-                retry_records, workspace.out, [id], schema=workspace.specs, on_finish="", **workspace.options
-            ).result()
+            worker.submit(retry_records, workspace.out, [id], schema=workspace.specs, **options).result()
 
     def state(self) -> dict[str, Any]:
         with self._lock:
@@ -130,6 +133,11 @@ class Background:
             for child in multiprocessing.active_children():
                 child.kill()
             raise
+
+
+def _index(out: Path) -> None:
+    with Store(out) as store:
+        update_index(store)
 
 
 def _explain(error: Exception) -> str:

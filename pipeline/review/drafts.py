@@ -1,6 +1,6 @@
 """What saving a person's typing would give. Nothing here is stored."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from typing import Any
 
@@ -8,8 +8,13 @@ from pipeline.errors import UsageError
 from pipeline.extract import correct
 from pipeline.extract.witnesses.sums import equations
 from pipeline.record import Problem, Reading, value_at
+from pipeline.review.messages import for_page
 from pipeline.review.workspace import OpenRecord
 from pipeline.schema import Schema
+from pipeline.values import parse
+from pipeline.values.typed import parse_typed
+
+_MAY_BE_AMBIGUOUS = ("number", "date", "datetime", "currency")
 
 
 def in_order(record: OpenRecord, typed: Mapping[str, str]) -> dict[str, str]:
@@ -37,31 +42,28 @@ def in_order(record: OpenRecord, typed: Mapping[str, str]) -> dict[str, str]:
 
 def preview(record: OpenRecord, typed: Mapping[str, str]) -> dict[str, Any]:
     """`errors` are the typed values that cannot be saved. The rest is judged without them."""
-    usable, errors = dict(typed), list[Problem]()
-    reading = record.reading
-    while paths := in_order(record, usable):
-        given = {to: usable[path] for path, to in paths.items()}
-        try:
-            reading, _ = correct(record.document, record.schema, record.reading, given, record.hints)
-            break
-        except UsageError as error:
-            if (bad := next((path for path, to in paths.items() if str(error).startswith(f"{to}=")), None)) is None:
-                raise
-            message = str(error).removeprefix(f"{paths[bad]}=")
-            errors.append({"field": bad, "message": message if usable.pop(bad).strip() else "It may not be empty."})
+    reading, errors = _corrected(record, typed)
+    usable = {path: text for path, text in typed.items() if path not in errors}
+    paths = in_order(record, usable)
     values = record.values(reading)
-    stored = record.values(record.reading)
     gone = {path for path in paths if _is_row(record.schema, path) and not usable[path].strip()}
-    rows = _saved_rows(record.schema, stored, paths, gone)
+    rows = _saved_rows(record.schema, record.values(record.reading), paths, gone)
     on_page = {saved: row for row, saved in rows.items()}
 
-    def renumbered(problems: list[Problem]) -> list[Problem]:
-        return [p | {"field": p["field"] and _moved(record.schema, p["field"], on_page)} for p in problems]
+    def shown(problem: Problem) -> dict[str, Any]:
+        path = problem["field"] or ""
+        seen = reading.evidence.get(path)
+        unanswered = seen and "person" not in seen["by"] and seen["text"]
+        meanings = _meanings(record, path, unanswered, parse) if unanswered else ()
+        return for_page(problem, meanings) | {"field": _moved(record.schema, path, on_page) or None}
 
     return {
-        "errors": errors,
-        "problems": renumbered(reading.problems),
-        "warnings": renumbered(reading.warnings),
+        "errors": [
+            for_page({"field": path, "message": message}, _meanings(record, path, typed[path], parse_typed))
+            for path, message in errors.items()
+        ],
+        "problems": [shown(problem) for problem in reading.problems],
+        "warnings": [shown(warning) for warning in reading.warnings],
         "sums": _sums(record, values),
         "typed": {
             path: _place(record, reading, to)
@@ -70,6 +72,30 @@ def preview(record: OpenRecord, typed: Mapping[str, str]) -> dict[str, Any]:
             if path not in gone
         },
     }
+
+
+def _corrected(record: OpenRecord, typed: Mapping[str, str]) -> tuple[Reading, dict[str, str]]:
+    """The reading with all the typing that can be used, and by path why the rest cannot."""
+    usable, errors = dict(typed), dict[str, str]()
+    while paths := in_order(record, usable):
+        given = {to: usable[path] for path, to in paths.items()}
+        try:
+            return correct(record.document, record.schema, record.reading, given, record.hints)[0], errors
+        except UsageError as error:
+            if (bad := next((path for path, to in paths.items() if str(error).startswith(f"{to}=")), None)) is None:
+                raise
+            errors[bad] = (
+                str(error).removeprefix(f"{paths[bad]}=") if usable.pop(bad).strip() else "It may not be empty."
+            )
+    return record.reading, errors
+
+
+def _meanings(record: OpenRecord, path: str, text: str, parser: Callable[..., tuple[Any, ...]]) -> tuple[Any, ...]:
+    """What a text may mean in a field of a kind that can be ambiguous."""
+    field = record.schema.field(path)
+    if field is None or field.kind not in _MAY_BE_AMBIGUOUS:
+        return ()
+    return parser(field.kind, text, record.index.conventions)
 
 
 def balancing_values(record: OpenRecord, path: str) -> set[Decimal]:

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from pipeline.errors import UsageError
 from pipeline.record import Status, value_at
+from pipeline.review import search
 from pipeline.run.stored_schemas import stored_schema
 from pipeline.schema import Schema
 from pipeline.store import Store
@@ -33,7 +34,7 @@ class Filter(BaseModel):
 
 def listing(store: Store, given: Sequence[Schema], wanted: Filter) -> dict[str, Any]:
     statuses = _STATUSES.get(wanted.state, [wanted.state])
-    members = queries.grouped(store, statuses, wanted.schema_name, wanted.text.split())
+    members = queries.grouped(store, statuses, wanted.schema_name, search.terms(wanted.text))
     # A record with no layout teaches no other, so those come last however many they are.
     order = sorted(members, key=lambda group: (group[1] is None, -len(members[group]), members[group][0]))
     shown = order[: wanted.groups]
@@ -74,7 +75,22 @@ def _columns(store: Store, name: str | None, given: Sequence[Schema]) -> dict[st
         schema = stored_schema(store, name, given)
     except UsageError:  # Opening a record says why its schema does not load.
         return {}
-    return {role: field.path for role in ("sender", "amount") if (field := schema.role(role))}
+    return _shown_paths(schema)
+
+
+def _shown_paths(schema: Schema) -> dict[str, str]:
+    def of_kind(*kinds: str) -> list[str]:
+        return [path for path, field in schema.fields.items() if field.kind in kinds]
+
+    key = schema.key.fields if schema.key else ()
+    guesses = {  # For a schema without Roles. Its total is likely to come after its other amounts.
+        "sender": of_kind("text"),
+        "number": sorted(of_kind("identifier"), key=lambda path: path not in key),
+        "date": of_kind("date", "datetime"),
+        "amount": of_kind("number")[::-1],
+    }
+    guessed = {name: paths[0] for name, paths in guesses.items() if paths}
+    return guessed | {name: field.path for name in guesses if (field := schema.role(name))}
 
 
 def _row(record: ListedRecord, columns: Mapping[str, str]) -> dict[str, Any]:

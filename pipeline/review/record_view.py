@@ -3,38 +3,54 @@
 import re
 import threading
 from contextlib import suppress
+from decimal import Decimal
 from typing import Any
 
 from pipeline.document import Box, Cell, Page, Span
 from pipeline.errors import UnreadableError
 from pipeline.extract import candidates
-from pipeline.extract.validation import flatten, plain
+from pipeline.extract.index.spans import distinct, finder
+from pipeline.extract.validation import plain
 from pipeline.read import render
+from pipeline.review.comparison import compared_values
 from pipeline.review.drafts import balancing_values, preview
-from pipeline.review.workspace import MissingError, OpenRecord, Workspace, entry_of
+from pipeline.review.messages import for_page, is_locked
+from pipeline.review.workspace import MissingError, OpenRecord, Workspace, entry_of, schema_names
+from pipeline.run.edit.edits import document_of
 from pipeline.schema import Field
 from pipeline.store import Entry, Store, files
 from pipeline.store import review as queries
+from pipeline.values.typed import parse_typed, unmistakable
 
 _UNPARSED = ("text", "bool", "choice", "list", "object")
 _PICTURES_KEPT = 16
+_UNREADABLE: dict[str, Any] = {
+    "schema": None,
+    "schemas": [],
+    "pages": [],
+    "fields": [],
+    "values": {},
+    "evidence": {},
+    "verdict": {"problems": [], "warnings": [], "errors": [], "sums": [], "typed": {}},
+}
 
 
 def record_view(workspace: Workspace, id: str, chosen: str | None = None) -> dict[str, Any]:
     with workspace.open() as (store, settings), store.transaction(write=False):
         entry = entry_of(store, id)
+        reasons = entry.reading.problems if entry.status in ("failed", "skipped") else []
         view = {name: getattr(entry, name) for name in ("id", "source", "status", "revision", "rejected")} | {
-            "notices": [] if entry.status not in ("failed", "skipped") else entry.reading.problems,
+            "notices": [for_page(problem) for problem in reasons],
+            "locked": entry.status == "failed" and any(map(is_locked, reasons)),
             "history": store.history(id),
             "undoable": queries.can_undo(store, id),
-            "schemas": [] if entry.schema or entry.verdict == "failed" else store.schema_names(),
         }
-        if entry.verdict == "failed":
-            empty: dict[str, Any] = {"problems": [], "warnings": [], "errors": [], "sums": [], "typed": {}}
-            return view | {"schema": None, "pages": [], "fields": [], "values": {}, "evidence": {}, "verdict": empty}
+        if not queries.has_document(store, id):
+            return view | _UNREADABLE
         record = workspace.open_record(store, settings, entry, chosen)
         return view | {
             "schema": record.schema.name,
+            "schemas": schema_names(store),
             "pages": [_page(page) for page in record.document.pages],
             "fields": [_field(field) for field in record.schema.fields.values()],
             "values": record.values(record.reading),
@@ -49,18 +65,40 @@ def choices(record: OpenRecord, path: str) -> dict[str, Any]:
     if (field := record.schema.field(path)) is None:
         raise MissingError(f"{record.schema.name} has no field {path}.")
     likely = candidates(record.document, record.schema, path, record.hints)
-    if likely and field.kind == "number":  # What mends an equation, then what is written like the likeliest.
-        balancing, places = balancing_values(record, path), _decimals(likely[0])
-        likely.sort(key=lambda span: (balancing.isdisjoint(span.values), _decimals(span) != places))
     printed = [] if field.kind in _UNPARSED else record.index.spans(field.kind)
+    if field.kind in ("number", "integer"):
+        balancing = balancing_values(record, path)
+        likely, printed = (_whole_numbers(record, spans, balancing) for spans in ([*likely, *printed], printed))
+        likely = _balancing_first(distinct(likely), balancing)
     return {
-        "likely": [
-            _place(span) | {"value": plain(field, value)} | ({"text": str(value)} if len(span.values) > 1 else {})
-            for span in likely
-            for value in span.values
+        "likely": [_candidate(record, field, span, value) for span in likely for value in span.values],
+        "printed": [
+            _candidate(record, field, span, span.value) if len(span.values) == 1 else _place(span)
+            for span in (*likely, *printed)
         ],
-        "printed": [_place(span) for span in (*likely, *printed)],
     }
+
+
+def _whole_numbers(record: OpenRecord, spans: list[Span], balancing: set[Decimal]) -> list[Span]:
+    """Without the 057,36 of 48 057,36. A part that mends an equation stays: 2 150,00 may be a quantity and a price."""
+
+    def is_part(span: Span) -> bool:
+        others = record.index.within(span.place, "number")
+        return any(o.start <= span.start and span.end <= o.end and len(o.text) > len(span.text) for o in others)
+
+    return [span for span in spans if not is_part(span) or not balancing.isdisjoint(span.values)]
+
+
+def _balancing_first(spans: list[Span], balancing: set[Decimal]) -> list[Span]:
+    """What mends an equation, then what has as many decimals as the likeliest."""
+    return sorted(spans, key=lambda span: (balancing.isdisjoint(span.values), _decimals(span) != _decimals(spans[0])))
+
+
+def _candidate(record: OpenRecord, field: Field, span: Span, value: Any) -> dict[str, Any]:
+    """Its `text` goes into the field: as it is printed, unless typing that would not give just this value."""
+    kind = finder(field.kind)
+    clear = kind in (*_UNPARSED, "identifier") or parse_typed(kind, span.text, record.index.conventions) == (value,)
+    return _place(span) | {"value": plain(field, value), "text": span.text if clear else unmistakable(value)}
 
 
 class PageImages:
@@ -117,9 +155,13 @@ def _rounded(box: Box) -> list[float]:
 
 
 def _duplicate(store: Store, entry: Entry, record: OpenRecord) -> dict[str, Any] | None:
-    """The record with the same key, and its values where they differ."""
-    if (other := store.entry(entry.duplicate_of or entry.clash or "")) is None:
+    """The record with the same key: its pages, and its values beside this one's."""
+    other = store.entry(entry.duplicate_of or entry.clash or "")
+    if other is None or other.schema != record.schema.name:
         return None
-    ours, theirs = (flatten(record.schema.root, each.reading.fields) for each in (entry, other))
-    differs = {path: value for path, value in theirs.items() if value != ours[path] and not isinstance(value, list)}
-    return {"id": other.id, "source": other.source, "differs": differs}
+    return {
+        "id": other.id,
+        "source": other.source,
+        "pages": [_page(page) for page in document_of(store, other).pages],
+        "values": compared_values(record.schema, entry, other),
+    }

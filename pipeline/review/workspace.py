@@ -14,11 +14,11 @@ from pipeline.extract import Hints
 from pipeline.extract.index.spans import DocumentIndex
 from pipeline.extract.validation import flatten
 from pipeline.record import Reading
-from pipeline.run.edit.edits import document_of, starting_point
+from pipeline.run.edit.edits import as_unread, document_of, starting_point
 from pipeline.run.options import load_schemas, opened
 from pipeline.run.process.processor import hints_for
 from pipeline.run.stored_schemas import stored_schema
-from pipeline.schema import Schema
+from pipeline.schema import BUILT_IN, Schema, load_schema
 from pipeline.settings import Settings
 from pipeline.store import Entry, Store
 
@@ -56,18 +56,30 @@ class Workspace:
     def open(self) -> AbstractContextManager[tuple[Store, Settings]]:
         return opened(self.out, self.options)
 
+    def add_password(self, password: str) -> None:
+        """For as long as the page is served. It is written nowhere."""
+        with self.open() as (_, settings):
+            self.options["password"] = [*(known.get_secret_value() for known in settings.password), password]
+
     def schema_of(self, store: Store, entry: Entry, chosen: str | None) -> Schema:
-        """A skipped record has none of its own, so a person may choose."""
-        names = store.schema_names()
-        name = entry.schema or chosen or next(iter(store.get("schemas", [])), names[0])
-        if name not in names:
+        """The one that a person chose, else the record's own, else the last run's first."""
+        stored = store.schema_names()
+        name = chosen or entry.schema or next(iter(store.get("schemas", [])), stored[0])
+        if name not in (names := schema_names(store)):
             raise MissingError(f"{self.out} has no schema {name}. Choose one of {', '.join(names)}.")
-        return stored_schema(store, name, self.given)
+        return stored_schema(store, name, self.given) if name in stored else load_schema(name)
 
     def open_record(self, store: Store, settings: Settings, entry: Entry, chosen: str | None) -> OpenRecord:
         document, schema = document_of(store, entry), self.schema_of(store, entry, chosen)
+        if entry.schema not in (None, schema.name):
+            entry = as_unread(entry)
         reading = starting_point(store, settings, entry, document, schema)
         return OpenRecord(document, schema, reading, hints_for(entry, schema, settings, reading))
+
+
+def schema_names(store: Store) -> list[str]:
+    """What a record may be read as: the schemas that this OUT has used, and then the other built-in ones."""
+    return list(dict.fromkeys([*store.schema_names(), *sorted(file.stem for file in BUILT_IN.glob("[!_]*.py"))]))
 
 
 def entry_of(store: Store, id: str) -> Entry:

@@ -1,8 +1,7 @@
 """The queries of the review page."""
 
-import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import orjson
@@ -11,8 +10,6 @@ from pipeline.record import Problem, Status
 from pipeline.store.database import to_json
 from pipeline.store.records import Store
 
-_SEARCHED = ("source", "id", "fields", "problems")
-
 Group = tuple[str | None, str | None]
 """A schema and a layout."""
 
@@ -20,6 +17,7 @@ Group = tuple[str | None, str | None]
 class ListedRecord(NamedTuple):
     """What the page's list needs of a record."""
 
+    n: int
     id: str
     source: str
     status: Status
@@ -29,16 +27,20 @@ class ListedRecord(NamedTuple):
     fields: dict[str, Any]
 
 
-def grouped(store: Store, statuses: Sequence[str], schema: str, words: Sequence[str]) -> dict[Group, list[int]]:
-    """The row numbers of the records that match, oldest first. Without `words`, this reads one index and no record."""
+def grouped(
+    store: Store, statuses: Sequence[str], schema: str, terms: Sequence[Sequence[str]]
+) -> dict[Group, list[int]]:
+    """The row numbers of the records that match, oldest first. This reads indexes, and no record.
+
+    A record's search text must hold one text of each of the `terms`.
+    """
     tests = [(f"status IN ({', '.join('?' * len(statuses))})", list(statuses))] if statuses else []
     if schema:
         tests.append(("schema = ?", [schema]))
-    for word in words:
-        pattern = "%" + re.sub(r"[%_^]", r"^\g<0>", word) + "%"
-        anywhere = " OR ".join(f"{column} LIKE ? ESCAPE '^'" for column in _SEARCHED)
-        tests.append((f"({anywhere})", [pattern] * len(_SEARCHED)))
-    query = f"""SELECT schema, layout, json_group_array(n) FROM records
+    if terms:
+        holds = " AND ".join(f"({' OR '.join(['instr(text, ?)'] * len(term)) or 0})" for term in terms)
+        tests.append((f"+n IN (SELECT n FROM search WHERE {holds})", [text for term in terms for text in term]))
+    query = f"""SELECT schema, layout, json_group_array(n) FROM records INDEXED BY records_review
         WHERE {" AND ".join(test for test, _ in tests) or "1"} GROUP BY status, schema, layout"""
     groups = defaultdict[Group, list[int]](list)
     for name, layout, numbers in store.db.execute(query, [value for _, values in tests for value in values]):
@@ -48,12 +50,36 @@ def grouped(store: Store, statuses: Sequence[str], schema: str, words: Sequence[
 
 def listed(store: Store, numbers: Sequence[int]) -> list[ListedRecord]:
     """The records with these row numbers, oldest first."""
-    query = """SELECT id, source, status, clash, pages, problems, fields FROM records
+    query = """SELECT n, id, source, status, clash, pages, problems, fields FROM records
         WHERE n IN (SELECT value FROM json_each(?)) ORDER BY n"""
     rows = store.db.execute(query, (to_json(numbers),))
-    return [
-        ListedRecord(id, source, status, clash, *map(orjson.loads, rest)) for id, source, status, clash, *rest in rows
-    ]
+    return [ListedRecord._make([*row[:5], *map(orjson.loads, row[5:])]) for row in rows]
+
+
+def unindexed(store: Store) -> list[int]:
+    """The row numbers of the records that have no search text."""
+    if store.value("SELECT (SELECT count(*) FROM records) = (SELECT count(*) FROM search)"):
+        return []
+    return store.column("SELECT n FROM records INDEXED BY records_review WHERE n NOT IN (SELECT n FROM search)")
+
+
+def index(store: Store, texts: Iterable[tuple[int, str]]) -> None:
+    store.db.executemany("REPLACE INTO search VALUES (?, ?)", texts)
+
+
+def waiting_ids(store: Store) -> set[str]:
+    """The records that are not accepted, and that a person's save may release."""
+    return set(store.column("SELECT id FROM records WHERE status IN ('retry', 'review', 'duplicate')"))
+
+
+def sources_and_statuses(store: Store, ids: Sequence[str]) -> list[tuple[str, str, Status]]:
+    """The id, source and state of those that are still stored, oldest first."""
+    query = "SELECT id, source, status FROM records WHERE id IN (SELECT value FROM json_each(?)) ORDER BY n"
+    return store.db.execute(query, (to_json(ids),)).fetchall()
+
+
+def ids_of_file(store: Store, hash: str) -> list[str]:
+    return store.ids("hash = ?", hash)
 
 
 def status_counts(store: Store) -> dict[str, int]:
@@ -67,9 +93,8 @@ def change_marker(store: Store) -> str:
     return str(store.db.execute(query).fetchone())
 
 
-def stale_count(store: Store, *, at_most: int) -> int:
-    """How many records wait to be read again."""
-    return int(store.value("SELECT count(*) FROM (SELECT 1 FROM records WHERE stale LIMIT ?)", at_most))
+def has_document(store: Store, id: str) -> bool:
+    return bool(store.value("SELECT 1 FROM documents JOIN records USING (n) WHERE id = ?", id))
 
 
 def can_undo(store: Store, id: str) -> bool:

@@ -5,14 +5,24 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks.browser import CHROMIUM, chromium, named_page, serving
 from tests.support import runs
-from tests.support.reviewing import CHROMIUM, ORDER, chromium, order, pdf, serving
-from tests.support.runs import Script
+from tests.support.reviewing import ORDER, order, pdf
+from tests.support.runs import Script, bill
 from tests.support.standin import StandIn
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="There is no chromium on PATH.")
 place = runs.place
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=60_000)
+
+
+SLOW_SERVER = """
+let seed = 7;
+const pause = () => new Promise((done) => setTimeout(done, (seed = (seed * 16807) % 2147483647) % 250));
+const prompt = window.fetch;
+window.fetch = (...request) => pause().then(() => prompt(...request)).then((reply) => pause().then(() => reply));
+"""
+"""Delays each request and each reply, by 0 to 500 ms together, so that replies also overtake each other."""
 
 
 @pytest.fixture(scope="module")
@@ -26,10 +36,10 @@ def review(place, browser, dead_host):
     """Reads the files, and opens the page. It must raise no error, break no policy and ask no other address."""
 
     @contextmanager
-    def review(files, host=dead_host, schemas="order"):
+    def review(files, host=dead_host, schemas="order", slow=False):
         (place.root / "schemas/order.py").write_text(ORDER)
         for name, text in files.items():
-            place.put(name, pdf(text) if name.endswith(".pdf") else text)
+            place.put(name, pdf(text) if name.endswith(".pdf") and isinstance(text, str) else text)
         place.run(schemas, Script())
         faults = []
         with (
@@ -39,12 +49,28 @@ def review(place, browser, dead_host):
             context.on("weberror", lambda error: faults.append(error.error))
             context.on("console", lambda note: "Security Policy" in note.text and faults.append(note.text))
             context.on("request", lambda r: r.url.startswith(address.split("?")[0]) or faults.append(r.url))
-            (page := context.new_page()).goto(address)
+            if slow:
+                context.add_init_script(SLOW_SERVER)
+            page = named_page(context, address)
             expect(page.locator("#source")).not_to_be_empty()
             yield page
         assert faults == []
 
     return review
+
+
+def wrong_totals(count):
+    return {f"{n}.txt": order(n, total="999.00") for n in range(1, count + 1)}
+
+
+def keys(page, *strokes):
+    """With no wait between them. A stroke in <> is a key, and any other is text."""
+    for stroke in strokes:
+        page.keyboard.press(stroke[1:-1]) if stroke.startswith("<") else page.keyboard.type(stroke)
+
+
+def is_whole(element):
+    return element.evaluate("box => box.scrollWidth <= box.clientWidth && box.scrollHeight <= box.clientHeight + 1")
 
 
 def field(page, name):
@@ -87,8 +113,9 @@ def test_by_mouse_from_the_queue_to_parquet(review, place):
         page.mouse.click(*at(page, "21.00"))
         expect(field(page, "Items 4 price")).to_have_value("21.00")
         page.get_by_role("button", name="Accept").click()
-        expect(page.locator("#toast")).to_contain_text("That fixed 2 other records")
-        expect(page.locator("#empty")).to_contain_text("The queue is clear")
+        expect(page.locator("#effects")).to_contain_text("Released 2 other records: 2.pdf, 3.pdf")
+        expect(page.get_by_role("alert")).to_contain_text("Day is now 2024-04-12")
+        expect(page.locator("#total")).to_have_text("0 records")
         expect(page.locator("#exports")).to_contain_text("Exports are current")
         assert [day.day for day in place.column("day", "order")] == [11, 12, 13]
         names = [item["name"] for item in place.column("items", "order")[0]]
@@ -97,81 +124,198 @@ def test_by_mouse_from_the_queue_to_parquet(review, place):
 
 def test_by_keyboard_from_the_queue_to_parquet(review, place):
     files = {"a.txt": order(1, total="999.00", extra="In words 126.00"), "b.txt": order(2, total="5.00")}
-    with review(files | {"c.txt": order(3), "d.txt": order(3, total="138.01")}) as page:
-        press, source, sums = page.keyboard.press, page.locator("#source"), page.locator("#sums")
+    with review(files) as page:
+        source, sums = page.locator("#source"), page.locator("#sums")
         expect(field(page, "Total")).to_be_focused()
-        press("Tab")
+        keys(page, "<Tab>")
         expect(field(page, "Number")).to_be_focused()
-        press("Alt+p")
-        expect(field(page, "Total")).to_be_focused()
-        page.keyboard.type("many")
-        press("Control+Enter")
-        expect(page.locator("#toast")).to_contain_text("Nothing was saved. many is not a number")
-        page.keyboard.type("125")
+        keys(page, "<Alt+p>", "1OO")
+        expect(page.locator("[data-field=total]")).to_contain_text("1OO is not a number")
+        keys(page, "<Control+Enter>")
+        expect(page.locator("#toast")).to_contain_text("Nothing was saved. Total: 1OO is not a number")
+        keys(page, "125")
         expect(sums).to_contain_text("Off by 1.00")
-        press("ArrowDown")
+        keys(page, "<ArrowDown>")
         expect(sums).to_contain_text("Adds up")
         expect(page.locator(".mark.chosen")).to_have_text("126.00")
-        press("Tab")
-        page.keyboard.type("A-77")
-        press("Alt+ArrowDown")
+        keys(page, "<Tab>", "A-77", "<Alt+ArrowDown>")
         expect(source).to_have_text("b.txt")
-        press("Alt+ArrowUp")
+        keys(page, "<Alt+ArrowUp>")
         expect(field(page, "Number")).to_have_value("A-77")
-        press("Enter")
-        expect(page.locator("#accept")).to_be_focused()
-        press("Enter")
-
+        keys(page, "<Control+Enter>")
         expect(source).to_have_text("b.txt")
-        press("Alt+x")
-        expect(page.locator("#notices")).to_contain_text("same key, but with total 138.00")
-        assert place["b.txt"].status == "skipped"
-        press("Alt+z")
-        expect(source).to_have_text("b.txt")
-        press("Enter")
-        expect(page.get_by_role("button", name="Accept anyway")).to_be_focused()
-        press("Control+Enter")
-        expect(source).to_have_text("d.txt")
-        press("Alt+k")
-        expect(page.locator("#empty")).to_be_visible()
+        expect(page.get_by_role("button", name="Accept anyway")).to_be_visible()
+        keys(page, "<Control+Enter>")
+        expect(page.locator("#empty")).to_contain_text("The queue is clear")
     # The server was stopped at once, and still wrote the exports.
-    assert place.column("total", "order") == ["126.00", "5.00", "138.00", "138.01"]
-    assert place.column("number", "order")[0] == "A-77"
+    assert (place.column("total", "order"), place.column("number", "order")) == (["126.00", "5.00"], ["A-77", "A-0002"])
 
 
-def test_keys_typed_during_a_save_are_kept_and_their_record_stays_open(review, place):
-    with review({"a.txt": order(1, total="999.00"), "b.txt": order(2, total="5.00")}) as page:
+def test_keys_land_where_they_were_meant_however_slow_the_server(review, place):
+    sellers = ["YourCompany", "Müller Söhne", "Third Ltd", "Fourth Ltd", "Fifth Ltd", "Sixth Ltd"]
+    files = wrong_totals(5) | {"6.txt": order(6, total="999.00", extra="In words 156.00")}
+    with review(files, slow=True) as page:
+        expect(field(page, "Total")).to_be_focused()
+        for n, seller in enumerate(sellers, 1):
+            total = "<ArrowDown>" if n == 6 else f"{120 + 6 * n}.00"
+            keys(page, total, "<Enter>", f"00.12{n}x", "<Backspace>", "<Tab>", seller, "<Enter>", f"1{n}.03.2014")
+            keys(page, "<Enter>", "<Control+Enter>")
+        keys(page, "meant for no record", "<Control+Enter>")
+        expect(page.locator("#empty")).to_contain_text("The queue is clear")
+    saved = [
+        [record.reading.fields[name] for name in ("total", "number", "seller", "day")] for record in place.records()
+    ]
+    assert saved == [[f"{120 + 6 * n}.00", f"00.12{n}", seller, f"2014-03-1{n}"] for n, seller in enumerate(sellers, 1)]
+
+
+def test_the_next_record_shows_before_the_save_is_answered_and_a_refusal_loses_nothing(review, place):
+    with review(wrong_totals(2)) as page:
         held = []
         page.route("**/save", lambda route: held.append(route), times=1)
-        field(page, "Total").fill("126.00")
-        field(page, "Number").fill("A-7")
+        page.route("**/preview", lambda route: route.abort())  # Only the save finds the slip.
         with page.expect_request("**/save"):
-            page.keyboard.press("Control+Enter")
-        page.keyboard.type("8")
+            keys(page, "l26.00", "<Enter>", "A-7", "<Control+Enter>", "13")
+        expect(page.locator("#source")).to_have_text("2.txt")
         held[0].continue_()
-        expect(page.get_by_role("alert")).to_contain_text("not saved yet")
-        page.keyboard.type("9")
-        assert place["a.txt"].reading.fields["number"] == "A-7"
-        page.keyboard.press("Control+Enter")
-        expect(page.get_by_role("alert")).to_be_hidden()
-    assert (place.column("number", "order"), place.column("total", "order")) == (["A-789"], ["126.00"])
-
-
-def test_a_second_tab_is_told_of_the_first_ones_save_and_keeps_its_typing(review, place):
-    with review({"a.txt": order(1, total="999.00")}) as first:
-        second = first.context.new_page()
-        second.route("**/api/state*", lambda route: route.abort())  # It hears of the change only by saving.
-        second.goto(first.url)
-        field(second, "Number").fill("A-7")
-        field(first, "Total").fill("126.00")
-        first.keyboard.press("Control+Enter")
-        expect(first.locator("#empty")).to_be_visible()
-        second.keyboard.press("Control+Enter")
-        expect(second.get_by_role("alert")).to_contain_text("Total is now 126.00")
-        assert place["a.txt"].reading.fields["number"] == "A-0001"
-        second.keyboard.press("Control+Enter")
-        expect(second.locator("#toast")).to_contain_text("Accepted a.txt")
+        expect(page.locator("#failures")).to_contain_text("1.txt was not saved. total: l26.00 is not a number")
+        keys(page, "2.00")
+        expect(field(page, "Total")).to_have_value("132.00")
+        page.unroute("**/preview")
+        page.locator("#failures").get_by_role("button", name="1.txt").click()
+        expect(field(page, "Number")).to_have_value("A-7")
+        assert place["1.txt"].status == "review"
+        keys(page, "126.00", "<Control+Enter>")
+        expect(page.locator("#failures")).to_be_empty()
     assert (place.column("number", "order"), place.column("total", "order")) == (["A-7"], ["126.00"])
+
+
+def test_enter_goes_through_every_field_and_cell_and_never_accepts(review, place):
+    with review(wrong_totals(1)) as page:
+        keys(page, "126.00")
+        expect(page.locator("#fields")).to_contain_text("Settled")
+        keys(page, *["<Enter>"] * 7)
+        expect(field(page, "Items 1 price")).to_be_focused()
+        keys(page, "<Shift+Enter>", "Blue pens and a long remark that needs several lines", "<Enter>", "1048057.36")
+        assert is_whole(field(page, "Items 1 name"))
+        assert is_whole(field(page, "Items 1 price"))
+        keys(page, "<Enter>", "<Enter>", "2k")
+        message = page.locator("tr:has([name='items.1.price']) + tr")
+        expect(message).to_have_text("Items 2 price: 2k is not a number.")
+        keys(page, "<Escape>", "1.491")
+        message.get_by_role("button", name="1491").click()
+        expect(field(page, "Items 2 price")).to_have_value("1491")
+        keys(page, *["<Enter>"] * 3, "<Space>")
+        expect(page.locator("#form")).to_be_focused()
+    assert place["1.txt"].status == "review"
+
+
+def test_undo_takes_back_one_step_of_the_open_record_only(review, place):
+    with review(wrong_totals(2)) as page:
+        keys(page, "126.00", "<Control+Enter>", "132.00", "<Enter>", "A-7")
+        page.get_by_role("button", name="Remove row 1").click()
+        keys(page, "<Alt+z>")
+        expect(page.get_by_role("button", name="Remove row 1")).to_be_visible()
+        keys(page, "<Alt+z>")
+        expect(field(page, "Number")).to_have_value("A-0002")
+        expect(field(page, "Total")).to_have_value("132.00")
+        keys(page, "<Alt+z>", "<Alt+z>")
+        expect(field(page, "Total")).to_have_value("999.00")
+        expect(page.locator("#undo")).to_be_disabled()
+        page.go_back()
+        expect(page.locator("#status")).to_have_text("Accepted")
+        expect(page.locator("#history")).to_contain_text("Accounts · correct accept")
+        keys(page, "<Alt+z>")
+        expect(page.locator("#status")).to_have_text("To review")
+    assert place["1.txt"].reading.fields["total"] == "999.00"
+
+
+def test_a_warning_of_another_tabs_save_stays_and_takes_no_focus(review, place):
+    with review(wrong_totals(1)) as page:
+        keys(page, "<Enter>", "A-")
+        place.correct("1.txt", {"total": "126.00"}, who="Purchasing")
+        warning = page.get_by_role("alert")
+        expect(warning).to_contain_text("Purchasing saved this record while you had it open. Total is now 126.00")
+        keys(page, "7")
+        expect(field(page, "Number")).to_have_value("A-7")
+        keys(page, "<Control+Enter>")
+        expect(page.locator("#failures")).to_contain_text("It changed while you had it open")
+        expect(warning).to_be_visible()
+        assert place["1.txt"].reading.fields["number"] == "A-0001"
+        keys(page, "<Alt+w>")
+        expect(warning).to_be_hidden()
+        keys(page, "<Control+Enter>")
+        expect(page.locator("#toast")).to_contain_text("Accepted 1.txt")
+    assert (place.column("number", "order"), place.column("total", "order")) == (["A-7"], ["126.00"])
+
+
+def test_a_save_over_a_change_that_the_page_had_not_heard_of_is_refused(review, place):
+    with review(wrong_totals(1)) as page:
+        page.route("**/api/state*", lambda route: route.abort())
+        expect(page.locator("#exports")).to_contain_text("does not answer")
+        place.correct("1.txt", {"seller": "Acme Mills"})
+        keys(page, "126.00", "<Control+Enter>")
+        expect(page.get_by_role("alert")).to_contain_text("Seller is now Acme Mills")
+        expect(field(page, "Total")).to_have_value("126.00")
+        assert place["1.txt"].status == "review"
+
+
+def test_duplicates_stand_side_by_side_and_take_either_answer(review, place):
+    files = {
+        name: bill(1).replace("17 April", f"{day} April") for name, day in (("a.txt", 17), ("b.txt", 18), ("c.txt", 19))
+    }
+    with review(files, schemas="bill") as page:
+        expect(page.get_by_role("table", name="Comparison").locator("mark")).to_have_text(["2024-04-18", "2024-04-17"])
+        expect(page.locator(".mark.different")).to_have_text(["18", "April", "2024", "17", "April", "2024"])
+        keys(page, "<Control+Enter>")
+        expect(page.locator("#toast")).to_contain_text("Say whether it is a duplicate")
+        keys(page, "<Alt+y>", "<Alt+k>")
+        expect(page.locator("#empty")).to_be_visible()
+    assert place.states() == [("a.txt", "accepted"), ("b.txt", "duplicate"), ("c.txt", "accepted")]
+
+
+def test_the_search_and_the_open_record_survive_a_reload_and_back(review):
+    with review(wrong_totals(1) | {"good.txt": order(2), "other.txt": order(3)}) as page:
+        source = page.locator("#source")
+        keys(page, "<Alt+s>", "12/04/2024")
+        expect(page.locator("#groups .row")).to_have_text(["Acme Paper132.00A-00022024-04-12Accepted · good.txt"])
+        expect(source).to_have_text("good.txt")
+        page.reload()
+        expect(source).to_have_text("good.txt")
+        expect(field(page, "Search")).to_have_value("12/04/2024")
+        expect(field(page, "State")).to_have_value("all")
+        page.go_back()
+        expect(source).to_have_text("1.txt")
+        expect(field(page, "Search")).to_have_value("")
+        expect(field(page, "State")).to_have_value("queue")
+
+
+def test_nothing_needs_the_command_line(review, place):
+    unclear = order(1).replace("11 April 2024", "03/04/2024").replace("Printed on: 2 May 2024", "")
+    files = {"a.txt": unclear, "broken.pdf": b"%PDF-1.4 and no more", "locked.pdf": pdf(order(2), "sesame")}
+    with review(files) as page:
+        page.context.clear_cookies()
+        page.reload()
+        expect(field(page, "Your name")).to_be_focused()
+        keys(page, "Zoë (payables)", "<Enter>")
+        page.get_by_role("button", name="4 March 2024").click()
+        expect(page.locator("#panel")).not_to_contain_text("--locale")
+        keys(page, "<Control+Enter>")
+        expect(page.locator("#empty")).to_be_visible()
+        page.reload()
+        field(page, "State").select_option("failed")
+        page.get_by_role("button", name="Dismiss").click()
+        field(page, "Password").fill("open")
+        keys(page, "<Enter>")
+        expect(page.locator("#notices")).to_contain_text("no password given opens it")
+        expect(page.locator("#panel")).not_to_contain_text("--password")
+        field(page, "Password").fill("sesame")
+        keys(page, "<Enter>")
+        expect(field(page, "Number")).to_have_value("A-0002")
+        page.locator(".page img").evaluate("image => image.decode()")
+    assert place.states() == [("a.txt", "accepted"), ("broken.pdf", "skipped"), ("locked.pdf", "accepted")]
+    assert place["a.txt"].reading.fields["day"] == "2024-03-04"
+    assert place["broken.pdf"].reasons()[0] == "Zoë (payables) dismissed it."
+    assert place.holding("sesame") == []
 
 
 def test_unsaved_work_is_as_it_was_left_after_a_look_at_another_record(review, place):
@@ -184,28 +328,34 @@ def test_unsaved_work_is_as_it_was_left_after_a_look_at_another_record(review, p
         page.get_by_role("button", name="Remove row 4").click()
 
         def visit(name):
-            page.locator("#groups .row", has_text=name).click()
+            page.locator(f"#groups .row[title='{name}']").click()
             expect(page.locator("#source")).to_have_text(name)
 
         field(page, "State").select_option("all")
         visit("manual.txt")
-        page.locator("#notices select").select_option("bill")
+        field(page, "Read as").select_option("bill")
         expect(page.get_by_role("button", name="Add a row")).to_have_count(0)
         field(page, "Seller").fill("Lamps")
         visit("a.txt")
         expect(page.get_by_role("button", name="Restore row 4")).to_be_visible()
         visit("manual.txt")
-        expect(page.locator("#notices select")).to_have_value("bill")
+        expect(field(page, "Read as")).to_have_value("bill")
         page.locator("#undo").click()
         expect(field(page, "Seller")).not_to_have_value("Lamps")
 
 
-def test_the_page_moves_on_from_a_record_that_was_settled_elsewhere(review, place):
-    with review({"a.txt": order(1, total="999.00"), "b.txt": order(2, total="5.00")}) as page:
-        expect(page.locator("#source")).to_have_text("a.txt")
-        place.correct("a.txt", {"total": "126.00"})
-        expect(page.locator("#source")).to_have_text("b.txt")
-        expect(page.locator("#total")).to_have_text("1 record")
+def test_a_wide_table_keeps_its_lines_and_prose_wraps(review):
+    table = "\n".join("".join(f"{word}{n}".ljust(22) for n in range(8)) for word in ("Heading", "Cell"))
+    with review({"a.txt": order(1, total="999.00", extra=f"{table}\n{'prose ' * 60}end")}) as page:
+        box = {
+            word: page.locator(".page").get_by_text(word, exact=True).first.bounding_box()
+            for word in ("Heading0", "Heading7", "Cell7", "prose", "end")
+        }
+        assert (box["Heading7"]["y"], box["Heading7"]["x"]) == (
+            box["Heading0"]["y"],
+            pytest.approx(box["Cell7"]["x"], abs=1),
+        )
+        assert box["end"]["y"] > box["prose"]["y"]
 
 
 def test_text_stays_text_and_a_file_that_is_gone_is_drawn_from_the_store(review, place):
@@ -226,10 +376,11 @@ def test_text_stays_text_and_a_file_that_is_gone_is_drawn_from_the_store(review,
         assert page.locator("img[src=x]").count() == 0
         field(page, "Search").fill("gone")
         expect(page.locator(".page svg")).to_contain_text("A-0002")
+        field(page, "Total").focus()
         for _ in range(6):
             page.get_by_role("button", name="Zoom in").click()
         expect(page.locator("#fit")).to_have_text("381%")
-        field(page, "Total").focus()
+        expect(field(page, "Total")).to_be_focused()
         expect(page.locator(".mark.chosen")).to_be_in_viewport()
 
 

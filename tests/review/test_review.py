@@ -1,4 +1,4 @@
-"""The review server, called as its page calls it. test_review_browser.py drives the page itself."""
+"""The review server, called as its page calls it. test_browser.py drives the page itself."""
 
 import multiprocessing
 import os
@@ -18,7 +18,7 @@ from pipeline.review.background import Background, own_process
 from pipeline.review.workspace import Workspace
 from tests.support import runs
 from tests.support.reviewing import ORDER, order, pdf
-from tests.support.runs import MANUAL, Script
+from tests.support.runs import MANUAL, Script, bill
 
 place = runs.place
 
@@ -178,7 +178,9 @@ def test_rows_keep_their_numbers_while_others_come_and_go(page):
 def test_a_save_fixes_the_layouts_other_records_and_the_exports(page):
     job = page.save("1.pdf", {"day": "11 April 2024"}).json()["job"]
     state = page.finish()
-    assert (state["results"][str(job)], state["busy"]) == ({"changed": 2, "fixed": 2}, False)
+    released, changed = state["results"][str(job)].values()
+    assert [record["source"] for record in released["records"]] == ["2.pdf", "3.pdf"]
+    assert (released["count"], changed["count"], state["busy"]) == (2, 0, False)
     assert [day.day for day in page.place.column("day", "order")] == [11, 12, 13, 18]
 
 
@@ -224,10 +226,77 @@ def test_a_skipped_record_is_shown_and_saved_as_the_schema_chosen(place):
     place.run("order,bill", Script(lambda *_: "other"))
     with closing(Page(place)) as page:
         view = page.view("manual.txt", chosen="bill")
-        assert (view["status"], view["schemas"], view["schema"]) == ("skipped", ["bill", "order"], "bill")
+        assert (view["status"], view["schemas"][:2], view["schema"]) == ("skipped", ["bill", "order"], "bill")
         typed = {"seller": "Lamps", "day": "2024-04-17", "net": "105", "tax": "21", "total": "126"}
         page.save("manual.txt", typed, chosen="bill")
     assert place.column("total") == ["126.00"]
+
+
+def test_any_record_can_be_read_as_a_built_in_schema_that_the_folder_never_used(page):
+    view = page.view("good.txt", chosen="receipt")
+    assert (view["schema"], view["values"]["total"], page.place["good.txt"].schema) == ("receipt", "168.00", "order")
+    required = {problem["field"] for problem in view["verdict"]["problems"] if not view["values"].get(problem["field"])}
+    record = page.save("good.txt", dict.fromkeys(required, "Acme Paper"), chosen="receipt", who=" Accounts\n").json()[
+        "record"
+    ]
+    page.finish()
+    assert (page.place.column("total", "receipt"), page.place.column("total", "order")) == (["168.00"], [])
+    assert record["history"][0]["who"] == "Accounts"
+    assert page.http.get(page.address("good.txt"), params={"chosen": "schemas/order.py"}).status_code == 404
+
+
+def test_a_fragment_of_an_amount_is_no_candidate(page):
+    page.place.put("big.txt", order(10, total="999.00", extra="Credit limit 48 057,36"))
+    page.place.run("order", Script())
+    found = page.http.get(page.address("big.txt") + "/choices", params={"path": "total"}).json()
+    for places in found.values():
+        assert {each["text"] for each in places} & {"48 057,36", "057,36", "48"} == {"48 057,36"}
+
+
+def test_a_candidate_fills_its_field_with_a_text_that_has_one_meaning(page):
+    page.place.put("de.txt", order(10, extra="Menge 1\nPfand 1.000 €").replace(".00\n", ",00 €\n"))
+    page.place.run("order", Script())
+    likely = page.http.get(page.address("de.txt") + "/choices", params={"path": "total"}).json()["likely"]
+    [text] = [each["text"] for each in likely if each["value"] == "1000"]
+    assert page.preview("de.txt", {"total": text})["typed"]["total"]["value"] == "1000"
+
+
+def test_an_ambiguous_currency_offers_its_meanings(place):
+    place.put("a.txt", bill(1).replace(" USD", " kr"))
+    place.run(model=Script())
+    with closing(Page(place)) as page:
+        [problem] = page.view("a.txt")["verdict"]["problems"]
+        assert ({"SEK", "NOK", "DKK"} <= {each["text"] for each in problem["options"]}, problem["field"]) == (
+            True,
+            "currency",
+        )
+        assert problem["message"].endswith("says which.")
+        assert page.save("a.txt", {"currency": "NOK"}).json()["record"]["status"] == "accepted"
+
+
+def test_the_search_finds_values_as_they_are_printed_and_no_fields_name(place):
+    place.put("a.txt", bill(1, seller="Müller & Søn", total="4904.94").replace("17 April 2024", "19 April 2014"))
+    place.put("b.txt", bill(2, total="1125.00").replace("B-0002", "RE/12.03.2014/7"))
+    place.put("c.txt", bill(3, seller="Cafe Aurore"))
+    place.run(model=Script())
+    queries = {
+        "a.txt": ["4.904,94", "4,904.94", "4 904,94 €", "$4,904.94", "19/04/2014", "04/19/2014", "19. April 2014"],
+        "b.txt": ["1125.00", "1.125,00", "1125", "1,125", "re/12.03.2014/7", "acme 17.04.2024", "b.txt"],
+        "c.txt": ["CAFÉ", "b-0003", "0003"],
+        None: ["total", "seller", "net", "125.00", "4.904,95", "20/04/2014", "muller 1125.00", "null"],
+    }
+    queries["a.txt"] += ["muller son", "MÜLLER 19 avril 2014", "2014-04-19", "4904.9"]
+    with closing(Page(place)) as page:
+
+        def found(text):
+            return [source for group in page.queue(state="all", text=text) for source in group]
+
+        wanted = {text: [source] if source else [] for source, texts in queries.items() for text in texts}
+        assert {text: found(text) for text in wanted} == wanted
+        page.save("c.txt", {"seller": "Zénith"})
+        assert (found("aurore"), found("zenith")) == ([], ["c.txt"])
+    forget_records(place.out, [place["c.txt"].id])
+    assert place.holding("zenith") == []
 
 
 def test_the_command_names_a_missing_store_and_a_port_in_use(page):

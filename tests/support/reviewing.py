@@ -50,8 +50,8 @@ def order(n, *, day="Date", total=None, extra=""):
     )
 
 
-def pdf(text):
-    canvas = Canvas(file := io.BytesIO(), invariant=True)
+def pdf(text, password=None):
+    canvas = Canvas(file := io.BytesIO(), invariant=True, encrypt=password)
     for row, line in enumerate(text.splitlines()):
         for cell in re.finditer(r"\S+(?: \S+)*", line):
             canvas.drawString(60 + 9 * cell.start(), 780 - 20 * row, cell[0])

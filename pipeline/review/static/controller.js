@@ -1,36 +1,35 @@
-// Which record is open, saving it, and keeping in step with runs and other tabs.
+// Which record is open, what follows a save, and keeping in step with runs and other tabs.
+//
+// Only the person changes which record is open. A key acts at once, or else holds the keys after it until it has.
 
-import { get, picture, post } from "./api.js";
-import { $, write } from "./dom.js";
-import { Draft } from "./draft.js";
+import { readAddress, writeAddress } from "./address.js";
+import { get, post } from "./api.js";
+import { $ } from "./dom.js";
+import { Draft, isWaiting } from "./draft.js";
 import { Editor } from "./editor.js";
-import { showChange } from "./notices.js";
+import { counted, fileName, label } from "./format.js";
 import { Queue } from "./queue.js";
+import { Saves } from "./saves.js";
 import { showError, toast } from "./toast.js";
-import { counted, fileName } from "./format.js";
+import { ViewCache, fetchView } from "./views.js";
 
-const DONE = { accept: "Accepted", reject: "Rejected", not_duplicate: "Kept", undo: "Took back the last edit of" };
-const GLANCE = 700; // Milliseconds within which a key was meant for the record that was open before.
-const waits = ({ status }) => status === "review" || status === "retry";
+const PREFETCHED = 3;
 
 export class Controller {
-  /** By id, the drafts of the records that were left with unsaved typing. */
+  /** By id, the drafts that were left with unsaved typing or with a warning. */
   #drafts = new Map();
-  /** This tab's saves, for undo. */
-  #saves = [];
-  #justSaved = false;
-  /** The save whose effect on other records is not known yet. */
-  #awaited = null;
-  #saving = false;
-  #opening = 0;
-  #mark = null;
-  /** When a record that had been settled elsewhere made way for the next. */
-  #swapped = -Infinity;
+  #views = new ViewCache();
+  /** Counts the changes of record, so that a slow answer does not replace a later one. */
+  #navigation = 0;
+  #marker = null;
 
-  constructor() {
-    const onOpen = (id) => this.visit(id).catch(showError);
-    this.queue = new Queue({ onOpen, onFilter: () => this.start(null, { focus: false }).catch(showError) });
-    this.editor = new Editor({ onOpen, onSchema: (chosen) => this.#open(this.view.id, { chosen }).catch(showError) });
+  constructor(typeahead) {
+    this.typeahead = typeahead;
+    const reporting = (work) => (...values) => work(...values).catch(showError);
+    const onOpen = reporting((id) => this.open(id));
+    this.saves = new Saves({ onOpen });
+    this.queue = new Queue({ onOpen, onFilter: reporting((options) => this.#filter(options)), hidden: this.saves.pending });
+    this.editor = new Editor(typeahead, { onOpen, onUnlock: reporting((password) => this.retry(password)) });
   }
 
   get view() {
@@ -38,207 +37,197 @@ export class Controller {
   }
 
   get unsaved() {
-    return this.editor.draft?.dirty || this.#drafts.size > 0;
+    return this.saves.pending.size > 0 || [this.editor.draft, ...this.#drafts.values()].some((draft) => draft?.dirty);
   }
 
-  async start(id, options) {
-    await this.queue.load();
-    const first = () => this.#open(this.queue.rows[0]?.id, options);
-    if (id) await this.#open(id).catch((error) => (showError(error), first()));
-    else if (!this.queue.rows.some((row) => row.id === this.view?.id)) await first();
+  /** Show what the address names: at the start, and after Back or Forward. */
+  followAddress() {
+    const id = readAddress();
+    return this.#navigate(async () => {
+      await this.queue.load();
+      const named = id && (await Promise.resolve(this.#draftOf(id)).catch(showError));
+      return named || this.#draftOf(this.queue.next()?.id);
+    }, { replace: true });
   }
 
-  async visit(id) {
-    this.#justSaved = false;
-    if (id) await this.#open(id);
+  async open(id) {
+    if (!id) return;
+    const draft = this.#draftOf(id);
+    if (draft instanceof Draft) this.#show(draft);
+    else await this.#navigate(() => draft);
+  }
+
+  /** Show the open record as another schema reads it. Nothing is stored until it is accepted. */
+  async readAs(schema) {
+    const { draft } = this.editor;
+    if (draft.dirty && !confirm("Drop what you typed into this record?")) return ($("#read-as select").value = draft.view.schema);
+    await this.#navigate(async () => new Draft(await fetchView(draft.view.id, schema)));
   }
 
   async save(action) {
-    if (performance.now() - this.#swapped < GLANCE) return toast("That record was settled meanwhile. This is the next.");
-    await this.#alone(async () => {
-      const { draft } = this.editor;
-      if (action !== "reject") {
-        await this.editor.judge();
-        if (draft.verdict.errors.length) {
-          this.editor.form.focus(draft.verdict.errors[0].field);
-          throw new Error(`Nothing was saved. ${draft.verdict.errors[0].message}`);
-        }
-      }
-      const later = this.queue.rows.slice(this.queue.rows.findIndex((row) => row.id === draft.view.id) + 1);
-      const sent = { ...draft.typed };
-      const record = await this.#send(draft, action);
-      if (!record) return;
-      this.#saves.push(record);
-      this.#justSaved = true;
-      await this.queue.load().catch(showError);
-      const saved = draft.since(sent, record);
-      draft.typed = {};
-      this.#drafts.delete(record.id);
-      const { rows } = this.queue;
-      const next = later.find(({ id }) => rows.some((row) => row.id === id)) ?? rows[0];
-      if (this.view?.id !== record.id) return saved.dirty && this.#drafts.set(record.id, saved);
-      if (saved.dirty) this.#stay(saved);
-      else if (waits(record) || !waits(draft.view)) this.#show(saved);
-      else await this.#advance(next);
-    });
+    const { draft } = this.editor;
+    const { view } = draft;
+    const [error] = action === "accept" || action === "not_duplicate" ? draft.knownErrors : [];
+    if (error) {
+      this.editor.form.focus(error.field);
+      throw new Error(`Nothing was saved. ${label(error.field)}: ${error.message}`);
+    }
+    if (action === "accept" && view.duplicate && isWaiting(view) && !draft.dirty && !view.verdict.problems.length) {
+      throw new Error("Say whether it is a duplicate, or correct the value that makes it look like one.");
+    }
+    const doubtsRemain = action === "not_duplicate" && draft.verdict.problems.length > 0;
+    // Not by the record's state now, which an earlier save may change at any moment.
+    const workingThrough = $("#state").value === "queue" || draft.openedUnsettled;
+    const movesOn = workingThrough && action !== "undo" && !doubtsRemain;
+    const saved = this.saves.add(draft, action).then((record) => this.#afterSave(draft, record));
+    if (movesOn) await this.#moveOn(view.id, saved);
+    else await this.#navigate(() => saved);
   }
 
-  /** Someone went on typing during the save, so their record stays open, with the caret where it was. */
-  #stay(draft) {
-    const { name, selectionStart, selectionEnd } = document.activeElement;
-    this.#show(draft, { focus: false });
-    const { element } = this.editor.form.controls.get(name) ?? {};
-    element?.focus();
-    element?.setSelectionRange?.(selectionStart, selectionEnd);
-    write($("#changed"), "What you typed during the save is not saved yet. Accept again to keep it.");
-    $("#changed").hidden = false;
+  /** One step of the open record: unsaved work first, then its last saved edit. */
+  async undo() {
+    const path = this.editor.undo();
+    if (path) toast(`Took back the change to ${label(path).toLowerCase()}.`);
+    else if (this.view.undoable) await this.save("undo");
   }
 
-  /** Unsaved typing first, then the save that was just made, then the open record's last edit. */
-  async undo({ saved = false } = {}) {
-    await this.#alone(async () => {
-      if (this.editor.draft?.dirty && !saved) {
-        this.editor.draft.typed = {};
-        return this.#show(new Draft(this.view));
-      }
-      const target = this.view?.undoable && !this.#justSaved && !saved ? this.view : this.#saves.at(-1);
-      if (!target) return toast("There is nothing to undo.");
-      const now = await get(`records/${target.id}`);
-      const index = this.#saves.findLastIndex(({ id }) => id === target.id);
-      if (index >= 0) this.#saves.splice(index, 1);
-      if (now.history.length !== target.history.length) {
-        this.#show(new Draft(now));
-        return showChange(target, now);
-      }
-      const record = await this.#send(new Draft(now), "undo");
-      if (!record) return;
-      this.#saves = this.#saves.map((save) => (save.id === record.id ? record : save));
-      this.#justSaved = this.#saves.length > 0;
-      await this.queue.load();
-      this.#show(new Draft(record));
-    });
-  }
-
-  async retry() {
+  /** Read the open record's file again, with the model, and with a password if it is locked. */
+  async retry(password) {
     const { id, source, schema } = this.view;
     toast(`Reading ${fileName(source)} again…`, { stay: true });
-    const view = await post(`records/${id}/retry`, { chosen: schema }).catch((error) => (error.status === 404 ? null : Promise.reject(error)));
-    toast(`Read ${fileName(source)} again. ${!view ? "It became other records." : waits(view) ? "It still needs a look." : `It is ${view.status}.`}`);
-    await this.queue.load();
-    if (this.view?.id === id) await (view ? this.#show(this.editor.draft.onto(view)) : this.#open(this.queue.rows[0]?.id));
+    const view = await post(`records/${id}/retry`, { chosen: schema, password });
+    const outcome = view.status === "failed" ? "It still cannot be read." : isWaiting(view) ? "It needs a look." : `It is ${view.status}.`;
+    toast(`Read ${fileName(source)} again. ${outcome}`);
+    if (this.view?.id === id && view.id === id && view.schema === schema) this.#refresh(view);
+    else if (this.view?.id === id) this.#show(new Draft(view), { focus: false });
+    await this.#loadQueue();
   }
 
   /** Ask what has changed. Gives whether the server is still working on a save. */
-  async watch() {
+  async poll() {
     const asked = this.view;
     const state = await get("state", { id: asked?.id });
-    if (this.#saving || asked !== this.view) return true;
-    const results = this.#hear(state);
-    const moved = this.#mark !== null && this.#mark !== state.mark;
-    const revised = asked && state.revision !== asked.revision;
-    this.#mark = state.mark;
-    if (results || moved || revised) await this.queue.load();
-    if (this.#saving || asked !== this.view) return true;
-    if (asked && state.revision === null) await this.#open(this.queue.rows[0]?.id, { focus: false });
-    else if (revised) await this.#catchUp(this.editor.draft, { advance: true });
-    else if (!asked && (results || moved)) await this.#open(this.queue.rows[0]?.id, { focus: false });
-    return state.busy;
-  }
-
-  async #alone(work) {
-    if (this.#saving) return;
-    this.#saving = $("#panel").ariaBusy = true;
-    try {
-      await work();
-    } finally {
-      this.#saving = $("#panel").ariaBusy = false;
+    const finished = this.saves.showState(state);
+    const moved = this.#marker !== null && this.#marker !== state.marker;
+    this.#marker = state.marker;
+    const outdated = asked && state.revision && (state.revision !== asked.revision || state.status !== asked.status);
+    if (finished || moved || outdated) await this.#loadQueue({ again: true });
+    const undisturbed = () => asked === this.view && !$("main").inert;
+    if (outdated && undisturbed()) {
+      const view = await fetchView(asked.id, asked.schema);
+      if (undisturbed()) this.#refresh(view);
+    } else if (!asked && (finished || moved) && undisturbed()) {
+      await this.#showQuietly(this.queue.next()?.id, { replace: true });
     }
+    return state.busy || this.saves.pending.size > 0;
   }
 
-  /** Gives the saved record, or nothing if it had changed meanwhile. */
-  async #send(draft, action) {
-    const { id, source, revision } = draft.view;
-    try {
-      const { record, job, state } = await post(`records/${id}/save`, { ...draft.request, action, revision });
-      const done = waits(record) && action !== "undo" ? "Saved, but it still needs a look:" : DONE[action];
-      const twin = record.status === "duplicate" && action === "accept" ? " It is a duplicate, and is not exported." : "";
-      this.#awaited = { job, text: `${done} ${fileName(source)}.${twin}`, undo: action !== "undo" };
-      toast(this.#awaited.text, this.#awaited);
-      this.#hear(state);
-      return record;
-    } catch (error) {
-      if (error.status !== 409) throw error;
-      if (await this.#catchUp(draft)) return this.#send(draft, action);
-      toast(`Nothing was saved. ${error.message}`, { bad: true });
+  async #filter({ replace }) {
+    writeAddress(this.view?.id, { replace });
+    if (!(await this.#loadQueue({ reorder: true }))) return;
+    if (!this.queue.has(this.view?.id)) await this.#showQuietly(this.queue.first()?.id, { replace: true });
+  }
+
+  /** Gives the record's draft as it now stands. One that was not saved is kept. */
+  #afterSave(draft, record) {
+    const { id } = draft.view;
+    if (record) {
+      draft.saved = true;
+      this.#drafts.delete(id);
+      if (!isWaiting(record)) this.queue.drop(id);
+    } else if (draft !== this.editor.draft) {
+      this.#drafts.set(id, draft);
     }
+    this.#loadQueue().catch(showError);
+    return record ? new Draft(record) : draft;
   }
 
-  /** Bring a draft up to the stored record. Gives whether that looks just the same. */
-  async #catchUp(draft, { advance = false } = {}) {
-    const view = await get(`records/${draft.view.id}`, { chosen: draft.view.schema });
-    if (!draft.differs(view)) return Boolean((draft.view = view));
-    if (draft !== this.editor.draft) return false;
-    const focus = $("main").contains(document.activeElement);
-    if (advance && !draft.dirty && waits(draft.view) && !waits(view) && !this.queue.filtered) {
+  /** Open the next record without waiting for the save. With none in the list, see first what the save leaves. */
+  async #moveOn(id, saved) {
+    const next = this.queue.next();
+    if (next) return this.open(next.id);
+    let other;
+    await this.#navigate(async () => {
+      const draft = await saved;
       await this.queue.load();
-      if (draft !== this.editor.draft) return false;
-      await this.#advance(this.queue.rows[0], { focus });
-      this.#swapped = performance.now();
-    } else {
-      this.#show(draft.onto(view), { focus });
-      showChange(draft.view, view);
-    }
-    return false;
+      other = this.queue.next();
+      if (other) return this.#draftOf(other.id);
+      const refused = draft === this.editor.draft;
+      return refused || this.queue.has(id) ? draft : null;
+    }, { keysBelong: () => Boolean(other) });
   }
 
-  /** Show how the exports stand and, once that is known, what the last save did for other records. */
-  #hear({ busy, export_error, results }) {
-    const failed = Boolean(export_error) && !busy;
-    write($("#exports"), failed ? export_error : busy ? "Updating the exports…" : "✓ Exports are current");
-    $("#exports").classList.toggle("bad", failed);
-    $("#export").hidden = !failed;
-    const heard = results[this.#awaited?.job];
-    if (!heard) return false;
-    const { text, undo } = this.#awaited;
-    const { fixed, changed, error } = heard;
-    const parts = [fixed && `fixed ${counted(fixed, "other record")}`, changed > fixed && `changed ${fixed ? `${changed - fixed} more` : counted(changed, "other record")}`];
-    const effect = error ?? (changed ? `That ${parts.filter(Boolean).join(" and ")}.` : "No other record changed.");
-    toast(`${text} ${effect}`, { undo, bad: Boolean(error) });
-    this.#awaited = null;
-    return true;
+  /** A record's draft, with what was typed into it before. A promise of it, unless its view was fetched ahead. */
+  #draftOf(id) {
+    if (!id) return null;
+    if (this.saves.pending.has(id)) return this.saves.done.then(() => this.#draftOf(id));
+    const kept = id === this.view?.id && !this.editor.draft.saved ? this.editor.draft : this.#drafts.get(id);
+    if (kept) return this.#resume(kept);
+    const view = this.#views.take(id);
+    return view instanceof Promise ? view.then((arrived) => new Draft(arrived)) : new Draft(view);
   }
 
-  /** Open a row of the queue, or the first that still waits if an earlier save has just settled that one. */
-  async #advance(row, options) {
-    await this.#open(row?.id, options);
-    if (!this.view || waits(this.view) || this.view.id !== row?.id || this.queue.filtered) return;
-    await this.queue.load();
-    if (this.queue.rows[0]?.id !== row.id) await this.#advance(this.queue.rows[0], options);
+  /** Judged before it is shown, so that the focus starts at what is wrong now. */
+  async #resume(draft) {
+    draft.rebase(await fetchView(draft.view.id, draft.view.schema));
+    await draft.judge().catch(showError);
+    return draft;
   }
 
-  async #open(id, { chosen, focus } = {}) {
-    const opening = ++this.#opening;
-    const draft = () => (id === this.view?.id ? this.editor.draft : this.#drafts.get(id));
-    const view = id && (await get(`records/${id}`, { chosen: chosen ?? draft()?.view.schema }));
-    if (opening !== this.#opening) return;
-    const kept = draft();
-    this.#show(view && (kept?.onto(view) ?? new Draft(view)), { focus });
-    if (view && !chosen && kept?.dirty && kept.differs(view)) showChange(kept.view, view);
+  /** Show the draft that `find` gives. Meanwhile the old record takes no input, and keys are kept for the new one. */
+  #navigate(find, { replace, keysBelong = () => true } = {}) {
+    const navigation = ++this.#navigation;
+    return this.typeahead.hold(async () => {
+      $("main").inert = true;
+      try {
+        const draft = await find();
+        if (navigation !== this.#navigation) return true;
+        this.#show(draft, { replace, focus: keysBelong() && !$("#filters").contains(document.activeElement) });
+        if (!keysBelong()) $("#form").focus();
+        return Boolean(draft) && keysBelong();
+      } finally {
+        if (navigation === this.#navigation) $("main").inert = false;
+      }
+    });
   }
 
-  #show(draft, options) {
-    if (this.editor.draft?.dirty) this.#drafts.set(this.view.id, this.editor.draft);
+  /** For a change that the person did not ask for with a key: the focus stays where it is. */
+  async #showQuietly(id, options) {
+    const navigation = this.#navigation;
+    const draft = await this.#draftOf(id);
+    const typingInForm = $("#fields").contains(document.activeElement);
+    if (navigation === this.#navigation && !typingInForm) this.#show(draft, { ...options, focus: false });
+  }
+
+  #show(draft, { focus, replace } = {}) {
+    const left = this.editor.draft;
+    if (left && !left.saved && (left.dirty || left.changedUnseen)) this.#drafts.set(left.view.id, left);
     this.#drafts.delete(draft?.view.id);
-    history.replaceState(null, "", `${location.search}${draft ? `#${draft.view.id}` : ""}`);
+    this.#navigation++;
+    writeAddress(draft?.view.id, { replace });
+    $("main").inert = false;
     $("#viewer").hidden = $("#panel").hidden = !draft;
     $("#empty").hidden = Boolean(draft);
-    showChange(null);
     this.queue.mark(draft?.view.id);
     if (!draft) return this.#showEmpty();
-    this.editor.show(draft, options);
-    const next = this.queue.beside(1);
-    const ahead = () => next && (new Image().src = picture(next.id, next.page));
-    $("#pages img")?.addEventListener("load", ahead, { once: true });
+    if (draft.change) draft.change.seen = true; // The record opens with the warning at its top.
+    this.editor.show(draft, { focus });
+    this.#prefetch();
+  }
+
+  #refresh(view) {
+    this.editor.draft.rebase(view);
+    this.editor.refresh();
+  }
+
+  async #loadQueue({ again, reorder } = {}) {
+    const current = await this.queue.load({ reorder });
+    this.#prefetch({ again });
+    return current;
+  }
+
+  #prefetch(options) {
+    this.#views.prefetch(this.queue.upcoming().slice(0, PREFETCHED).map(({ id }) => id), options);
   }
 
   #showEmpty() {

@@ -22,3 +22,11 @@ export function fill(element, ...children) {
 export function write(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
+
+/** What reads the same stays, so that a button is not replaced under the pointer, and nothing is announced again. */
+export function fillIfChanged(element, children) {
+  if (element.innerHTML !== children.map((child) => child.outerHTML).join("")) fill(element, children);
+}
+
+/** For `mousedown`: a click leaves the focus in the field, where the next key is meant to go. */
+export const keepFocus = (event) => event.preventDefault();

@@ -3,18 +3,33 @@
 import { post } from "./api.js";
 import { shown } from "./format.js";
 
+/** Milliseconds that a person needs to notice a new value. An Accept that comes sooner was meant for the old one. */
+const TIME_TO_NOTICE = 1000;
+
 export const within = (path, top) => path === top || Boolean(path?.startsWith(`${top}.`));
+
+export const isWaiting = ({ status }) => status === "review" || status === "retry";
 
 export class Draft {
   typed = {};
+  /** By path, the place on the page that a typed value was taken from. */
   pointed = {};
-  looked = new Set();
+  confirmed = new Set();
+  /** What others did to the record while it was open: the view from before, when, and whether that was seen. */
+  change = null;
+  /** Once it is saved, the record has a new draft. */
+  saved = false;
   #added = {};
+  /** For undo: how things stood before each step. Typing on in one field is one step. */
+  #steps = [];
+  #typingIn = null;
   #judged = "{}";
+  #judging = null;
 
   constructor(view) {
     this.view = view;
     this.verdict = view.verdict;
+    this.openedUnsettled = isWaiting(view) || view.status === "failed";
   }
 
   get dirty() {
@@ -25,35 +40,45 @@ export class Draft {
     return { typed: this.typed, chosen: this.view.schema };
   }
 
-  /** Whether a newer view of the record would show anything else. Being read again often changes nothing. */
-  differs(view) {
-    const [ours, theirs] = [this.view, view].map((v) => JSON.stringify([v.values, v.status, v.history, v.verdict]));
-    return ours !== theirs;
+  /** The typed values that are known to be unreadable. None while the server has yet to judge the latest typing. */
+  get knownErrors() {
+    return this.#judged === JSON.stringify(this.typed) ? this.verdict.errors : [];
   }
 
-  /** The same typing over a newer view. Where a list's rows changed, what was typed in it has lost its place. */
-  onto(view) {
-    const draft = new Draft(view);
-    for (const { path: top, columns } of view.fields) {
-      if (columns && shown(view.values[top]) !== shown(this.view.values[top])) continue;
-      draft.#added[top] = this.#added[top];
-      for (const path of Object.keys(this.typed).filter((each) => within(each, top))) {
-        // In a list, `set` would bring back a new row that was removed.
-        if (columns) [draft.typed[path], draft.pointed[path]] = [this.typed[path], this.pointed[path]];
-        else draft.set(path, this.typed[path], this.pointed[path]);
+  /** Whether saving now would vouch for something that the person has not seen. */
+  get changedUnseen() {
+    const { change } = this;
+    if (!change || change.seen) return false;
+    return change.byPerson || (change.untyped && performance.now() - change.at < TIME_TO_NOTICE);
+  }
+
+  /** Move the typing onto a newer view. Where a list's rows changed, what was typed in it has lost its place. */
+  rebase(view) {
+    const before = this.view;
+    const changed = view.fields.filter(({ path }) => shown(view.values[path]) !== shown(before.values[path]));
+    const untyped = changed.some(({ path }) => !(path in this.typed));
+    const byPerson = view.history.length !== before.history.length;
+    for (const { path } of changed.filter(({ columns }) => columns)) this.#dropList(path);
+    this.view = view;
+    if (!this.dirty) this.verdict = view.verdict;
+    this.#judged = this.dirty ? null : "{}";
+    if (!changed.length && !byPerson && view.status === before.status) return;
+    const earlier = this.change?.seen ? null : this.change;
+    this.change = {
+      before: earlier?.before ?? before,
+      byPerson: byPerson || Boolean(earlier?.byPerson),
+      untyped: untyped || this.changedUnseen,
+      at: performance.now(),
+      seen: false,
+    };
+  }
+
+  #dropList(table) {
+    for (const state of [{ typed: this.typed, pointed: this.pointed, added: this.#added }, ...this.#steps]) {
+      for (const byPath of [state.typed, state.pointed, state.added]) {
+        for (const path of Object.keys(byPath)) if (within(path, table)) delete byPath[path];
       }
     }
-    return draft;
-  }
-
-  /** What was typed after `sent` went off, over the record as it was saved. Rows that it moved have lost their place. */
-  since(sent, view) {
-    const draft = new Draft(view);
-    for (const path of Object.keys({ ...sent, ...this.typed }).filter((each) => sent[each] !== this.typed[each])) {
-      const { path: top, columns } = this.top(path);
-      if (!columns || draft.rows(top) === this.rows(top)) draft.set(path, this.text(path), this.pointed[path]);
-    }
-    return draft;
   }
 
   top(path) {
@@ -72,14 +97,40 @@ export class Draft {
     return this.typed[path] ?? this.stored(path);
   }
 
+  /** `place` is given for a value that was picked and not typed, which is a step of its own. */
   set(path, text, place) {
+    if (text !== this.text(path) && (place || this.#typingIn !== path)) this.#beginStep(path);
+    this.#typingIn = place ? null : path;
     this.pointed[path] = place;
     if (text === this.stored(path)) delete this.typed[path];
     else this.typed[path] = text;
   }
 
+  /** What is typed next is a new step, even in the same field. */
+  endStep() {
+    this.#typingIn = null;
+  }
+
+  /** Take back the last step. Gives its path, or nothing if there was none. */
+  undo() {
+    const step = this.#steps.pop();
+    if (step) [this.typed, this.pointed, this.#added] = [step.typed, step.pointed, step.added];
+    this.endStep();
+    return step?.path;
+  }
+
+  get canUndo() {
+    return this.#steps.length > 0;
+  }
+
+  #beginStep(path) {
+    this.#steps.push({ path, typed: { ...this.typed }, pointed: { ...this.pointed }, added: { ...this.#added } });
+    this.endStep();
+  }
+
   place(path) {
-    return this.pointed[path] ?? (path in this.typed ? this.verdict.typed[path] : this.view.evidence[path]);
+    if (this.pointed[path]?.box) return this.pointed[path];
+    return path in this.typed ? this.verdict.typed[path] : this.view.evidence[path];
   }
 
   rows(table) {
@@ -87,6 +138,7 @@ export class Draft {
   }
 
   addRow(table) {
+    this.#beginStep(table);
     this.#added[table] = (this.#added[table] ?? 0) + 1;
   }
 
@@ -95,6 +147,7 @@ export class Draft {
   }
 
   toggleRow(row) {
+    this.#beginStep(row);
     if (this.removed(row)) delete this.typed[row];
     else this.typed[row] = "";
   }
@@ -106,14 +159,19 @@ export class Draft {
 
   /** Whether a field still needs a person. */
   open(top) {
-    return this.about("errors", top).length > 0 || (this.about("problems", top).length > 0 && !this.looked.has(top));
+    return this.about("errors", top).length > 0 || (this.about("problems", top).length > 0 && !this.confirmed.has(top));
   }
 
-  async judge() {
+  /** Have the server judge the typing. Calls that overlap share one request. */
+  judge() {
+    return (this.#judging ??= this.#judgeLatest().finally(() => (this.#judging = null)));
+  }
+
+  async #judgeLatest() {
     while (this.#judged !== JSON.stringify(this.typed)) {
-      const asked = JSON.stringify(this.typed);
-      const verdict = await post(`records/${this.view.id}/preview`, this.request);
-      if (asked === JSON.stringify(this.typed)) [this.verdict, this.#judged] = [verdict, asked];
+      const [asked, view] = [JSON.stringify(this.typed), this.view];
+      const verdict = await post(`records/${view.id}/preview`, this.request);
+      if (asked === JSON.stringify(this.typed) && view === this.view) [this.verdict, this.#judged] = [verdict, asked];
     }
   }
 }

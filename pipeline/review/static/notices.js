@@ -1,7 +1,8 @@
-// What is said about a whole record: its equations, its twin, its history and the problems of no one field.
+// What is said about a whole record: its equations, its duplicate, its history and the problems of no one field.
 
-import { $, fill, h } from "./dom.js";
-import { fileName, label, plainly, shown } from "./format.js";
+import { comparison } from "./comparison.js";
+import { $, fill, fillIfChanged, h, write } from "./dom.js";
+import { STATES, label, plainly, shown } from "./format.js";
 
 export function showSums({ sums }) {
   const line = ({ terms, holds, gap }) => {
@@ -12,27 +13,36 @@ export function showSums({ sums }) {
     const outcome = !holds ? `Off by ${gap}` : gap ? `✓ Adjusted by ${gap}` : "✓ Adds up";
     return h("li", { class: holds ? "holds" : "fails" }, parts, h("span", { class: "pill" }, outcome));
   };
-  replace($("#sums"), sums.map(line));
+  fillIfChanged($("#sums"), sums.map(line));
 }
 
-export function showNotices(draft, { onOpen, onSchema }) {
+/** Each gives the content of one notice above the fields, or nothing. A new kind of notice is one more of these. */
+const NOTICES = [
+  ({ view }, { onOpen }) => view.duplicate && comparison(view, onOpen),
+  ({ view }, { onUnlock }) => view.locked && passwordForm(onUnlock),
+];
+
+export function showNotices(draft, links) {
   const { view, verdict } = draft;
   const general = [...view.notices, ...verdict.problems, ...verdict.warnings].filter(({ field }) => !draft.top(field));
-  const notices = [...new Set(general.map(({ message }) => plainly(message, view.fields)))];
-  if (view.duplicate) {
-    const { id, source, differs } = view.duplicate;
-    const values = Object.entries(differs).map(([path, value]) => `${label(path).toLowerCase()} ${shown(value) || "empty"}`);
-    const relation = view.status === "duplicate" ? "This repeats an accepted record" : "An accepted record has the same key";
-    notices.unshift([
-      `${relation}${values.length ? `, but with ${values.join("; ")}` : ""}.`,
-      h("button", { class: "clip", title: source, onclick: () => onOpen(id) }, `Open ${fileName(source)}`),
-    ]);
-  }
-  if (view.schemas.length > 1) {
-    const options = view.schemas.map((name) => new Option(name, name, false, name === view.schema));
-    notices.push(h("label", {}, "Read it as", h("select", { onchange: (event) => onSchema(event.target.value) }, options)));
-  }
-  replace($("#notices"), notices.map((notice) => h("div", { class: "notice" }, notice)));
+  const messages = new Set(general.map(({ message }) => plainly(message, view.fields)));
+  const notices = [...messages, ...NOTICES.map((notice) => notice(draft, links))].filter(Boolean);
+  fillIfChanged($("#notices"), notices.map((notice) => h("div", { class: "notice" }, notice)));
+  $("#read-as").hidden = view.schemas.length < 2;
+  const option = (name) => h("option", { value: name, selected: name === view.schema ? "" : null }, name);
+  fillIfChanged($("#read-as select"), view.schemas.map(option));
+}
+
+/** For another record, whose notices may read the same and yet lead elsewhere. */
+export function clearNotices() {
+  fill($("#notices"));
+  fill($("#read-as select"));
+}
+
+function passwordForm(onUnlock) {
+  const box = h("input", { type: "password", autocomplete: "off", required: "" });
+  const onsubmit = (event) => (event.preventDefault(), onUnlock(box.value));
+  return h("form", { class: "inline", onsubmit }, h("label", {}, "Password", box), h("button", {}, "Open the file"));
 }
 
 export function showHistory({ history }) {
@@ -51,19 +61,17 @@ export function showHistory({ history }) {
   fill($("#history ol"), history.map(edit));
 }
 
-/** Say what another tab or a run did to the record while it was open. */
-export function showChange(before, after) {
-  $("#changed").hidden = !before;
-  if (!before) return;
-  const changed = after.fields.filter(({ path }) => shown(before.values[path]) !== shown(after.values[path]));
-  const who = after.history.length > before.history.length ? "Someone saved this record" : "This record was read again";
-  const now = changed.map(({ path, columns }) => ` ${label(path)} ${columns ? "changed" : `is now ${shown(after.values[path]) || "empty"}`}.`);
-  $("#changed").textContent = `${who} while you had it open.${now.join("")} Look it over before you accept.`;
-}
-
-/** What reads the same stays, with its focus, and is not announced again. */
-function replace(parent, children) {
-  const markup = children.map((child) => child.outerHTML).join("");
-  if (parent.innerHTML !== markup || parent.dataset.record !== location.hash) fill(parent, children);
-  parent.dataset.record = location.hash;
+/** Say what another tab, a run or an earlier save did to the record while it was open. */
+export function showChange({ change, view }) {
+  $("#changed").hidden = !change;
+  if (!change) return;
+  const { before, byPerson } = change;
+  const value = ({ values }, path) => shown(values[path]) || "empty";
+  const changed = view.fields.filter(({ path }) => value(before, path) !== value(view, path));
+  const now = changed.map(({ path, columns }) =>
+    `${label(path)} ${columns ? "changed" : `is now ${value(view, path)}, and was ${value(before, path)}`}.`);
+  const cause = byPerson ? `${view.history.at(-1)?.who ?? "Someone"} saved this record` : "This record was read again";
+  const state = view.status === before.status ? [] : [`Its state is now “${STATES[view.status]}”.`];
+  $("#changed").classList.toggle("bad", byPerson);
+  write($("#changed span"), [`${cause} while you had it open.`, ...now, ...state].join(" "));
 }

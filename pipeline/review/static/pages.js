@@ -12,6 +12,25 @@ export function overlap([left, top, right, bottom], other) {
     && Math.min(bottom, other[3]) - Math.max(top, other[1]) > height / 2;
 }
 
+const IMAGES_KEPT = 6;
+const WIDEST_LINE = 1000; // Letters. A stray box far to the right must not make a line without end.
+/** By address, the images that were fetched ahead of time. The browser is told to keep nothing of a document. */
+const preloaded = new Map();
+
+export function preloadImage(id, number) {
+  const src = picture(id, number);
+  if (!preloaded.has(src)) preloaded.set(src, h("img", { src }));
+  if (preloaded.size > IMAGES_KEPT) preloaded.delete(preloaded.keys().next().value);
+}
+
+function imageOf(id, number) {
+  const src = picture(id, number);
+  const image = preloaded.get(src);
+  preloaded.delete(src);
+  const failed = image?.complete && !image.naturalWidth;
+  return image && !failed ? image : h("img", { loading: "lazy", src });
+}
+
 class Page {
   constructor(page, kind) {
     this.number = page.number;
@@ -33,10 +52,10 @@ export class ImagePage extends Page {
 
   constructor(page, id, onSized) {
     super(page, "picture");
-    const onerror = () => (this.#redraw(), onSized());
-    const alt = `Page ${page.number} of the document`;
     this.id = id;
-    this.image = h("img", { loading: "lazy", src: picture(id, page.number), alt, onerror });
+    this.image = imageOf(id, page.number);
+    this.image.alt = `Page ${page.number} of the document`;
+    this.image.addEventListener("error", () => (this.#redraw(), onSized()));
     this.image.addEventListener("load", onSized, { once: true });
     this.element.append(this.image);
   }
@@ -80,7 +99,7 @@ export class TextPage extends Page {
   flows = true;
   #layers = {};
 
-  /** Boxes give the columns and the blank lines back, and long lines wrap. */
+  /** Boxes give the columns and the blank lines back. Prose wraps, but a line of several cells stays under its headings. */
   constructor(page) {
     super(page, "text");
     const letter = median(this.words.map(({ text, box }) => (box[2] - box[0]) / text.length));
@@ -90,12 +109,15 @@ export class TextPage extends Page {
       const [, top, , bottom] = words[0].box;
       const blank = gap("\n", (top - below) / (bottom - top), 0, 3);
       below = bottom;
+      let column = 0;
       const spans = words.map((word, index) => {
+        const startsCell = word === word.phrase[0];
+        const space = startsCell ? gap(" ", word.box[0] / letter - column, index ? 2 : 0, WIDEST_LINE) : " ";
+        column += space.length + word.text.length;
         word.element = h("span", {}, word.text);
-        const room = (word.box[0] - (index ? words[index - 1].box[2] : 0)) / letter;
-        return [word === word.phrase[0] ? gap(" ", room, index ? 2 : 0, 120) : " ", word.element];
+        return [space, word.element];
       });
-      return [blank, spans, "\n"];
+      return h("div", { class: words[0].phrase === words.at(-1).phrase ? "prose" : "cells" }, blank, spans);
     });
     fill(this.element, lines);
   }

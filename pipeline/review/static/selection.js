@@ -1,5 +1,6 @@
 // From a click or a drag on a page to the text that was meant.
 
+import { keepFocus } from "./dom.js";
 import { overlap } from "./pages.js";
 
 const REACH = 8; // Pixels from a word within which a click still means it.
@@ -47,36 +48,37 @@ function dragged(page, from, to) {
   return words.length ? { ...joined(words), words } : null;
 }
 
-/** `wanted` gives the chosen field's kind, its printed values, and a promise that those have come. */
-export function enableSelection(page, { wanted, onPick }) {
+/** `wanted` gives the chosen field's kind and printed values, and `whenReady` runs its argument once those have come. */
+export function enableSelection(page, { wanted, whenReady, onPick }) {
   const { element } = page;
   let start = null;
-  const meant = (event) => {
+  const meant = (event, began) => {
     if (!wanted()) return null;
     const { x, y } = element.getBoundingClientRect();
-    const from = start && { x: x + start.x, y: y + start.y }; // The page may scroll during a drag.
+    const from = began && { x: x + began.x, y: y + began.y }; // The page may scroll during a drag.
     const drag = from && Math.hypot(event.x - from.x, event.y - from.y) > SHAKE;
     return drag ? dragged(page, from, event) : clicked(page, event, wanted());
   };
   const light = (found) => page.mark("hover", (found?.words ?? (found ? [found] : [])).map(({ box }) => ({ box, kind: "hover" })));
 
-  element.addEventListener("mousedown", (event) => event.preventDefault()); // The field keeps the focus.
+  element.addEventListener("mousedown", keepFocus);
   element.addEventListener("pointerdown", (event) => {
     if (event.button) return;
     const { x, y } = element.getBoundingClientRect();
     start = { x: event.x - x, y: event.y - y };
     element.setPointerCapture(event.pointerId);
   });
-  element.addEventListener("pointermove", (event) => light(meant(event)));
+  element.addEventListener("pointermove", (event) => light(meant(event, start)));
   element.addEventListener("pointerleave", () => light(null));
   element.addEventListener("pointercancel", () => (start = null));
-  element.addEventListener("pointerup", async (event) => {
+  element.addEventListener("pointerup", (event) => {
     if (!start) return;
-    const asked = wanted();
-    await asked?.ready;
-    const found = asked === wanted() && meant(event);
+    const began = start;
     start = null;
     light(null);
-    if (found) onPick({ text: found.text, box: found.box, page: page.number });
+    whenReady(() => {
+      const found = meant(event, began);
+      if (found) onPick({ text: found.text, box: found.box, page: page.number });
+    });
   });
 }

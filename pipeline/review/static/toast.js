@@ -4,12 +4,14 @@ import { $ } from "./dom.js";
 
 let timer;
 
-export function toast(text, { bad = false, undo = false, stay = false } = {}) {
+export function toast(text, { bad = false, stay = false } = {}) {
   clearTimeout(timer);
-  $("#toast span").textContent = text;
+  $("#toast").textContent = text;
   $("#toast").classList.toggle("bad", bad);
-  $("#toast-undo").hidden = !undo;
-  if (text && !stay) timer = setTimeout(() => toast(""), bad ? 15000 : 8000);
+  if (text && !stay) timer = setTimeout(() => toast(""), bad ? 15000 : 5000);
 }
 
-export const showError = (error) => toast(error.message, { bad: true });
+export function showError(error) {
+  toast(error.message, { bad: true });
+  if (error.name !== "Error") reportError(error); // A fault of the page's own code belongs in the console too.
+}

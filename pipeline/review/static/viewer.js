@@ -1,11 +1,15 @@
 // The pages in the middle: zoom, and the boxes drawn on them.
 
+import { differences } from "./comparison.js";
 import { $, fill, h } from "./dom.js";
 import { enableSelection } from "./selection.js";
 import { ImagePage, TextPage } from "./pages.js";
 import { STATES } from "./format.js";
 
+const on = (page, places) => places.filter((place) => place.box && place.page === page.number);
+
 export class Viewer {
+  #compared = null;
   #pages = [];
   #zoom = 1;
   #chosen = null;
@@ -16,28 +20,42 @@ export class Viewer {
     $("#scroller").addEventListener("wheel", wheel, { passive: false });
   }
 
-  show({ id, source, status, pages }) {
-    $("#source").textContent = $("#source").title = source;
-    $("#status").textContent = STATES[status];
-    $("#status").dataset.status = status;
-    this.#pages = pages.map((data) => {
-      const sized = () => data.number <= (this.#chosen?.page ?? 0) && this.reveal();
-      const page = data.pictured ? new ImagePage(data, id, sized) : new TextPage(data);
-      enableSelection(page, this.selection);
-      return page;
-    });
-    const none = !pages.length && h("p", { class: "soft" }, "This file could not be read, so it has no pages.");
-    fill($("#pages"), this.#pages.map((page) => page.element), none);
+  show(view) {
+    this.#pages = this.#pagesOf(view);
+    for (const page of this.#pages) enableSelection(page, this.selection);
+    const none = !view.pages.length && h("p", { class: "soft" }, "This file could not be read, so it has no pages.");
+    fill($("#pages"), h("div", { class: "document" }, this.#pages.map((page) => page.element), none));
     $("#scroller").scrollTo(0, 0);
-    this.#chosen = null;
+    this.#chosen = this.#compared = null;
     this.zoom(1);
   }
 
-  /** Each place is a page, a box and a kind: seen, doubted, offer or chosen. */
+  /** Show what may change while a record is open: its state, and the document that it may be a duplicate of. */
+  update(view) {
+    const { source, status, duplicate } = view;
+    $("#source").textContent = $("#source").title = source;
+    $("#status").textContent = STATES[status];
+    $("#status").dataset.status = status;
+    if (this.#compared?.id !== duplicate?.id) {
+      $("#compared")?.remove();
+      this.#compared = duplicate && { id: duplicate.id, pages: this.#pagesOf(duplicate) };
+      const attributes = { id: "compared", class: "document", role: "group", "aria-label": `Accepted: ${duplicate?.source}` };
+      if (duplicate) $("#pages").append(h("div", attributes, this.#compared.pages.map((page) => page.element)));
+    }
+    const places = differences(view).map(({ place }) => ({ ...place, kind: "different" }));
+    for (const page of this.#compared?.pages ?? []) page.mark("fields", on(page, places));
+  }
+
+  #pagesOf({ id, pages }) {
+    const sized = ({ number }) => () => number <= (this.#chosen?.page ?? 0) && this.reveal();
+    return pages.map((data) => (data.pictured ? new ImagePage(data, id, sized(data)) : new TextPage(data)));
+  }
+
+  /** Each place is a page, a box and a kind: seen, doubted, different, offer or chosen. */
   mark(places) {
     this.#chosen = null;
     for (const page of this.#pages) {
-      const drawn = page.mark("fields", places.filter((place) => place.box && place.page === page.number));
+      const drawn = page.mark("fields", on(page, places));
       const element = drawn.find((each) => each.classList.contains("chosen"));
       if (element) this.#chosen = { element, page: page.number };
     }
@@ -51,7 +69,7 @@ export class Viewer {
     $("#scroller").scrollBy(0, step * $("#scroller").clientHeight * 0.85);
   }
 
-  /** By a factor, about the middle of what is in sight. Without one, back to the width of the pane. */
+  /** By a factor, about the chosen value or else the middle of what is in sight. Without one, back to the width of the pane. */
   zoom(factor) {
     const scroller = $("#scroller");
     const middle = (offset, seen, whole) => (offset + seen / 2) / whole;
@@ -61,6 +79,7 @@ export class Viewer {
     $("#pages").style.setProperty("--zoom", this.#zoom);
     $("#fit").textContent = `${Math.round(this.#zoom * 100)}%`;
     scroller.scrollTo(x * scroller.scrollWidth - scroller.clientWidth / 2, y * scroller.scrollHeight - scroller.clientHeight / 2);
+    this.#chosen?.element.scrollIntoView({ block: "center", inline: "center" });
     if ($("#pages").clientWidth * devicePixelRatio > 1500) for (const page of this.#pages) page.sharpen();
   }
 }

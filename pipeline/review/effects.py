@@ -1,0 +1,24 @@
+"""What a save did to other records. `EFFECTS` in static/saves.js has the heading of each kind."""
+
+from pathlib import Path
+from typing import Any
+
+from pipeline.run.edit.corrections import Correction, follow_up
+from pipeline.run.options import Specs
+from pipeline.store import Store
+from pipeline.store import review as queries
+
+_NAMED = 20
+"""Of each kind, the records that the page names. It counts the rest."""
+
+
+def effects_of(out: Path, correction: Correction, schemas: Specs) -> dict[str, Any]:
+    """Read the layout's other records again. Gives those that this and the save released, and those it changed."""
+    with Store(out) as store:
+        waited = queries.waiting_ids(store) | set(correction.changed)
+        changed = follow_up(out, correction, schemas)
+        kinds: dict[str, list[dict[str, str]]] = {"released": [], "changed": []}
+        for id, source, status in queries.sources_and_statuses(store, changed):
+            kind = "released" if status == "accepted" and id in waited else "changed"
+            kinds[kind].append({"id": id, "source": source})
+    return {kind: {"count": len(records), "records": records[:_NAMED]} for kind, records in kinds.items()}

@@ -1,0 +1,132 @@
+// Saves go to the server in turn, while the person works on. This says what became of each.
+
+import { post } from "./api.js";
+import { $, fill, h, keepFocus, write } from "./dom.js";
+import { isWaiting } from "./draft.js";
+import { counted, fileName, plainly } from "./format.js";
+import { reviewer } from "./reviewer.js";
+import { toast } from "./toast.js";
+import { fetchView } from "./views.js";
+
+const DONE = {
+  accept: "Accepted",
+  reject: "Rejected",
+  duplicate: "Filed as a duplicate:",
+  not_duplicate: "Kept",
+  undo: "Took back the last edit of",
+};
+/** What the server reports of a save's effect on other records, each kind with its heading. */
+const EFFECTS = { released: "Released", changed: "Changed" };
+const CHANGED = "It changed while you had it open. Look it over, and save it again.";
+
+export class Saves {
+  /** By id, the saves that the server has not answered. */
+  pending = new Map();
+  /** By id, the records that a save did not settle: their source and the reason. */
+  #failures = new Map();
+  /** By the server's number for it, the source of each save whose effect on other records is not known yet. */
+  #jobs = new Map();
+  #last = Promise.resolve();
+
+  constructor({ onOpen }) {
+    this.onOpen = onOpen;
+  }
+
+  /** Resolves when every save so far has been answered. */
+  get done() {
+    return this.#last;
+  }
+
+  /** Gives the saved record, or nothing if it was refused. Never rejects. */
+  add(draft, action) {
+    const { id, source } = draft.view;
+    const unseen = draft.changedUnseen;
+    const attempt = async () => {
+      try {
+        if (unseen) throw new Error(CHANGED);
+        return this.#report(await this.#send(draft, action), action);
+      } catch (error) {
+        this.#fail(id, source, `was not saved. ${plainly(error.message, draft.view.fields)}`);
+      } finally {
+        this.pending.delete(id);
+      }
+    };
+    this.#last = this.#last.then(attempt);
+    this.pending.set(id, this.#last);
+    return this.#last;
+  }
+
+  /** Show how the exports stand, and what earlier saves did to other records. Gives whether one has just finished. */
+  showState({ busy, export_error, results }) {
+    const failed = Boolean(export_error) && !busy;
+    write($("#exports"), failed ? export_error : busy ? "Updating the exports…" : "✓ Exports are current");
+    $("#exports").classList.toggle("bad", failed);
+    $("#export").hidden = !failed;
+    const finished = [...this.#jobs].filter(([job]) => job in results);
+    for (const [job, record] of finished) {
+      this.#jobs.delete(job);
+      this.#showEffects(record, results[job]);
+    }
+    return finished.length > 0;
+  }
+
+  /** A record that was only read again is saved all the same, if that changed nothing but what the person typed over. */
+  async #send(draft, action) {
+    const { id, revision, schema } = draft.view;
+    try {
+      return await post(`records/${id}/save`, { ...draft.request, action, revision, who: reviewer() });
+    } catch (error) {
+      if (error.status !== 409) throw error;
+      const earlier = draft.change;
+      draft.rebase(await fetchView(id, schema));
+      if (draft.change !== earlier && (draft.change.byPerson || draft.change.untyped)) throw new Error(CHANGED);
+      return this.#send(draft, action);
+    }
+  }
+
+  #report({ record, job, state }, action) {
+    const { id, source, schema, status } = record;
+    this.#failures.delete(id);
+    this.#jobs.set(job, { id, source });
+    this.showState(state);
+    const done = action === "reject" && !schema ? "Dismissed" : DONE[action];
+    const duplicate = status === "duplicate" && action === "accept" ? " It is a duplicate, and is not exported." : "";
+    if (isWaiting(record) && action !== "undo") this.#fail(id, source, "was saved, but still needs a look.");
+    else toast(`${done} ${fileName(source)}.${duplicate}`);
+    this.#showFailures();
+    return record;
+  }
+
+  #fail(id, source, reason) {
+    this.#failures.set(id, { id, source, reason });
+    toast(`${fileName(source)} ${reason}`, { bad: true });
+    this.#showFailures();
+  }
+
+  #showFailures() {
+    const item = ({ id, source, reason }) => {
+      const onclick = () => (this.#failures.delete(id), this.#showFailures());
+      const close = h("button", { class: "quiet close", "aria-label": "Close", onmousedown: keepFocus, onclick }, "×");
+      return h("li", { class: "notice bad" }, close, this.#link({ id, source }), ` ${reason}`);
+    };
+    fill($("#failures"), [...this.#failures.values()].map(item));
+  }
+
+  /** The newest is on top. Only the newest says that nothing else changed. */
+  #showEffects(record, result) {
+    const part = ([kind, heading]) => {
+      const { count = 0, records = [] } = result[kind] ?? {};
+      const names = records.map((other, index) => [index > 0 && ", ", this.#link(other)]);
+      return count > 0 && h("p", {}, `${heading} ${counted(count, "other record")}: `, names, count > records.length && " …");
+    };
+    const parts = result.error ? [h("p", { class: "bad" }, result.error)] : Object.entries(EFFECTS).map(part).filter(Boolean);
+    $("#effects .none")?.remove();
+    const body = parts.length ? parts : h("p", {}, "No other record changed.");
+    $("#effects").prepend(h("li", { class: parts.length ? null : "none" }, "Saved ", this.#link(record), body));
+    $("#effects").scrollTo(0, 0);
+  }
+
+  #link({ id, source }) {
+    return h("button", { class: "link", title: source, onclick: () => this.onOpen(id) }, fileName(source));
+  }
+}
