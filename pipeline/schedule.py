@@ -82,7 +82,8 @@ class ScheduledJob:
         return (
             f"$action = New-ScheduledTaskAction -Execute {python} -Argument {line}\n"
             f"$trigger = New-ScheduledTaskTrigger -Daily -At '{self.at:0>5}'\n"
-            "$settings = New-ScheduledTaskSettingsSet -StartWhenAvailable\n"
+            "$settings = New-ScheduledTaskSettingsSet -StartWhenAvailable "
+            "-AllowStartIfOnBatteries -DontStopIfGoingOnBatteries\n"
             f"Register-ScheduledTask -TaskName {self.name} -Action $action -Trigger $trigger -Settings $settings -Force"
         )
 

@@ -117,3 +117,8 @@ def test_a_machine_without_cron_is_told_so(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(RowmillError, match="Install cron"):
         schedule.install(ScheduledJob(tmp_path))
+
+
+def test_the_windows_task_starts_and_goes_on_when_on_battery():
+    [settings] = [line for line in ScheduledJob("inbox").windows().splitlines() if line.startswith("$settings =")]
+    assert {"-AllowStartIfOnBatteries", "-DontStopIfGoingOnBatteries"} <= set(settings.split())

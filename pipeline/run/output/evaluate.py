@@ -14,6 +14,13 @@ from pipeline.record import Record
 from pipeline.run.process.duplicates import comparable
 from pipeline.schema import Field, Schema
 
+_FIRST_LINE = 8
+"""A label of this many characters may be the first line of a longer value. A shorter one would match by chance."""
+_CONTAINED = 0.6
+"""The share of a text that a part must cover, as a name does without its legal form."""
+_ALIKE = 90
+"""Of 100. OCR slips in about one letter in ten."""
+
 
 @dataclass
 class Score:
@@ -73,14 +80,16 @@ def same(field: Field, got: Any, want: Any) -> bool:
         known = {child.name: child for child in field.children}
         return isinstance(want, dict) and all(same(known[k], got.get(k), v) for k, v in want.items() if k in known)
     a, b = comparable(got, field.kind), comparable(want, field.kind)
-    if a == b or field.kind != "text" or not (a and b):
-        return a == b
-    if a.startswith(b) and len(b) >= 8 and not a[len(b)].isdigit():
+    return a == b or (field.kind == "text" and bool(a and b) and _same_text(a, b))
+
+
+def _same_text(got: str, want: str) -> bool:
+    if got.startswith(want) and len(want) >= _FIRST_LINE and not got[len(want)].isdigit():
         return True
-    if list(filter(str.isdigit, a)) != list(filter(str.isdigit, b)):
+    if list(filter(str.isdigit, got)) != list(filter(str.isdigit, want)):
         return False
-    short, long = sorted((a, b), key=len)
-    return (len(short) >= 0.6 * len(long) and short in long) or fuzz.ratio(a, b) >= 90
+    short, long = sorted((got, want), key=len)
+    return (len(short) >= _CONTAINED * len(long) and short in long) or fuzz.ratio(got, want) >= _ALIKE
 
 
 def score(truth: Iterable[Mapping[str, Any]], records: Iterable[Record], schemas: Sequence[Schema]) -> Score:
@@ -95,34 +104,47 @@ def score(truth: Iterable[Mapping[str, Any]], records: Iterable[Record], schemas
     result = Score()
     for row in truth:
         record = next(iter(found[row["file"]] or stems[PurePosixPath(row["file"]).stem]), None)
-        ordered = sorted(schemas, key=lambda schema: not record or schema.name != record.schema)
-        columns = {column.path: column for schema in reversed(ordered) for column in schema.columns}
-        fields, wrong = record.reading.fields if record else {}, False
-        for name, want in row["fields"].items():
-            if (column := columns.get(name)) is None:
-                result.unscored += [] if name in result.unscored else [name]
-                continue
-            got = fields.get(name)
-            if column.item:
-                hits = _matches(column.item, got or [], want or [])
-                result.labelled[name] += len(want or [])
-                result.right[name] += hits
-                result.extra[name] += len(got or []) - hits
-                right = hits == len(want or []) == len(got or [])
-            else:
-                right = bool(fields) and same(column, got, want)
-                result.labelled[name] += 1
-                result.right[name] += right
-                wrong |= not right
-            if not right:
-                status = record.status if record else "missing"
-                result.misses.append({"file": row["file"], "status": status, "field": name, "got": got, "want": want})
-        result.documents += 1
-        if record and record.status in ("accepted", "duplicate"):
-            result.accepted += 1
-            result.accepted_wrong += wrong
-            result.no_model += not record.reading.model_calls
+        _score_document(result, row, record, schemas)
     return result
+
+
+def _score_document(result: Score, row: Mapping[str, Any], record: Record | None, schemas: Sequence[Schema]) -> None:
+    columns, wrong = _columns(record, schemas), False
+    fields, status = (record.reading.fields, record.status) if record else ({}, "missing")
+    for name, want in row["fields"].items():
+        if name not in columns:
+            result.unscored += [] if name in result.unscored else [name]
+        elif not _score_field(result, columns[name], fields, want):
+            wrong |= not columns[name].item
+            miss = {"file": row["file"], "status": status, "field": name, "got": fields.get(name), "want": want}
+            result.misses.append(miss)
+    result.documents += 1
+    if record and status in ("accepted", "duplicate"):
+        result.accepted += 1
+        result.accepted_wrong += wrong
+        result.no_model += not record.reading.model_calls
+
+
+def _columns(record: Record | None, schemas: Sequence[Schema]) -> dict[str, Field]:
+    """Where schemas share a name, the record's own schema has the say."""
+    ordered = sorted(schemas, key=lambda schema: not record or schema.name != record.schema)
+    return {column.path: column for schema in reversed(ordered) for column in schema.columns}
+
+
+def _score_field(result: Score, column: Field, fields: Mapping[str, Any], want: Any) -> bool:
+    """Whether it is right."""
+    name, got = column.path, fields.get(column.path)
+    if column.item:
+        got, want = got or [], want or []
+        hits = _matches(column.item, got, want)
+        result.labelled[name] += len(want)
+        result.right[name] += hits
+        result.extra[name] += len(got) - hits
+        return hits == len(want) == len(got)
+    right = bool(fields) and same(column, got, want)
+    result.labelled[name] += 1
+    result.right[name] += right
+    return right
 
 
 def _matches(item: Field, got: list[Any], want: list[Any]) -> int:
