@@ -10,6 +10,7 @@ import orjson
 
 from pipeline.config import make_file, make_folder, restrict, too_open
 from pipeline.errors import StoreError, UsageError
+from pipeline.store.disks import mount_of
 
 NAME = "rowmill.db"
 _OWN_FILES = ("queue.csv", "report.html", "runs", "runs/*", "changes", "changes/*", f"{NAME}-*", NAME)
@@ -28,6 +29,8 @@ class Database:
         self.out, self.path = out, out / NAME
         if not (create or self.path.is_file()):
             raise UsageError(f"{out} holds no records. Run `rowmill extract` first, or name another folder with --out.")
+        self._mount = mount_of(out)
+        self._check_share()
         try:
             make_folder(out)
             make_file(self.path)  # SQLite gives its side files the same mode.
@@ -82,12 +85,37 @@ class Database:
         """Empty the write-ahead log, which still holds old pages. False if a reader kept that from happening."""
         return not self.value("PRAGMA wal_checkpoint(TRUNCATE)")
 
+    def _check_share(self) -> None:
+        """Refuse what no journal makes safe, before the file is opened."""
+        if not self._mount.locks:
+            raise StoreError(
+                f"{self.out} is on a share ({self._mount.type}) whose file locks do not reach other machines, so "
+                f"{NAME} could be damaged there. Name a folder on a local disk with --out."
+            )
+        if self._mount.remote and self.path.with_name(f"{NAME}-wal").exists():
+            raise StoreError(
+                f"{self.path} is on a network share and has a write-ahead log, which is not safe there. Close every "
+                "program that has it open. If none has, move the folder to a local disk, run `rowmill status` on it, "
+                "and move it back."
+            )
+
+    def _journal(self) -> tuple[str, str]:
+        """A write-ahead log needs shared memory, which machines lack. With it, NORMAL never loses half a commit.
+
+        A store that was once opened over a network keeps the rollback journal, also on the machine that holds it.
+        """
+        shared = self.out / ".shared"
+        if self._mount.remote:
+            make_file(shared)
+        if shared.exists():
+            return "journal_mode = DELETE", "synchronous = FULL"
+        return "journal_mode = WAL", "synchronous = NORMAL"
+
     def _migrate(self) -> None:
         version = self.value("PRAGMA user_version")
         if version > len(MIGRATIONS):
             raise StoreError(f"{self.path} was written by a newer Rowmill. Upgrade, or name another folder with --out.")
-        # With a write-ahead log, NORMAL can lose the last commits to a power cut, but never half of one.
-        for pragma in ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON", "secure_delete = ON"):
+        for pragma in (*self._journal(), "foreign_keys = ON", "secure_delete = ON"):
             self.db.execute(f"PRAGMA {pragma}")
         if version == len(MIGRATIONS):
             return

@@ -1,4 +1,4 @@
-"""What OUT holds is private, and is not lost with its database."""
+"""What OUT holds is private, safe on a share, and not lost with its database."""
 
 import os
 import stat
@@ -6,7 +6,7 @@ import stat
 import pytest
 
 from pipeline import StoreError, export_changes, export_records
-from pipeline.store import Store
+from pipeline.store import Store, disks
 from tests.support import runs
 from tests.support.runs import bill
 
@@ -73,3 +73,38 @@ def test_without_its_database_a_run_overwrites_nothing(place):
         path.unlink()
     place.put("c.txt", bill(3))
     assert place.run().done == {"accepted": 1}
+
+
+def mounted(monkeypatch, folder, kind):
+    point = str(folder).replace(" ", "\\040")
+    table = f"/dev/sda / ext4 rw 0 0\nserver:/books {point} {kind} 0 0\n"
+    monkeypatch.setattr(disks, "_mounts", lambda: disks.parse_mounts(table))
+
+
+@pytest.mark.parametrize("kind", ["nfs4 rw,local_lock=none", "cifs rw,vers=3.1.1"])
+def test_on_a_share_a_store_gives_up_its_write_ahead_log_for_good(place, monkeypatch, kind):
+    place.out = place.root / "our books"
+    fill(place)
+    assert place.value("PRAGMA journal_mode") == "wal"
+    with monkeypatch.context() as patch:
+        mounted(patch, place.out, kind)
+        place.put("b.txt", bill(2, total="999.00"))
+        place.run()
+        place.correct("b.txt", {"total": "132.00"})
+    assert place.value("PRAGMA journal_mode") == "delete" and place.column("total") == ["126.00", "132.00"]
+
+
+@pytest.mark.parametrize("kind", ["nfs rw,nolock", "cifs rw,nobrl", "fuse.sshfs rw"])
+def test_a_share_without_locks_is_refused(place, monkeypatch, kind):
+    mounted(monkeypatch, place.root, kind)
+    with pytest.raises(StoreError, match="locks do not reach"):
+        place.run()
+    assert not place.out.exists()
+
+
+def test_a_log_that_another_machine_has_open_is_not_touched(place, monkeypatch):
+    fill(place)
+    with Store(place.out):
+        mounted(monkeypatch, place.root, "nfs4 rw")
+        with pytest.raises(StoreError, match="not safe there"):
+            place.records()
