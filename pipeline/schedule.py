@@ -14,7 +14,7 @@ from pipeline.errors import RowmillError, UsageError
 
 _CARRIED = re.compile(r"(ROWMILL|OLLAMA)_\w+|XDG_(CACHE|DATA)_HOME|HF_HOME|SSL_CERT_(FILE|DIR)|PYTHONPATH", re.ASCII)
 _SECRET = re.compile(r"(KEY|PASSWORD|TOKEN|SECRET|EXTRA[-_]BODY)$", re.IGNORECASE)
-_LOGIN = re.compile(r"://[^/\s]*@|^[^/\s]+:[^/\s]+@")
+_LOGIN = re.compile(r"://[^/\s]*@|^[^/\s]+:[^/\s]+@|[?&]password=")
 _MARK = re.compile(r" # (rowmill-[0-9a-f]{10})$")
 
 

@@ -21,11 +21,13 @@ from pydantic import (
 )
 
 from pipeline.config import DEFAULT_OUT, FILE, configured, field_name
+from pipeline.database_url import DatabaseUrl
 from pipeline.errors import UsageError
 
 _REMEMBERED = {
     *("locale", "own", "layouts", "host", "context", "fallback_model", "enrich", "to"),
     *("frankfurter_url", "geocoding_url", "forecast_url", "archive_url", "formats", "delimiter", "decimal_comma"),
+    *("db", "file_as", "file_in"),
 }
 _UNITS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
 
@@ -74,6 +76,9 @@ class Settings(BaseModel):
     formats: list[Literal["parquet", "csv", "jsonl", "xlsx"]] = ["parquet", "csv"]
     delimiter: str = ","
     decimal_comma: bool = False
+    db: SecretStr | None = Field(None, description="A database to keep equal to the accepted records")
+    file_as: str | None = Field(None, description="The path, made from its fields, of each accepted document's copy")
+    file_in: Path | None = Field(None, description="The folder for those copies")
 
     @model_validator(mode="before")
     @classmethod
@@ -96,6 +101,19 @@ class Settings(BaseModel):
     @classmethod
     def _home(cls, value: Path) -> Path:
         return value.expanduser()
+
+    @field_validator("file_in")
+    @classmethod
+    def _absolute(cls, value: Path | None) -> Path | None:
+        """Later commands may run in another folder."""
+        return value and value.expanduser().absolute()
+
+    @field_validator("db")
+    @classmethod
+    def _database_url(cls, value: SecretStr | None) -> SecretStr | None:
+        if value:
+            DatabaseUrl.parse(value.get_secret_value())
+        return value or None
 
     @field_validator("extra_body", mode="before")
     @classmethod
@@ -131,6 +149,10 @@ class Settings(BaseModel):
             raise ValueError("Give one mark such as ; or the word tab")
         return value
 
+    @property
+    def database(self) -> DatabaseUrl | None:
+        return DatabaseUrl.parse(self.db.get_secret_value()) if self.db else None
+
     def shown(self) -> dict[str, str]:
         """Each value as text, with secrets and the logins in addresses hidden."""
         values = self.model_dump(mode="json") | {"extra_body": list(self.extra_body)}
@@ -145,8 +167,10 @@ class Settings(BaseModel):
 
     def remembered(self) -> dict[str, Any]:
         """What an OUT keeps of a run's settings for later commands. An address with a login in it is a secret."""
-        kept = self.model_dump(mode="json", include=_REMEMBERED, exclude_defaults=True)
-        return {name: value for name, value in kept.items() if name == "own" or "@" not in str(value)}
+        kept = self.model_dump(mode="json", include=_REMEMBERED - {"db"}, exclude_defaults=True)
+        no_addresses = ("own", "file_as", "file_in")
+        kept = {name: value for name, value in kept.items() if name in no_addresses or "@" not in str(value)}
+        return kept | ({"db": self.database.public} if self.database else {})
 
 
 def load_settings(flags: Mapping[str, Any] = {}, remembered: Mapping[str, Any] = {}) -> Settings:

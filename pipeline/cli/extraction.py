@@ -65,7 +65,8 @@ def evaluate(
     rows, schemas = load_truth(truth), schema or load_settings().schemas
     with TemporaryDirectory() as scratch:
         # A trial must not send the night's mail, or repeat a tool's side effects in a store that knows none of them.
-        extract_folder(folder, schemas, out or scratch, progress=True, enrich="", on_finish="", **options)
+        off: dict[str, Any] = dict.fromkeys(("enrich", "on_finish", "db", "file_as"), "")
+        extract_folder(folder, schemas, out or scratch, progress=True, **off, **options)
         result = score(rows, list_records(out or scratch), load_schemas(schemas))
     if as_json:
         shares = {name: result.of(name) for name in result.labelled}

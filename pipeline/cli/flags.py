@@ -62,6 +62,13 @@ Delimiter = Annotated[str | None, _option("--delimiter", "MARK", "Between a CSV 
 DecimalComma = Annotated[
     bool | None, _option("--decimal-comma/--decimal-point", None, "The decimal mark in CSV. Default: a point.")
 ]
+Db = Annotated[
+    str | None, _option("--db", "URL", "Keep tables in postgresql://USER@HOST/NAME or sqlite:///FILE current too.")
+]
+FileAs = Annotated[
+    str | None, _option("--file-as", "TEMPLATE", "Copy each accepted document to a path like {seller_name}/{total}.")
+]
+FileIn = Annotated[Path | None, _option("--file-in", "DIR", "The folder for those copies. Default: OUT/filed.")]
 MaxTime = Annotated[
     str | None, _option("--max-time", "TIME", "Such as 4h or 90m. Start no document after it; the next run goes on.")
 ]
@@ -97,6 +104,9 @@ def _finishing(
     format: Format = None,
     delimiter: Delimiter = None,
     decimal_comma: DecimalComma = None,
+    db: Db = None,
+    file_as: FileAs = None,
+    file_in: FileIn = None,
     on_finish: OnFinish = None,
     strict: Strict = None,
 ) -> None: ...

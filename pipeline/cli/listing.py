@@ -58,6 +58,9 @@ def export(
     format: flags.Format = None,
     delimiter: flags.Delimiter = None,
     decimal_comma: flags.DecimalComma = None,
+    db: flags.Db = None,
+    file_as: flags.FileAs = None,
+    file_in: flags.FileIn = None,
     since: Annotated[
         int | None,
         typer.Option(
@@ -72,9 +75,11 @@ def export(
 
     options = {"format": format, "delimiter": delimiter, "decimal_comma": decimal_comma}
     if since is None:
-        for path in export_records(out, schema=schema, **options):
+        for path in export_records(out, schema=schema, db=db, file_as=file_as, file_in=file_in, **options):
             say(path)
         return
+    if db or file_as or file_in:
+        raise UsageError("--since writes only OUT/changes. Leave it out: --db and --file-as keep their own place.")
     paths, cursor = export_changes(out, since, schema=schema, **options)
     for path in paths:
         warn(path)

@@ -20,7 +20,7 @@ def render_page(data: bytes, name: str, part: str, page: Page, limits: Limits, s
     from pipeline.read.image import turned
 
     try:
-        data, inner = _find(data, name, part, limits)
+        data, inner = find_part(data, name, part, limits)
         kind = formats.identify(data, inner)
         picture = formats.module(kind).picture(Source(data, limits), page.number, size)
     except Exception as error:
@@ -94,7 +94,7 @@ def _named(members: list[Member]) -> Iterator[Member]:
         yield member._replace(name=name)
 
 
-def _find(data: bytes, name: str, part: str, limits: Limits) -> tuple[bytes, str]:
+def find_part(data: bytes, name: str, part: str, limits: Limits) -> tuple[bytes, str]:
     while part:
         members = _named(formats.module(formats.identify(data, name)).read(Source(data, limits)).members)
         member = next(member for member in members if f"{part}/".startswith(f"{member.name}/"))

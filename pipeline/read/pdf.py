@@ -27,7 +27,7 @@ _OUTLINED_TEXT = 300  # Paths. A page with more, and few words, has its letters 
 
 
 def read(source: Source) -> Document:
-    with _open(source) as pdf:
+    with open_pdf(source) as pdf:
         source.limits.check("max_pages", len(pdf), "pages")
         if _is_xfa(pdf):
             raise UnreadableError("is an XFA form, which only Adobe Reader shows. Print it to a new PDF from there.")
@@ -37,12 +37,12 @@ def read(source: Source) -> Document:
 
 
 def picture(source: Source, number: int, size: int) -> "Image":
-    with _open(source) as pdf:
+    with open_pdf(source) as pdf:
         return _draw(pdf[number - 1], size)
 
 
 @contextmanager
-def _open(source: Source) -> Iterator[pypdfium2.PdfDocument]:
+def open_pdf(source: Source) -> Iterator[pypdfium2.PdfDocument]:
     with _PDFIUM:
         pdf = _unlock(source)
         try:

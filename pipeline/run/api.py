@@ -13,6 +13,7 @@ from pipeline.record import Record, Status
 from pipeline.run.ingest.scan import check_folder
 from pipeline.run.options import Specs, load_schemas, opened, schemas_for
 from pipeline.run.output import exports
+from pipeline.run.output.filing import check_filing
 from pipeline.run.stored_schemas import stored_schema
 from pipeline.settings import load_settings
 from pipeline.store import Store, backlog
@@ -42,6 +43,7 @@ def extract_folder(
     if not schemas:
         raise UsageError("No schema was given. Name one with --schema.")
     root = check_folder(Path(folder).expanduser(), settings.out)
+    check_filing(settings, schemas, root)
     with Store(settings.out, create=True) as store:
         work = partial(Run.folder, root=root)
         return run(store, settings, schemas, work, model=own, remember=True, show_progress=progress, confirm=confirm)
@@ -82,7 +84,7 @@ def list_records(out: Out = None, status: Status | None = None) -> Iterator[Reco
 
 
 def export_records(out: Out = None, *, schema: Specs = None, **options: Any) -> list[Path]:
-    """Write OUT's files again."""
+    """Write OUT's files again, and bring the database and the filing up to date."""
     with opened(out, options) as (store, settings):
         tables = exports.write_tables(store, settings, load_schemas(schema), force=True)
         return tables + exports.write_overview(store, settings)

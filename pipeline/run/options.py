@@ -1,5 +1,6 @@
 """From a call's options to its settings and schemas."""
 
+import logging
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,6 +17,8 @@ from pipeline.schema.load import BUILT_IN
 from pipeline.settings import Settings, load_settings, origins
 from pipeline.store import Store
 from pipeline.store.database import NAME
+
+log = logging.getLogger(__name__)
 
 Spec = str | Path | type[BaseModel] | Schema
 Specs = Spec | Sequence[Spec] | None
@@ -51,4 +54,19 @@ def schemas_for(specs: Specs, settings: Settings, options: Mapping[str, Any]) ->
 def opened(out: str | Path | None, options: Mapping[str, Any] = {}) -> Iterator[tuple[Store, Settings]]:
     """An OUT that exists, with the settings of its last `extract` beneath those that are given now."""
     with Store(out_folder(out)) as store:
-        yield store, load_settings({**options, "out": store.out}, store.get("settings", {}))
+        yield store, load_settings({**options, "out": store.out}, _remembered_settings(store, options))
+
+
+def _remembered_settings(store: Store, options: Mapping[str, Any]) -> dict[str, Any]:
+    """Without the places outside OUT that this user has not named for it."""
+    kept: dict[str, Any] = store.get("settings", {})
+    for names in (["db"], ["file_as", "file_in"]):
+        if all(name not in kept or trust.covers_destination(store.out, name, kept[name]) for name in names):
+            continue
+        if origins(options)[names[0]] == "default":
+            flag = f"--{names[0].replace('_', '-')}"
+            log.warning(
+                "The last run had %s, which you have not given for this OUT. Give it to `rowmill export`.", flag
+            )
+        kept = {name: value for name, value in kept.items() if name not in names}
+    return kept

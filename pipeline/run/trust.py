@@ -31,6 +31,16 @@ def covers_file(path: str) -> bool:
     return _known(_mark(path))
 
 
+def add_destination(out: Path, setting: str, value: str) -> None:
+    """Let later commands on this OUT write to a place that the user has named, such as a database."""
+    add(str(out.resolve()), f"{setting}={value}")
+
+
+def covers_destination(out: Path, setting: str, value: str) -> bool:
+    """Else an OUT could send the user's password to a server of its own, or write its documents into any folder."""
+    return covers_code(str(out.resolve()), f"{setting}={value}")
+
+
 def _known(mark: Path) -> bool:
     with suppress(OSError):
         return mark in _given or mark.exists()

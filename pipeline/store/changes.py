@@ -19,3 +19,8 @@ def withdrawn(store: Database, since: int) -> Iterator[tuple[str, str]]:
     query = """SELECT id, schema FROM changes c WHERE seq > ? AND NOT EXISTS
         (SELECT 1 FROM records WHERE id = c.id AND +schema = c.schema AND +status = 'accepted') ORDER BY seq"""
     return store.db.execute(query, (since,))
+
+
+def accepted(store: Database, schema: str) -> int:
+    """How many rows an export of the schema has."""
+    return int(store.value("SELECT count(*) FROM records WHERE status = 'accepted' AND schema = ?", schema))

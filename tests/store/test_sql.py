@@ -27,5 +27,6 @@ def test_a_query_or_a_part_of_one_is_noticed(source):
 
 
 def test_no_sql_is_outside_the_store():
-    files = [file for file in PACKAGE.rglob("*.py") if file.relative_to(PACKAGE).parts[0] != "store"]
+    homes = PACKAGE / "store", PACKAGE / "export/database"  # The second speaks to the user's database, not to ours.
+    files = [file for file in PACKAGE.rglob("*.py") if not any(map(file.is_relative_to, homes))]
     assert [f"{file}:{line}" for file in files for line in sql_lines(file.read_text(encoding="utf-8"))] == []

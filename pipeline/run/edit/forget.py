@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pipeline.errors import UsageError
 from pipeline.run.options import Specs, load_schemas, opened
-from pipeline.run.output import exports
+from pipeline.run.output import exports, filing
 from pipeline.run.output.run_files import LOGS
 from pipeline.run.process import duplicates
 from pipeline.run.process.duplicates import comparable
@@ -44,15 +44,21 @@ def forget_records(out: str | Path | None, ids: Sequence[str], *, schema: Specs 
             shutil.rmtree(store.out / exports.CHANGES, ignore_errors=True)
         for name in {entry.schema for entry in gone if entry.schema}:
             exports.remove_tables(store, name)
-        exports.write_tables(store, settings, given)
-        exports.write_overview(store, settings)
-        if not store.scrub():
-            log.warning("%s is open elsewhere. Its log keeps the old pages until that program closes it.", store.path)
+        try:
+            exports.update_earlier_databases(store, settings, given)
+            exports.write_tables(store, settings, given)
+        finally:  # A database that is down must not keep the record in the queue, the report or the store's log.
+            exports.write_overview(store, settings)
+            if not store.scrub():
+                log.warning(
+                    "%s is open elsewhere. Its log keeps the old pages until that program closes it.", store.path
+                )
     return [path for path in paths if Path(path).exists()]
 
 
 def _erase(store: Store, entry: Entry, given: Sequence[Schema]) -> None:
     duplicates.remove(store, entry)
+    filing.forget_copy(store, entry.id)
     files.forget_file(store, entry.hash)
     files.forget_original(store, entry.hash)
     lookups.erase_results(store)  # Nothing tells which look-ups were this record's.

@@ -1,23 +1,28 @@
-"""Keep OUT's files in step with the store."""
+"""Keep OUT's files, the user's database and the filing in step with the store."""
 
 import csv
-import datetime as dt
 import logging
 from codecs import getwriter
 from collections.abc import Sequence
 from contextlib import suppress
-from decimal import Decimal
+from functools import partial
+from itertools import product
 from pathlib import Path
 
 from filelock import FileLock
 
 from pipeline.config import file_mode, make_folder
+from pipeline.database_url import DatabaseUrl
 from pipeline.errors import RowmillError, StoreError, UsageError
 from pipeline.export import Summary, write_queue, write_records, write_report
 from pipeline.export.atomic import replacing
 from pipeline.export.queue import QUEUED
 from pipeline.export.records import record_files
+from pipeline.export.target import Feed, Target
+from pipeline.run import trust
 from pipeline.run.output.columns import inferred_columns, stored_columns
+from pipeline.run.output.feed import StoreFeed, keep_origin
+from pipeline.run.output.filing import FilingTarget
 from pipeline.run.stored_schemas import stored_schema
 from pipeline.schema import Schema
 from pipeline.settings import Settings
@@ -30,30 +35,58 @@ CHANGES = "changes"
 """The folder in OUT for `export --since`."""
 RUNS_SHOWN = 30
 
-_TYPES = {kind.__name__: kind for kind in (str, bool, int, float, Decimal, dt.date, dt.datetime, dt.time)}
-
 
 def export_lock(store: Store) -> FileLock:
     """A run and a correction take turns, so that the later state is the one that stays in the files."""
     return FileLock(store.out / ".export.lock", is_singleton=True, mode=file_mode(store.out))
 
 
+def targets(store: Store, settings: Settings, *, force: bool) -> dict[str, Target]:
+    """Those that the settings ask for, by the words that messages use for them."""
+    for name, value in settings.remembered().items():
+        if name in ("db", "file_as", "file_in"):
+            trust.add_destination(store.out, name, value)
+    chosen: dict[str, Target] = {"files": _FilesTarget(store, settings, force=force)}
+    if settings.database:
+        chosen["tables"] = _database(store, settings.database)
+    if settings.file_as:
+        chosen["filed copies"] = FilingTarget(store, settings, force=force)
+    return chosen
+
+
 def write_tables(store: Store, settings: Settings, given: Sequence[Schema] = (), *, force: bool = False) -> list[Path]:
-    """Each schema's files, where they are out of date. One that cannot be written does not stop the others."""
+    """Bring each target up to date with each schema. One that cannot be written does not stop the others."""
     written: list[Path] = []
     faults: list[RowmillError] = []
     with export_lock(store):
-        for name in store.schema_names():
+        feeds = _feeds(store, given)
+        for (label, target), feed in product(targets(store, settings, force=force).items(), feeds):
             try:
-                written += _write_table(store, settings, name, given, force)
+                written += target.update(feed)
             except (StoreError, UsageError) as error:
                 if force or isinstance(error, StoreError):
                     faults.append(error)
                 else:
-                    log.warning("The files of %s are out of date. %s", name, error)
+                    log.warning("The %s of %s are out of date. %s", label, feed.name, error)
     if faults:
-        raise type(faults[0])("\n".join(map(str, faults)))
-    return written
+        raise type(faults[0])("\n".join(dict.fromkeys(map(str, faults))))
+    return list(dict.fromkeys(written))
+
+
+def update_earlier_databases(store: Store, settings: Settings, given: Sequence[Schema] = ()) -> None:
+    """A forgotten record must also leave the databases that the settings no longer name. One may be gone for good."""
+    with export_lock(store):
+        for url in map(DatabaseUrl, store.get("databases", [])):
+            if url.is_gone() or (settings.database and settings.database.public == url.public):
+                continue
+            if not trust.covers_destination(store.out, "db", url.public):
+                log.warning("%s may still hold what was forgotten. Give it to `rowmill export --db`.", url.public)
+                continue
+            try:
+                for feed in _feeds(store, given):
+                    _database(store, url).update(feed)
+            except StoreError as error:
+                log.warning("A database may still hold what was forgotten. %s", error)
 
 
 def write_overview(store: Store, settings: Settings) -> list[Path]:
@@ -74,9 +107,8 @@ def write_changes(store: Store, settings: Settings, since: int, given: Sequence[
         cursor = changes.cursor(store)
         if not 0 <= since <= cursor:
             raise UsageError(f"{since} is not a cursor of {store.out}, whose last is {cursor}. Start again from 0.")
-        for name in store.schema_names():
-            records = store.records(["accepted"], name, since=since)
-            written += write_records(folder, _columns(store, name, given), records, settings, _added(store, name))
+        for feed in _feeds(store, given):
+            written += write_records(folder, feed.schema, feed.records(since), settings, feed.enriched)
         with replacing(path := folder / "withdrawn.csv") as file:
             writer = csv.writer(getwriter("utf-8")(file), delimiter=settings.delimiter)
             writer.writerow(["record_id", "schema"])
@@ -122,25 +154,47 @@ def _columns(store: Store, name: str, given: Sequence[Schema]) -> Schema:
     return inferred_columns(store, name, parquet)
 
 
-def _write_table(store: Store, settings: Settings, name: str, given: Sequence[Schema], force: bool) -> list[Path]:
-    last = store.get(f"exported:{name}", {})
-    paths = [store.out / file for file in last.get("files", [])]
-    if not force and last.get("state") == fingerprint(_state(store, settings, name), _stamps(paths)):
-        return paths
-    schema = _columns(store, name, given)
-    # The names are noted first, so that `forget` finds the files of an export that fails or is killed partway.
-    names = record_files(schema, settings)
-    _refuse_to_overwrite(store, name, names)
-    noted = {"files": names, "ever": sorted({*last.get("ever", []), *names})}
-    if noted["ever"] != last.get("ever"):
+def _feeds(store: Store, given: Sequence[Schema]) -> list[Feed]:
+    return [StoreFeed(store, name, partial(_columns, store, name, given)) for name in store.schema_names()]
+
+
+def _database(store: Store, url: DatabaseUrl) -> Target:
+    """Its address is noted once it has been reached and before it is written to, so that `forget` finds it."""
+    from pipeline.export.database import DatabaseTarget
+
+    def note() -> None:
         with store.transaction():
-            store.put(f"exported:{name}", noted)
-    with store.transaction(write=False):
-        state = _state(store, settings, name)
-        paths = write_records(store.out, schema, store.records(["accepted"], name), settings, _added(store, name))
-    with store.transaction():
-        store.put(f"exported:{name}", noted | {"state": fingerprint(state, _stamps(paths))})
-    return paths
+            store.put("databases", sorted({*store.get("databases", []), url.public}))
+
+    keep_origin(store)
+    return DatabaseTarget(url, note)
+
+
+class _FilesTarget:
+    """A schema's files are written whole, where they are out of date or with `force`."""
+
+    def __init__(self, store: Store, settings: Settings, *, force: bool) -> None:
+        self._store, self._settings, self._force = store, settings, force
+
+    def update(self, feed: Feed) -> list[Path]:
+        store, settings, name = self._store, self._settings, feed.name
+        last = store.get(f"exported:{name}", {})
+        paths = [store.out / file for file in last.get("files", [])]
+        if not self._force and last.get("state") == fingerprint(_state(store, settings, name), _stamps(paths)):
+            return paths
+        # The names are noted first, so that `forget` finds the files of an export that fails or is killed partway.
+        names = record_files(feed.schema, settings)
+        _refuse_to_overwrite(store, name, names)
+        noted = {"files": names, "ever": sorted({*last.get("ever", []), *names})}
+        if noted["ever"] != last.get("ever"):
+            with store.transaction():
+                store.put(f"exported:{name}", noted)
+        with feed.steady():
+            state = _state(store, settings, name)
+            paths = write_records(store.out, feed.schema, feed.records(), settings, feed.enriched)
+        with store.transaction():
+            store.put(f"exported:{name}", noted | {"state": fingerprint(state, _stamps(paths))})
+        return paths
 
 
 def _state(store: Store, settings: Settings, name: str) -> str:
@@ -154,7 +208,3 @@ def _state(store: Store, settings: Settings, name: str) -> str:
 
 def _stamps(paths: list[Path]) -> list[int | None]:
     return [path.stat().st_mtime_ns if path.exists() else None for path in paths]
-
-
-def _added(store: Store, name: str) -> dict[str, type]:
-    return {column: _TYPES.get(kind, str) for column, kind in store.get(f"columns:{name}", {}).items()}

@@ -1,0 +1,54 @@
+"""The store's side of `export.target.Feed`."""
+
+import datetime as dt
+import secrets
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractContextManager
+from decimal import Decimal
+from functools import cached_property
+
+from pipeline.record import Record
+from pipeline.schema import Schema
+from pipeline.store import Store, changes
+
+_TYPES = {kind.__name__: kind for kind in (str, bool, int, float, Decimal, dt.date, dt.datetime, dt.time)}
+
+
+class StoreFeed:
+    """`columns` gives the schema. It is called only if a target has something to write."""
+
+    def __init__(self, store: Store, name: str, columns: Callable[[], Schema]) -> None:
+        self._store, self.name, self._columns = store, name, columns
+
+    @cached_property
+    def schema(self) -> Schema:
+        return self._columns()
+
+    @property
+    def enriched(self) -> Mapping[str, type]:
+        return {column: _TYPES.get(kind, str) for column, kind in self._store.get(f"columns:{self.name}", {}).items()}
+
+    @property
+    def origin(self) -> str:
+        return str(self._store.get("origin"))
+
+    def steady(self) -> AbstractContextManager[None]:
+        return self._store.transaction(write=False)
+
+    def cursor(self) -> int:
+        return changes.cursor(self._store)
+
+    def count(self) -> int:
+        return changes.accepted(self._store, self.name)
+
+    def records(self, since: int = 0) -> Iterable[Record]:
+        return self._store.records(["accepted"], self.name, since=since)
+
+    def withdrawn(self, since: int) -> Iterable[str]:
+        return (id for id, name in changes.withdrawn(self._store, since) if name == self.name)
+
+
+def keep_origin(store: Store) -> None:
+    """Give the store the name by which a database knows it, if it has none."""
+    with store.transaction():
+        store.put("origin", store.get("origin") or secrets.token_hex(8))
