@@ -1,4 +1,5 @@
 import io
+from pathlib import Path
 
 import pytest
 import xlsxwriter
@@ -155,6 +156,11 @@ def test_a_sheet_gives_formatted_cells_text_boxes_and_no_struck_run():
         other.hide()
 
     assert document(*workbook(fill)).text == "INV-00417\nPay New\nCANCELLED"
+
+
+def test_an_xls_file_gives_only_what_it_shows():
+    data = (Path(__file__).parents[1] / "formats/hidden.xls").read_bytes()
+    assert document(data, "a.xls").text == "INV-00417\nOn navy\n19%"
 
 
 def test_a_far_cell_is_read_as_a_near_one():
