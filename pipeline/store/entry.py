@@ -47,6 +47,8 @@ class Entry:
     """A person said that it repeats the record that has its key, although they differ."""
     digest: str | None = None
     """Of its Document, by which the same attachment is known in two mails."""
+    sender: str | None = None
+    """The same for all records of one sender, however its name is spelled."""
     key: str | None = None
     whole_key: str | None = None
     duplicate_of: str | None = None

@@ -47,6 +47,13 @@ class Bill(BaseModel):
     key: ClassVar = Key("seller", "number", also=("day", "total"))
 """
 
+SUPPLIER_BILL = BILL.replace("Identifier, Key", "Iban, Identifier, Key, TaxId").replace(
+    'Labels("seller")]',
+    """Labels("seller"), Role("sender")]
+    vat: Annotated[TaxId | None, Labels("vat no"), Role("sender_detail")] = None
+    iban: Annotated[Iban | None, Labels("iban"), Role("sender_detail")] = None""",
+)
+
 NOTE = """
 from pydantic import BaseModel
 

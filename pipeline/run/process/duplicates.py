@@ -9,6 +9,7 @@ from typing import Any
 from rapidfuzz import fuzz
 
 from pipeline.record import value_at
+from pipeline.run.process import senders
 from pipeline.schema import Field, Schema
 from pipeline.store import Entry, Store, files, keys
 from pipeline.store.entry import fingerprint
@@ -40,6 +41,7 @@ def key_part(fields: dict[str, Any], field: Field, path: str) -> str:
 def keep_roles(store: Store, schema: Schema) -> None:
     """Records are compared also where their schema's code is not at hand."""
     store.put(f"roles:{schema.name}", {role: field.path for role in _ALIKE if (field := schema.role(role))})
+    senders.keep_paths(store, schema)
 
 
 def set_keys(entry: Entry, schema: Schema | None) -> None:
@@ -57,7 +59,7 @@ def set_keys(entry: Entry, schema: Schema | None) -> None:
 
 def save(store: Store, entry: Entry, packed: bytes | None = None, data: bytes | None = None) -> list[str]:
     """Write the entry, in the caller's transaction. Gives the other records whose state that changed."""
-    was = keys.standing(store, entry.id)
+    was, entry.sender = keys.standing(store, entry.id), senders.identify(store, entry)
     # Of two records that were both let through, reading the first again must not make it the second's duplicate.
     stays = (
         was.accepted
@@ -70,6 +72,7 @@ def save(store: Store, entry: Entry, packed: bytes | None = None, data: bytes | 
     else:
         _place(store, entry)
     store.save(entry, packed)
+    senders.remember(store, entry)
     files.keep_original(store, entry, data)
     if not stays and (was.accepted or entry.status == "accepted"):
         return _look_again(store, keys.affected(store, entry, was.key))

@@ -1,0 +1,35 @@
+"""Companies' names, without what differs between two spellings of one."""
+
+import re
+import unicodedata
+from functools import cache, lru_cache
+
+from pipeline.words import listed
+
+_LONGEST = 200
+"""Characters of a name that count. Longer text is no name, and would make the search for legal forms slow."""
+_UMLAUT = re.compile(r"(?<=[aou])e")
+_FILLERS = ("the", "and", "co", "company")
+
+
+@lru_cache(maxsize=4096)
+def spelling(name: str) -> str:
+    """Without case, accents, spacing and punctuation. Müller, Mueller and MULLER give the same."""
+    letters = unicodedata.normalize("NFKD", name[:_LONGEST].casefold())
+    return _UMLAUT.sub("", "".join(filter(str.isalnum, letters)))
+
+
+@lru_cache(maxsize=4096)
+def stem(name: str) -> str:
+    """As `spelling`, and without the legal form and words such as "the": Alder & Co. Ltd gives `alder`."""
+    words = re.findall(r"\w+", _legal_form().sub(" ", unicodedata.normalize("NFKC", name[:_LONGEST])).casefold())
+    return spelling("".join(word for word in words if word not in _FILLERS)) or spelling(name)
+
+
+@cache
+def _legal_form() -> re.Pattern[str]:
+    """Those that are ordinary words in another case count in any case at the end of a name."""
+    anywhere, cased = (
+        "|".join(sorted(listed(key), key=len, reverse=True)) for key in ("legal_form", "legal_form_cased")
+    )
+    return re.compile(rf"(?<!\w)(?:(?i:{anywhere})(?!\w)|(?:{cased})(?!\w)|(?i:{cased})\.?$)")
