@@ -156,7 +156,8 @@ def _sums(record: OpenRecord, values: Mapping[str, Any]) -> list[dict[str, Any]]
         equation = next((each for wanted in (True, False) for each in held if held[each] is wanted), None)
         if equation:
             totals = [sum(equations.amounts(record.schema, values, path), Decimal(0)) for path in equation.paths]
-            gap = totals[-1] - sum(totals[:-1])
+            gap = equations.gap(equation, totals)
             terms = [{"path": path, "amount": f"{total:f}"} for path, total in zip(equation.paths, totals, strict=True)]
+            terms = [term | {"sign": "−"} if term["path"] in equation.subtracted else term for term in terms]
             shown.append({"terms": terms, "holds": held[equation], "gap": f"{abs(gap):f}" if gap else None})
     return shown

@@ -76,9 +76,12 @@ class Role(Marker):
 class Sum(Marker):
     """`terms` add up to `equals`. A term is a field, a column such as `lines.amount`, or the Labels of an amount.
 
+    A field or column with a minus before its name, such as `-lines.paid_out`, is subtracted.
     Amounts that `adjust` finds (by Labels or Xml), such as shipping, may be added or taken away to make it hold. Sums
     with one `name` are alternatives, of which one must hold. Without `must` it proves values, but fails no record.
     """
+
+    subtracted: tuple[str, ...] = ()
 
     def __init__(
         self,
@@ -88,7 +91,15 @@ class Sum(Marker):
         name: str | None = None,
         must: bool = True,
     ) -> None:
-        self.terms, self.adjust, self.name, self.must = (*terms, equals), adjust, name, must
+        bare = (term.removeprefix("-") if isinstance(term, str) else term for term in terms)
+        self.terms, self.adjust, self.name, self.must = (*bare, equals), adjust, name, must
+        if subtracted := tuple(term[1:] for term in terms if isinstance(term, str) and term.startswith("-")):
+            self.subtracted = subtracted
+
+    @property
+    def signs(self) -> list[int]:
+        """Of each term but the result."""
+        return [-1 if term in self.subtracted else 1 for term in self.terms[:-1]]
 
     @property
     def paths(self) -> list[str]:

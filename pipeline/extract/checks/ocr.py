@@ -40,6 +40,8 @@ def _faults(context: Context, field: Field, held: Decision, known: dict[str, Any
     if span is None or held.value is None or kind not in PARSED or kind == "currency":
         return
     sums = _sums(context, field.path)
+    if "balances" in held.by:
+        return
     if held.value in _results(context, sums, field.path, known) or values.check_digits(kind, str(held.value)):
         return
     if not _clear(context, kind, span):
@@ -67,6 +69,7 @@ def _cell_faults(context: Context, field: Field, held: Decision, known: dict[str
         leaf = context.schema.field(f"{field.path}.{at}")
         if leaf and leaf.kind in PARSED and _unsure(context, span):
             proved = name and (adds_up(f"{field.path}.{name}") or _multiplies(field, held.value[int(row)], name))
+            proved = proved or ("balances" in held.by and leaf.kind == "number")
             if not (proved or _clear(context, leaf.kind, span)):
                 yield _unclear(span)
 
@@ -122,6 +125,5 @@ def _results(context: Context, sums: list[Sum], path: str, known: dict[str, Any]
         ]
         for terms, (offset, count) in product(product(*pools), equations.adjustments(context.index, equation).items()):
             if all(terms) and own + count + sum(bool(amount) for term in terms for amount in term) > 2:
-                *parts, whole = (sum(term, Decimal(0)) for term in terms)
-                gap = whole - sum(parts) - offset
-                yield -gap if equation.terms[-1] == path else gap
+                gap = equations.gap(equation, [sum(term, Decimal(0)) for term in terms]) - offset
+                yield -gap if path in (equation.terms[-1], *equation.subtracted) else gap

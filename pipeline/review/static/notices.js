@@ -6,8 +6,8 @@ import { STATES, label, plainly, shown } from "./format.js";
 
 export function showSums({ sums }) {
   const line = ({ terms, holds, gap }) => {
-    const parts = terms.map(({ path, amount }, index) => [
-      index > 0 && h("span", { class: "soft" }, index < terms.length - 1 ? "+" : holds ? "=" : "≠"),
+    const parts = terms.map(({ path, amount, sign }, index) => [
+      (index > 0 || sign) && h("span", { class: "soft" }, index < terms.length - 1 ? (sign ?? "+") : holds ? "=" : "≠"),
       h("span", { class: "term" }, h("small", { class: "clip" }, label(path)), amount),
     ]);
     const outcome = !holds ? `Off by ${gap}` : gap ? `✓ Adjusted by ${gap}` : "✓ Adds up";

@@ -1,6 +1,6 @@
 """Whether a schema's Sums hold for given amounts."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from functools import cache
 from itertools import combinations, product
@@ -92,16 +92,23 @@ def amounts(schema: Schema, fields: Mapping[str, Any], path: str) -> list[Decima
 def holds(index: DocumentIndex, schema: Schema, fields: Mapping[str, Any], equation: Sum) -> bool | None:
     """None where a term is missing."""
     terms = [amounts(schema, fields, term) if isinstance(term, str) else [] for term in equation.terms]
-    if not all(terms):
+    filled = {schema.holder(str(term)) for term, found in zip(equation.terms, terms, strict=True) if found}
+    # A column may be blank in every row, as money paid in is where all was paid out.
+    if not all(isinstance(term, str) and schema.holder(term) in filled for term in equation.terms):
         return None
-    *parts, whole = (sum(term, Decimal(0)) for term in terms)
-    gap, room = whole - sum(parts), slack(index, max(map(len, terms)))
-    return abs(gap) <= room or any(abs(gap - amount) <= room for amount in adjustments(index, equation))
+    missing, room = gap(equation, [sum(term, Decimal(0)) for term in terms]), slack(index, max(map(len, terms)))
+    return abs(missing) <= room or any(abs(missing - amount) <= room for amount in adjustments(index, equation))
+
+
+def gap(equation: Sum, totals: Sequence[Decimal]) -> Decimal:
+    """By how much the result is more than its terms make, given an amount for each."""
+    return totals[-1] - sum(sign * total for sign, total in zip(equation.signs, totals, strict=False))
 
 
 def explain(schema: Schema, fields: Mapping[str, Any], equation: Sum) -> str:
-    *parts, (path, whole) = [(path, sum(amounts(schema, fields, path))) for path in equation.paths]
-    if len(parts) == 1:
-        return f"{parts[0][0]} comes to {parts[0][1]}, but {path} is {whole}"
-    shown = " + ".join(f"{name} {amount}" for name, amount in parts)
-    return f"{shown} is {sum(amount for _, amount in parts)}, but {path} is {whole}"
+    *parts, (path, whole) = [(path, sum(amounts(schema, fields, path), Decimal(0))) for path in equation.paths]
+    made = whole - gap(equation, [*(amount for _, amount in parts), whole])
+    if len(parts) == 1 and not equation.subtracted:
+        return f"{parts[0][0]} comes to {made}, but {path} is {whole}"
+    shown = " ".join(f"{'-' if name in equation.subtracted else '+'} {name} {amount}" for name, amount in parts)
+    return f"{shown.removeprefix('+ ')} is {made}, but {path} is {whole}"

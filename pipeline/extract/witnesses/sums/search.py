@@ -46,10 +46,9 @@ def _prove(context: Context, domains: Mapping[Term, Domain], known: Solution, eq
     free = _term_to_look_up(pools)
     errors = _rounding_errors(context, pools) if equation.must else [Decimal(0)]
     for others in product(*(_likely(pool) for i, pool in enumerate(pools) if i != free)):
-        if free == len(terms) - 1:
-            wanted = sum((amount.value for amount in others), Decimal(0))
-        else:
-            wanted = others[-1].value - sum((amount.value for amount in others[:-1]), Decimal(0))
+        known_values = [amount.value for amount in others]
+        gap = equations.gap(equation, [*known_values[:free], Decimal(0), *known_values[free:]])
+        wanted = -gap if terms[free] in (terms[-1], *equation.subtracted) else gap
         if all(amount.named for amount in others):
             matches = list(_near(pools[free], wanted, adjustments, errors))
         else:
