@@ -11,6 +11,14 @@ WORDING = {
     "unproved_amount": "The amounts printed around {value} do not lead to it.",
     "incomplete_address": "{value} has no postcode, so it may be incomplete.",
     "witnesses_disagree": "The witnesses disagree: {first} against {second}.",
+    # A table may be wrong or incomplete.
+    "row_left_out": "This line on page {page} looks like a row, but is not in the table: {text}",
+    "row_count": "It has {count} rows, but {printed} rows lead from the opening balance to the closing one.",
+    "balances_differ": "Its rows do not lead from one printed balance to the next. A row may be misread or missing.",
+    "balance_unreached": "Its rows do not agree with this balance on page {page}: {text}",
+    "rows_missing": "Rows seem to be missing beside this carried balance on page {page}: {text}",
+    "signs_unclear": "The document does not show which of its amounts are paid out and which are paid in.",
+    "year_unknown": "{text} on page {page} has no year, and the document does not say which it is.",
     # The model's answer is not believed.
     "model_unsure": "The model is not sure of {value}.",
     "model_unusable": "The model's answer cannot be used: {cause}",

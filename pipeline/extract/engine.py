@@ -135,7 +135,7 @@ def _ask_first(asker: Asker, context: Context, wanted: list[Field]) -> Context:
     rest = []
     for field in wanted:
         if field in line_items.fields(context.schema) and (table := asker.table(context, field)):
-            context = weigh(context, [table])
+            context = weigh(context, table)
         else:
             rest.append(field)
     context = weigh(context, asker.first(context, rest))

@@ -48,6 +48,7 @@ _AMOUNT_AFTER = re.compile(r"\.?[ :]{0,30}[(-]? ?(\d[\d.,']{0,30}+)(?![A-Za-z]{3
 _AMOUNT_BEFORE = re.compile(r"(?<![\w.,'/])(\d[\d.,']{0,30})[)-]? {0,30}$")
 _MONEY = re.compile(r"[.,']\d\d")
 _IN_A_CODE = re.compile(r"-\d++(?![.,]\d)|[-.@_]?[A-Za-z]")
+_NAMES_AN_ACCOUNT = re.compile(r"-[A-Z]?[a-z]{4,}(?![\w-])")  # The rest of a compound such as EUR-Konto.
 _CAPTION = re.compile(r"(?:[(:/\[] *|\b(?:IN|EN) |[a-z](?<!Sdn) +)$")  # Sdn BHD is a legal form.
 _AMOUNT_REACH = 40  # Characters before a sign, for an amount and the gap between two columns.
 _LEAD = 9  # Characters before a sign, which hold the end of a caption or of a name.
@@ -104,6 +105,8 @@ def signs(text: str) -> Iterator[Sign]:
             _AMOUNT_BEFORE.search(text, max(start - _AMOUNT_REACH, 0), start),
         )
         amounts = [amount[1] for amount in (after, None if sign == "R" else before) if amount]
+        if _NAMES_AN_ACCOUNT.match(text, end) and sign in _NEVER_WORDS.split("|"):
+            yield Sign(start, end, codes, False)
         if _IN_A_CODE.match(text, end) and ((sign.isalpha() and sign.isascii()) or not amounts):
             continue
         if _is_money(match, amounts):

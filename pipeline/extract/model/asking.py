@@ -14,7 +14,7 @@ from pipeline.extract.model import grounding, output_schema, prompts, replies
 from pipeline.extract.model.replies import Reply
 from pipeline.extract.support import CONFIDENT, LIKELY, weakness
 from pipeline.extract.witnesses import line_items
-from pipeline.extract.witnesses.tables import find_tables, name_columns
+from pipeline.extract.witnesses.tables import name_columns
 from pipeline.llm.model import Model
 from pipeline.problems import Reason, reason
 from pipeline.record import Usage
@@ -77,7 +77,7 @@ class Asker:
         lost = [context.schema.fields[path] for path in problems if path not in self._shown_all | self._found]
         return list(self._read_all(_Question(context, "whole", lost)))
 
-    def table(self, context: Context, f: Field) -> Claim | None:
+    def table(self, context: Context, f: Field) -> list[Finding]:
         """The table that is found once the model has named its columns."""
         index, key = context.index, _key("columns", f)
 
@@ -87,9 +87,7 @@ class Asker:
                 self.answers[key] = {path: reply.value for path, reply in got.items()}
             return self.answers.get(key)
 
-        columns = name_columns(index.document, f, index.conventions, ask)
-        tables = find_tables(index.document, f, index.conventions, columns=columns) if columns else []
-        return line_items.claim(f.path, line_items.best(context, f, tables)) if tables else None
+        return line_items.with_columns(context, f, name_columns(index.document, f, index.conventions, ask))
 
     def belongs(self, context: Context) -> list[Veto]:
         """Any text gives some answer, so where no caption bears one out, ask whether it is such a document at all."""

@@ -97,9 +97,17 @@ def _captions(context: Context, kind: str) -> list[tuple[Span, Caption]]:
         in_rows = _lines_of(_table_rows(context))
         spans = [span for span in spans if span.line not in in_rows and not _is_amount(index, span)]
         spans = [span for span in spans if " " not in span.text or not values.find("date", span.text)]
+    elif kind == "iban":  # One in a statement's rows is the other party's.
+        spans = _outside_transactions(context, spans)
     elif kind == "tax_id":
         spans = [span for span in spans if not any(overlap(span, iban) for iban in index.within(span.place, "iban"))]
     return [(span, caption(index, span, kind)) for span in spans]
+
+
+def _outside_transactions(context: Context, spans: Sequence[Span]) -> list[Span]:
+    statements = (table for tables in context.tables.values() for table in tables if table.by in ("balances", "page"))
+    in_rows = {line for table in statements for line in table.lines}
+    return [span for span in spans if span.line not in in_rows]
 
 
 def _table_rows(context: Context) -> list[dict[str, Span | None]]:

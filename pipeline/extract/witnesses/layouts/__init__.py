@@ -16,6 +16,7 @@ from pipeline.extract.witnesses.corrections import revive
 from pipeline.extract.witnesses.layouts.layout import Layout
 from pipeline.extract.witnesses.layouts.locators import ValueLocator, describe
 from pipeline.extract.witnesses.layouts.rules import AUDIT, MODEL, PERSON, PROOF, TEACHERS, XML, Rule, sender_of
+from pipeline.extract.witnesses.tables import columns_of
 from pipeline.record import Reading
 from pipeline.schema import Field, Schema
 from pipeline.schema.markers import Sum
@@ -141,8 +142,7 @@ def _teach(layout: Layout, name: str, document: Document, schema: Schema, readin
         if teacher == PROOF and not young:
             continue
         if field.item:
-            if columns := reading.notes.get("columns", {}).get(field.path):
-                layout.columns = layout.columns | {field.path: {"fields": columns["fields"]}}
+            reread |= _teach_columns(layout, document, field, reading, value if teacher == PERSON else None)
             continue
         page = page or ValueLocator(
             DocumentIndex(document, values.conventions(document.text, None, layout.conventions(document)))
@@ -154,6 +154,20 @@ def _teach(layout: Layout, name: str, document: Document, schema: Schema, readin
             page, f"{name} {sender_of(document)}", field, value, spans, teacher, "page" in seen["by"]
         )
     return reread
+
+
+def _teach_columns(layout: Layout, document: Document, field: Field, reading: Reading, corrected: Any) -> bool:
+    """Whether a person's rows changed the columns. Those that a person taught yield only to a person."""
+    known = layout.columns.get(field.path, {})
+    if corrected and field.item:
+        conventions = values.conventions(document.text, None, layout.conventions(document))
+        taught = columns_of(document, field, conventions, [flatten(field.item, row) for row in corrected])
+        if taught:
+            layout.columns = layout.columns | {field.path: taught}
+        return bool(taught) and taught != known
+    if (columns := reading.notes.get("columns", {}).get(field.path)) and not known.get("corrected"):
+        layout.columns = layout.columns | {field.path: {"fields": columns["fields"]}}
+    return False
 
 
 def _teach_conventions(layout: Layout, document: Document, field: Field, text: str, value: Any, *, told: bool) -> bool:

@@ -1,9 +1,12 @@
 """Which lines each row takes, and what its cells hold."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from decimal import Decimal
 from itertools import pairwise
 
 from pipeline.document import Box, Span
+from pipeline.extract.witnesses.tables import years
 from pipeline.extract.witnesses.tables.grid import Column
 from pipeline.extract.witnesses.tables.pieces import Piece
 from pipeline.extract.witnesses.tables.regions import BLANK_LINE
@@ -32,7 +35,34 @@ class Cells:
         if anchors:
             self._extend(anchors)
 
-    def row(self, anchor: int) -> dict[str, Span | None]:
+    def table(self, anchors: list[int]) -> list[dict[str, Span | None]]:
+        """The rows at these anchors."""
+        rows = [self._row(anchor) for anchor in anchors]
+        for field in self.rows.item.leaves:
+            if field.kind == "date" and field.path in self.rows.roles:
+                rows = [row | {field.path: day} for row, day in zip(rows, self._dates(field, anchors), strict=True)]
+        return rows
+
+    def _dates(self, field: Field, anchors: list[int]) -> list[Span | None]:
+        """A column's dates, with the year that the document implies. A required or leading one carries down."""
+        column, regions = self.rows.roles[field.path], self.regions
+        cells = {anchor: self._row(anchor)[field.path] for anchor in anchors}
+        printed = {anchor: pieces[0] for anchor in anchors if (pieces := self._pieces(column, anchor))}
+        bare = {
+            anchor: day
+            for anchor, piece in printed.items()
+            if not cells[anchor] and (day := years.without_year(piece.text, 0, regions.conventions))
+        }
+        found = years.completed(list(bare.values()), regions.document, regions.conventions, self.lines(anchors))
+        for anchor, dates in zip(bare, found, strict=True):
+            piece = printed[anchor]
+            cells[anchor] = regions.document.span(piece.line, piece.cell, values=dates) if dates else None
+        if field.required or column.left == min(other.left for other in self.rows.roles.values()):
+            for above, anchor in pairwise(anchors):
+                cells[anchor] = cells[anchor] if anchor in printed else cells[above]
+        return list(cells.values())
+
+    def _row(self, anchor: int) -> dict[str, Span | None]:
         if anchor not in self._read:
             self._read[anchor] = {field.path: self._cell(field, anchor) for field in self.rows.item.leaves}
         return self._read[anchor]
@@ -81,6 +111,8 @@ class Cells:
             line += step
             if regions.mark(line) == "total" or (key and line in key.cells and regions.counts[line]):
                 break
+            if regions.mark(line) and not self.rows.multiplied:  # Only an invoice's line may go on with "incl. VAT".
+                break
             lines.append(line)
         return list(filter(self._wraps, lines[:1])) if self.grid.ragged else lines
 
@@ -99,7 +131,7 @@ class Cells:
         if column is None:
             return None
         if field.kind in NUMERIC:
-            return self._figure(column, anchor)
+            return self._figure(column, anchor) or self._blank(field, column, anchor)
         pieces = self._pieces(column, anchor)
         if not pieces and field.required and field.kind == "text" and len(self.rows.texts) == 1:
             pieces = [piece for piece in self.regions.lines[anchor] if piece.kind == "text"][:1]
@@ -112,16 +144,37 @@ class Cells:
                     return self.regions.document.span(piece.line, piece.cell, piece.start, piece.end, piece.values)
         return None
 
+    def _blank(self, field: Field, column: Column, anchor: int) -> Span | None:
+        """A blank cell where a number is required is zero, unless OCR or ragged columns may have lost the number."""
+        document, last = self.regions.document, self.regions.lines[anchor][-1]
+        sure = document.exact and not (self.rows.multiplied or self.grid.ragged)
+        if sure and field.required and anchor not in column.cells:
+            return document.span(last.line, last.cell, last.end, last.end, (Decimal(0),))
+        return None
+
     def _pieces(self, column: Column, anchor: int) -> list[Piece]:
         """A row's pieces in a column. Figures at the end of a wrapped line are part of its text."""
         pieces = []
         for line in self.extent[anchor]:
             own = column.cells.get(line, [])
             pieces += own
-            if own and line != anchor:
+            if own and line == anchor:
+                pieces += self._strays(own[-1], anchor)
+            elif own:
                 rest = (p for p in self.regions.lines[line] if p.cell == own[-1].cell and p.start >= own[-1].end)
                 pieces += [piece for piece in rest if not self._has_role(piece, line)]
         return pieces
+
+    def _strays(self, last: Piece, line: int) -> Iterator[Piece]:
+        """The phrases after a cell that a wide space parted from it, and that stand in no column of the table."""
+        row = self.regions.lines[line]
+        for piece in row[row.index(last) + 1 :] if last in row and not self.grid.ragged else ():
+            column = next((each for each in self.grid.columns if piece in each.cells.get(line, ())), None)
+            if piece.kind != "text" or column is None or column.caption or column in self.rows.roles.values():
+                return
+            if sum(anchor in column.cells for anchor in self.grid.sample) > 1 or len(self.grid.sample) == 1:
+                return
+            yield piece
 
     def _has_role(self, piece: Piece, line: int) -> bool:
         return any(piece in column.cells.get(line, ()) for column in self.rows.roles.values())

@@ -116,6 +116,8 @@ def _caption_by_place(regions: Regions, grid: Grid) -> None:
         if under:
             _share_words(regions, head, under)
     _attach_loose(loose, filled)
+    if not regions.document.exact:  # OCR may have missed a whole column of lone digits.
+        grid.columns += [Column(head.left, head.right, head.text) for head in loose if not _under(head, grid.columns)]
 
 
 def _under(piece: Piece, columns: list[Column]) -> list[Column]:

@@ -10,6 +10,10 @@ from pipeline.schema import Field
 from pipeline.schema.markers import Labels, Totals
 from pipeline.values import fold
 from pipeline.values.base import DIGIT
+from pipeline.words import joined
+
+_ALWAYS_TOTALS = ("any_total", "subtotal", "carried", "page", "page_of")
+"""A row that says nothing but these is no item, even where the row model declares no Totals."""
 
 WEAK, PROPER = 1.0, 2.0
 """What each kind of label adds to a column's score."""
@@ -32,7 +36,9 @@ class Headings:
         self.labels = _labels(item, captions)
         self.longest = max((label.count(" ") + 1 for label in self.labels), default=1)
         self.texts = [field.path for field in item.leaves if field.kind == "text"]
-        totals: list[Totals] = item.declared(Totals)
+        totals: list[Totals] = item.declared(Totals) or [
+            Totals(joined("closing_balance"), skip=joined(*_ALWAYS_TOTALS))
+        ]
         self.totals = tuple(f"{fold(word)} " for marker in totals for word in marker.words)
         self.skip = {part for marker in totals for word in marker.skip for part in fold(word).split()}
         self.scores = lru_cache(maxsize=4096)(self._scores)

@@ -26,7 +26,7 @@ def name_columns(document: Document, field: Field, conventions: Conventions, ask
     item = field.item
     if item is None or item.kind != "object":
         return None
-    offered, shown = _offer(_largest_grids(document, item, conventions))
+    offered, shown = _offer(likely_grids(document, item, conventions))
     if not offered:
         return None
     wanted = [f"{leaf.path}: {leaf.description}" if leaf.description else leaf.path for leaf in item.leaves]
@@ -38,7 +38,8 @@ def name_columns(document: Document, field: Field, conventions: Conventions, ask
     return {"fields": fields, "by": "model"} if fields else None
 
 
-def _largest_grids(document: Document, item: Field, conventions: Conventions) -> list[Grid]:
+def likely_grids(document: Document, item: Field, conventions: Conventions) -> list[Grid]:
+    """The largest few, whatever their headings say."""
     figures = any(leaf.kind in NUMERIC and leaf.required for leaf in item.leaves)
     regions = Regions(document, headings_of(item, ()), conventions, figures)
     grids = [grid for grid in arranged(regions, regions.headed(labelled=False)) if len(grid.filled) > 1]
@@ -54,7 +55,7 @@ def _offer(grids: list[Grid]) -> tuple[dict[str, str | int], list[str]]:
     for grid in grids:
         shown.append("Table:")
         for column in grid.columns:
-            if not (column.caption or column in grid.filled):
+            if not column.cells or not (column.caption or column in grid.filled):
                 continue
             name = grid.name(column)
             key = name if isinstance(name, str) else f"column {name + 1}"

@@ -11,6 +11,7 @@ from pipeline.values import Conventions, find
 from pipeline.values.base import DIGIT
 
 _GARBLED = re.compile(r"\d|^\w*[.,][OoIlS]")
+_RANGE = re.compile(r"[\d.,]+ ?(?:[-–±~]|to) [\d.,]+(?: ?\D{1,6})?")
 _LETTER = re.compile(r"[^\W\d_]")
 _WORD = re.compile(r"[^\W\d_]{3,}|[^\W\x00-\u2fff]+")
 
@@ -48,6 +49,18 @@ class _Part(NamedTuple):
     values: tuple[Any, ...] = ()
 
 
+def whole_cells(document: Document, line: int, conventions: Conventions) -> list[Piece]:
+    """A line's pieces for a table of text, where `max. 0.5` is one cell. A line without columns is cut as usual."""
+    cells, found = document.lines[line].cells, []
+    if len(cells) == 1:
+        return pieces(document, line, conventions)
+    for index, cell in enumerate(cells):
+        parts = cut(document, line, index, [0, len(cell.text) + 1], conventions)
+        whole = Piece(line, index, cell.box.left, cell.box.right, cell.text, "text", 0, len(cell.text), ())
+        found += parts if len(parts) == 1 or cell.text == "|" else [whole]
+    return found
+
+
 def pieces(document: Document, line: int, conventions: Conventions) -> list[Piece]:
     """A line's pieces, left to right."""
     cells = document.lines[line].cells
@@ -83,6 +96,8 @@ def _split(text: str, conventions: Conventions, ends_line: bool) -> list[_Part]:
     """The values that a cell ends in, after the phrase that it starts with."""
     if not DIGIT.search(text) or (_WORD.search(text) and not _may_end_in_value(text)):
         return [_phrase(text)] if any(map(str.isalnum, text)) else []
+    if _RANGE.fullmatch(text):
+        return [_phrase(text)]
     tail = _trailing(text, _values(text, conventions))
     head = text[: tail[0].start].strip() if tail else text.strip()
     if _is_sign(head, conventions):

@@ -20,6 +20,19 @@ def multiplies(terms: Sequence[Decimal | None], result: Decimal | None) -> bool:
     return abs(abs(prod(known, start=Decimal(1))) - abs(result)) <= CENT + abs(result) * PRICE_ROUNDING
 
 
+def restore(line: int, columns: list[Column]) -> None:
+    """OCR often passes over a lone digit. It is put back as the first term, if the product needs just one there."""
+    first, *others = columns
+    values = [value for column in others if (value := column.number(line))]
+    if line in first.cells or len(values) < len(others):
+        return
+    *terms, result = values
+    digit = next((digit for digit in map(Decimal, range(1, 10)) if multiplies([digit, *terms], result)), None)
+    if digit:
+        beside = others[0].cells[line][0]
+        first.cells[line] = [beside._replace(text="", kind="number", end=beside.start, values=(digit,))]
+
+
 def mend(document: Document, grid: Grid, line: int, columns: list[Column]) -> None:
     """OCR breaks a figure in two or loses its decimal mark. Its digits stand if the product needs just those.
 

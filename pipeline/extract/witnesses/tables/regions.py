@@ -4,7 +4,7 @@ from pipeline.document import Document
 from pipeline.extract.index.money import FRACTION
 from pipeline.extract.witnesses.tables.grid import Grid
 from pipeline.extract.witnesses.tables.headings import Headings
-from pipeline.extract.witnesses.tables.pieces import Piece, pieces
+from pipeline.extract.witnesses.tables.pieces import Piece, pieces, whole_cells
 from pipeline.values import Conventions
 
 # The space between two lines, in heights of a line.
@@ -34,7 +34,8 @@ class Regions:
 
     def __init__(self, document: Document, headings: Headings, conventions: Conventions, figures: bool) -> None:
         self.document, self.headings, self.conventions, self.figures = document, headings, conventions, figures
-        self.lines = [pieces(document, line, conventions) for line in range(len(document.lines))]
+        cut = pieces if figures else whole_cells
+        self.lines = [cut(document, line, conventions) for line in range(len(document.lines))]
         self.counts = [sum(piece.kind == "number" for piece in line) for line in self.lines]
         self.typed = {page.number for page in document.pages if page.origin == "text"}
         for line in range(1, len(self.lines)):

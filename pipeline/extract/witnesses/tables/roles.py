@@ -139,6 +139,7 @@ class _Matcher:
         """With columns for the fields outside the product, unless a required one has none."""
         multiplied = (*product.terms, product.equals) if product else ()
         score, by, roles = self._by_labels(start, [leaf for leaf in item.leaves if leaf.path not in multiplied])
+        roles |= self._lost_count(product, roles) if product else {}
         missing = [leaf for leaf in item.leaves if leaf.required and leaf.path not in roles]
         if product and len(missing) == 1 and (column := self._wordiest(missing[0], roles)):
             roles[missing.pop().path] = column
@@ -148,6 +149,14 @@ class _Matcher:
             return Assignment(score, "labels", roles)
         return Assignment(score, by, roles) if product else None
 
+    def _lost_count(self, product: Product, roles: Roles) -> Roles:
+        """For a product that lacks only its first term, the column under its heading in which OCR found nothing."""
+        first, *others = product.terms
+        if first in roles or not all(path in roles for path in others):
+            return {}
+        empty = (column for column in self.columns if not column.cells and self.label(first, column) > 0)
+        return next(({first: column} for column in empty), {})
+
     def _named(self, roles: Roles, product: Product | None) -> bool:
         """Whether headings name several of the columns, and among them the product's result."""
         named = [path for path, column in roles.items() if self.label(path, column) > 0]
@@ -156,7 +165,8 @@ class _Matcher:
     def _by_labels(self, start: Assignment, fields: list[Field]) -> Assignment:
         """Filled columns go first, then the best labels, then the columns with most letters."""
         score, roles = start.score, dict(start.roles)
-        pairs = [(self.label(field.path, column), field.path, column) for field in fields for column in self.columns]
+        used = [column for column in self.columns if column.cells]
+        pairs = [(self.label(field.path, column), field.path, column) for field in fields for column in used]
         pairs.sort(key=lambda pair: (pair[2] in self.filled, pair[0], self.letters[pair[2]]))
         for weight, path, column in reversed(pairs):
             if weight > 0 and path not in roles and column not in roles.values():

@@ -7,7 +7,7 @@ from itertools import chain, pairwise
 
 from pipeline.extract.index.money import FRACTION
 from pipeline.extract.witnesses.tables.grid import Column, Grid
-from pipeline.extract.witnesses.tables.products import CENT, mend, multiplies
+from pipeline.extract.witnesses.tables.products import CENT, mend, multiplies, restore
 from pipeline.extract.witnesses.tables.regions import PAGE_BREAK, Regions
 from pipeline.schema import Field
 from pipeline.schema.markers import Product
@@ -51,8 +51,6 @@ class _Section:
 class Rows:
     """A grid read with one choice of roles. A row is known by its anchor: the line of its key figure."""
 
-    multiplies = staticmethod(multiplies)
-
     def __init__(self, regions: Regions, grid: Grid, item: Field, roles: Roles, product: Product | None) -> None:
         self.regions, self.grid, self.item, self.roles = regions, grid, item, roles
         mapped = [leaf for leaf in item.leaves if leaf.path in roles]
@@ -60,6 +58,7 @@ class Rows:
         self.key = roles[key] if key else None
         self.terms = [roles[leaf.path] for leaf in mapped if leaf.kind in NUMERIC and leaf.path != key]
         self.texts = [roles[leaf.path] for leaf in mapped if leaf.kind == "text"]
+        self.multiplied = product is not None
         self.factors = _product_columns(product, roles)
         """The product's terms and then its result, if each has a column."""
         if self.factors:
@@ -142,6 +141,8 @@ class Rows:
         document = self.regions.document
         for line in self.grid.body:
             self._align(line)
+            if not document.exact and not self.regions.mark(line):
+                restore(line, self.factors)
             if self.grid.ragged or not document.exact:
                 mend(document, self.grid, line, self.factors)
 
@@ -192,7 +193,7 @@ class Rows:
             return "total"  # It sums up each column, so under a lone row it multiplies as that does.
         if self.regions.breaks(line):
             mark = "total"
-        elif self._proven(line):
+        elif self.multiplied and self._proven(line):
             return ""
         return "" if mark == "total" and full and len(self.terms) > 1 else mark
 
@@ -200,12 +201,14 @@ class Rows:
         """An unknown word for "total", unless it could as well be a second item at the same price."""
         if not value or value not in (running, section.total) or self.full(line):
             return False
+        if any(piece.kind == "date" for column in self.roles.values() for piece in column.cells.get(line, ())):
+            return False
         return len(section.rows) != 1 or self.full(section.rows[0])
 
     def _objection(self, line: int, key: Column, fractions: bool) -> str:
         """Why a line that is no total is still no row, if it is none."""
         value, pieces = key.number(line), self.regions.lines[line]
-        if value is None and not (self.full(line) and (len(self.terms) > 1 or line in key.cells)):
+        if value is None and not self._lacks_only(key, line):
             return "no amount"
         if not value and len(pieces) == 1:
             return "an unused row"
@@ -213,6 +216,13 @@ class Rows:
         if fractions and value and not self._proven(line) and not any(map(FRACTION.search, figures)):
             return "a whole number among amounts"  # A page number, a postcode or a telephone number.
         return ""
+
+    def _lacks_only(self, key: Column, line: int) -> bool:
+        """Whether a line without a key figure is a row even so: its other figures are there, or all its other cells."""
+        if self.full(line) and (len(self.terms) > 1 or line in key.cells):
+            return True
+        others = [column for column in self.roles.values() if column is not key]
+        return not (self.multiplied or self.grid.ragged) and len(others) > 1 and all(line in c.cells for c in others)
 
     def _by_phrases(self) -> list[int]:
         """Anchors where there is no key figure: lines that fill most columns, until the table's shape is lost."""

@@ -1,6 +1,8 @@
 """The likely readings of a document's table, ranked."""
 
+from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 from pipeline.document import Document
@@ -10,7 +12,7 @@ from pipeline.extract.witnesses.tables.grid import Grid
 from pipeline.extract.witnesses.tables.headings import headings_of
 from pipeline.extract.witnesses.tables.regions import Regions
 from pipeline.extract.witnesses.tables.roles import assignments
-from pipeline.extract.witnesses.tables.rows import NUMERIC, Rows
+from pipeline.extract.witnesses.tables.rows import NUMERIC, Roles, Rows
 from pipeline.extract.witnesses.tables.table import Table
 from pipeline.schema import Field
 from pipeline.schema.markers import Product
@@ -69,15 +71,29 @@ class _Search:
     def _of_grid(self, regions: Regions, grid: Grid) -> Iterator[tuple[bool, _Ranked]]:
         """Each reading of a grid, and whether headings or a product named its columns."""
         for score, by, roles in assignments(regions, grid, self.item, self.product, self.given):
-            rows = Rows(regions, grid, self.item, roles, self.product)
-            cells = Cells(rows)
             columns = {"fields": {path: grid.name(column) for path, column in roles.items()}}
             source = self.given_by if self.given else by or "sums"
-            for merit, summed, anchors in rows.choices():
+            first, *beside = (Rows(regions, grid, self.item, each, self.product) for each in _side_by_side(grid, roles))
+            cells = Cells(first)
+            more = [(Cells(rows), anchors) for rows in beside for *_, anchors in islice(rows.choices(), 1)]
+            for merit, summed, anchors in first.choices():
                 if summed or by:
-                    taken = cells.lines(anchors)
-                    table = Table([cells.row(line) for line in anchors], columns, source, taken, rows.left_out(taken))
+                    parts = [(cells, anchors), *more]
+                    rows = [row for part, lines in parts for row in part.table(lines)]
+                    taken = {line for part, lines in parts for line in part.lines(lines)}
+                    table = Table(rows, columns, source, taken, first.left_out(taken))
                     yield bool(by), _Ranked(score + merit, summed, table)
+
+
+def _side_by_side(grid: Grid, roles: Roles) -> list[Roles]:
+    """The roles in each copy of a table whose headings all come again further right. Usually there is just one."""
+    captions = Counter(column.caption for column in grid.columns if column.caption)
+    if len(set(captions.values())) != 1 or not all(column.caption for column in roles.values()):
+        return [roles]
+    copies = [[other for other in grid.columns if other.caption == column.caption] for column in roles.values()]
+    if len({columns[0] for columns in copies}) < len(roles):
+        return [roles]
+    return [dict(zip(roles, columns, strict=True)) for columns in zip(*copies, strict=True)]
 
 
 def _believable(table: Table, others: list[_Ranked]) -> bool:

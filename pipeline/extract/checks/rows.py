@@ -1,0 +1,48 @@
+"""A table is accepted only when every line that looks like one of its rows is in it, or is explained."""
+
+from collections.abc import Iterator
+
+from pipeline.document import Span
+from pipeline.extract.checks.draft import Draft
+from pipeline.extract.context import Context
+from pipeline.extract.evidence import Decision, Veto
+from pipeline.extract.witnesses.tables.completeness import rows_left_out
+from pipeline.extract.witnesses.tables.ledger import find_transactions
+from pipeline.extract.witnesses.tables.table import about_line
+from pipeline.problems import Reason, reason
+from pipeline.schema import Field
+from pipeline.schema.markers import Sum
+
+_VOUCHED = {"person", "xml", "balances", "page"}  # The last two are a statement's rows, which have a stricter check.
+
+
+def check(draft: Draft) -> Iterator[Veto]:
+    """A list that a Sum adds up is left to that."""
+    context = draft.context
+    summed = {context.schema.holder(path) for each in context.schema.declared(Sum) if each.must for path in each.paths}
+    for path, held in context.decisions.items():
+        field = context.schema.fields[path]
+        if path in summed or held.doubt or not _VOUCHED.isdisjoint(held.by):
+            continue
+        if fault := next(_faults(context, field, held), None):
+            yield Veto(path, fault, "conflict")
+
+
+def _faults(context: Context, field: Field, held: Decision) -> Iterator[Reason]:
+    if field.item is None or field.item.kind != "object":
+        return
+    document, conventions = context.index.document, context.index.conventions
+    statement = find_transactions(document, field, conventions) if held.by[0] == "model" else None
+    if statement and statement.by == "balances" and len(statement.rows) != len(held.value or ()):
+        yield reason("row_count", count=len(held.value or ()), printed=len(statement.rows))
+    rows: dict[str, list[Span]] = {}
+    for at, span in held.cells.items():
+        rows.setdefault(at.partition(".")[0], []).append(span)
+    others = {span.line for other in context.decisions.values() if other is not held for span in _spans(other)}
+    for line in rows_left_out(document, conventions, field.item, list(rows.values()), context.table_lines):
+        if line not in others:
+            yield about_line("row_left_out", document, line)
+
+
+def _spans(held: Decision) -> list[Span]:
+    return [held.span] if held.span else list(held.cells.values())

@@ -1,0 +1,394 @@
+import datetime as dt
+from decimal import Decimal
+from textwrap import dedent
+from typing import ClassVar, Literal
+
+import pytest
+from pydantic import BaseModel, Field
+
+from benchmarks.statements import PAYEES, PAYERS, statement
+from pipeline import Sum
+from tests.support.reading import Stubborn, read
+
+
+class Entry(BaseModel):
+    date: dt.date
+    description: str
+    amount: float = Field(description="Negative for money paid out")
+
+
+class Plain(BaseModel):
+    lines: list[Entry]
+
+
+def rows(reading):
+    return [f"{row['date']} {row['amount']:.2f}" for row in reading.fields["lines"]]
+
+
+def codes(reading):
+    return [(problem["field"], problem["code"]) for problem in reading.problems]
+
+
+PROVED = {
+    "letters for signs, dates without a year, and no columns": (
+        """
+        Kontoauszug 1/2026
+        alter Kontostand vom 15.12.2025 1.200,00 H
+        22.12. 22.12. Lastschrift Nr. 812 36,99 S
+        Netzwerk AG EUR 36,99
+        02.01. 02.01. Gehalt 1.870,70 H
+        neuer Kontostand vom 14.01.2026 3.033,71 H
+        """,
+        ["2025-12-22 -36.99", "2026-01-02 1870.70"],
+    ),
+    "an amount on the line above its date": (
+        """
+        100,00
+        Kontostand am 30.01.2026
+        -60,00
+        13.02.2026 Überweisung
+        7,50
+        15.02.2026 Gutschrift
+        47,50
+        Kontostand am 27.02.2026
+        """,
+        ["2026-02-13 -60.00", "2026-02-15 7.50"],
+    ),
+    "a date after the text, and balances on a later page": (
+        """
+        Miete 14.05.2026 -500,00€
+        Wertstellung 15.05.2026
+        Zinsen 31.05.2026 +6,60€
+        \f
+        Alter Kontostand +840,37€
+        Ausgänge -500,00€
+        Neuer Kontostand +346,97€
+        """,
+        ["2026-05-14 -500.00", "2026-05-31 6.60"],
+    ),
+    "an amount on a row's last line, with its sign solved by the day's balance": (
+        """
+        27 Feb 26 BALANCE BROUGHT FORWARD 310.00
+        02 Mar 26 DD FENLIGHT
+        ENERGY 45.10
+        CR NORTHGARTH
+        INVOICE 17 120.00 384.90
+        04 Mar 26 VIS KILN
+        CAFE 4.20 380.70
+        04 Mar 26 BALANCE CARRIED FORWARD 380.70
+        """,
+        ["2026-03-02 -45.10", "2026-03-02 120.00", "2026-03-04 -4.20"],
+    ),
+    "sections of deposits and withdrawals, and a list of daily balances": (
+        """
+        March 1, 2026 through March 31, 2026
+        Beginning balance $1,000.00
+        Ending balance $1,175.50
+        Deposits
+        03/02 Payroll 500.00
+        03/16 Refund 20.00
+        Total deposits $520.00
+        Withdrawals
+        03/05 Transfer 20.00
+        03/20 Rent 324.50
+        Total withdrawals $344.50
+        Daily balance
+        03/02 1,500.00 03/16 1,500.00
+        03/05 1,480.00 03/20 1,175.50
+        """,
+        ["2026-03-02 500.00", "2026-03-16 20.00", "2026-03-05 -20.00", "2026-03-20 -324.50"],
+    ),
+    "a card that prints what is owed as positive": (
+        """
+        Statement date Jul 10, 2026
+        Previous balance $200.00
+        New balance $54.25
+        Minimum payment $10.00
+        Jun 13 Jun 14 PAYMENT THANK YOU -$200.00
+        Jun 20 Jun 22 KILN CAFE $4.25
+        Jul 2 Jul 3 QUAY PARKING $50.00
+        """,
+        ["2026-06-13 200.00", "2026-06-20 -4.25", "2026-07-02 -50.00"],
+    ),
+    "a card that marks only its credits": (
+        """
+        Previous balance 200.00
+        13 Jun 2026 Payment 200.00 CR
+        20 Jun 2026 Kiln Cafe 4.25
+        New balance 4.25
+        """,
+        ["2026-06-13 200.00", "2026-06-20 -4.25"],
+    ),
+    "an export, newest first, with as many decimals as it needs": (
+        """
+        Date        Text      Amount   Balance
+        2026-03-20  Rent      -300     812.5
+        2026-03-16  Refund    12.5     1112.5
+        2026-03-02  Payroll   1000     1100
+        """,
+        ["2026-03-20 -300.00", "2026-03-16 12.50", "2026-03-02 1000.00"],
+    ),
+    "a number in the text that may be an amount's thousands": (
+        """
+        Solde précédent 3 000,00
+        15/02/2026 Agence no 12 250,00
+        16/02/2026 Salaire 1 551,54
+        17/02/2026 Loyer -800,00
+        Nouveau solde 4 001,54
+        """,
+        ["2026-02-15 250.00", "2026-02-16 1551.54", "2026-02-17 -800.00"],
+    ),
+    "balances that stand in the debit or the credit column": (
+        """
+        Date         Libellé              Débit      Crédit
+                     Ancien solde                    100,00
+        15/02/2026   Loyer               450,00
+        16/02/2026   Virement                         30,00
+                     Nouveau solde       320,00
+        """,
+        ["2026-02-15 -450.00", "2026-02-16 30.00"],
+    ),
+    "yen": (
+        """
+        2026年4月30日
+        繰越残高 ¥120,000
+        4月3日 家賃 80,000 40,000
+        4月25日 給与 250,000 290,000
+        """,
+        ["2026-04-03 -80000.00", "2026-04-25 250000.00"],
+    ),
+    "a row that is called a balance, and one that equals the balance": (
+        """
+        Alter Saldo 0,00
+        13.10.2026 Sparrate 40,00
+        12.11.2026 Übertrag 40,00
+        31.12.2026 Saldo der Abschlussposten -0,50
+        31.12.2026 Neuer Saldo 79,50
+        """,
+        ["2026-10-13 40.00", "2026-11-12 40.00", "2026-12-31 -0.50"],
+    ),
+    "a summary on each page, which is no row": (
+        """
+        Vorheriger Saldo 10,00
+        Gutschriften Datum Neuer Saldo
+        Tagesgeld 100,00 24.10.2026 110,00
+        24.10.2026 Zahlung 100,00
+        Vorheriger Saldo 110,00
+        Gutschriften Datum Neuer Saldo
+        Tagesgeld 0,00 27.10.2026 80,00
+        27.10.2026 Zahlung 30,00
+        """,
+        ["2026-10-24 100.00", "2026-10-27 -30.00"],
+    ),
+    "two accounts": (
+        """
+        Opening balance 30.00
+        13 Aug 2026 Card bill -30.00
+        Closing balance 0.00
+        Opening balance 5.00
+        14 Aug 2026 Interest +0.86
+        Closing balance 5.86
+        """,
+        ["2026-08-13 -30.00", "2026-08-14 0.86"],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", PROVED)
+def test_rows_that_bridge_the_balances_are_accepted_under_a_plain_schema_with_no_model(name):
+    text, expected = PROVED[name]
+    reading = read(text, Plain)
+    assert (rows(reading), codes(reading)) == (expected, [])
+    assert reading.evidence["lines"]["by"] == ["balances"]
+
+
+def test_a_description_takes_its_further_lines_and_no_date_or_amount_of_its_own():
+    def descriptions(name):
+        return [row["description"] for row in read(PROVED[name][0], Plain).fields["lines"]]
+
+    assert descriptions("letters for signs, dates without a year, and no columns") == [
+        "Lastschrift Nr. 812 Netzwerk AG EUR 36,99",
+        "Gehalt",
+    ]
+    assert descriptions("an amount on a row's last line, with its sign solved by the day's balance") == [
+        "DD FENLIGHT ENERGY",
+        "CR NORTHGARTH INVOICE 17",
+        "VIS KILN CAFE",
+    ]
+
+
+DOUBTED = {
+    "a row is missing": (
+        "Opening balance 100.00\n13 Aug 2026 Rent -30.00\n14 Aug 2026 Fee -1.00\nClosing balance 50.00",
+        "balances_differ",
+    ),
+    "a page is missing in the middle": (
+        """
+        Opening balance 100.00
+        13 Aug 2026 Rent -30.00
+        Balance carried forward 70.00
+        Balance brought forward 55.00
+        19 Aug 2026 Fee -5.00
+        Closing balance 50.00
+        """,
+        "rows_missing",
+    ),
+    "the last page is missing": (
+        "Alter Saldo 100,00\n13.08.2026 Miete -30,00\n14.08.2026 Entgelt -1,00\nÜbertrag 69,00",
+        "rows_missing",
+    ),
+    "running balances stop short of the closing one": (
+        "Opening balance 100.00\nClosing balance 50.00\n13 Aug 2026 Rent -30.00 70.00\n14 Aug 2026 Fee -1.00 69.00",
+        "balance_unreached",
+    ),
+    "a row stands after the closing balance": (
+        "Opening balance 100.00\n13 Aug 2026 Rent -30.00\nClosing balance 70.00\n15 Aug 2026 Fee -1.00",
+        "row_left_out",
+    ),
+    "two equal amounts may go either way": (
+        """
+        Opening balance 100.00
+        13 Aug 2026 Larkmoor 25.00
+        14 Aug 2026 Northgarth 25.00
+        15 Aug 2026 Fee 1.10
+        Closing balance 98.90
+        """,
+        "signs_unclear",
+    ),
+    "a card may print what is owed": (
+        "Credit card\nPrevious balance 10.00\n13 Aug 2026 Cafe 4.00\n14 Aug 2026 Books 9.00\nNew balance 23.00",
+        "signs_unclear",
+    ),
+    "nothing gives the year": (
+        "Opening balance 100.00\n13 Aug Rent -30.00\n14 Aug Fee -1.00\nClosing balance 69.00",
+        "year_unknown",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", DOUBTED)
+def test_a_statement_in_doubt_is_queued_with_its_rows_and_the_model_does_not_write_it_out(name):
+    text, code = DOUBTED[name]
+    model = Stubborn()
+    reading = read(text, Plain, model)
+    assert ("lines", code) in codes(reading)
+    assert reading.fields["lines"]
+    assert code == "year_unknown" or not any("lines" in format["properties"] for _, format in model.requests)
+
+
+def test_a_plain_list_without_balances_is_accepted_as_printed():
+    reading = read("13 Aug 2026 Rent -30.00\n14 Aug 2026 Refund 1.00\nTotal -29.00", Plain, Stubborn())
+    assert (rows(reading), codes(reading)) == (["2026-08-13 -30.00", "2026-08-14 1.00"], [])
+
+
+def generated(text):
+    reading = read(text, Plain)
+    return reading.problems, [(row["date"], Decimal(str(row["amount"]))) for row in reading.fields.get("lines") or ()]
+
+
+def test_generated_statements_are_right_where_accepted_and_mostly_accepted():
+    accepted = 0
+    for seed in range(2000, 2060):
+        text, transactions, _ = statement(seed)
+        problems, got = generated(text)
+        accepted += not problems
+        assert problems or got == [(each.date.isoformat(), each.amount) for each in transactions], seed
+    assert accepted >= 50
+
+
+def test_generated_statements_that_lack_a_row_are_not_accepted():
+    for seed in range(2000, 2030):
+        lines = statement(seed, rows=9).text.split("\n")
+        lost = [line for line in lines if any(name in line for name in PAYEES + PAYERS)][4]
+        lines.remove(lost)
+        assert generated("\n".join(lines))[0], seed
+
+
+def test_a_long_statement_loses_no_row_and_needs_no_model():
+    text, transactions, _ = statement(2, rows=1500)
+    model = Stubborn()
+    reading = read(text, Plain, model)
+    assert (codes(reading), len(reading.fields["lines"]), model.requests) == ([], len(transactions), [])
+
+
+TWO_COLUMNS = dedent("""
+    Statement for June 2026
+    Date     Details       Ref      Paid out    Paid in    Balance
+             Opening balance                                100.00
+    13 Jun   Rent          R-17        30.00                 70.00
+    14 Jun   Refund        R-18                    5.00      75.00
+             Closing balance                                 75.00
+    """)
+
+
+def test_fields_for_money_out_and_in_get_unsigned_amounts_and_a_sum_subtracts_one():
+    class Row(BaseModel):
+        date: dt.date
+        description: str
+        debit: Decimal | None = None
+        credit: Decimal | None = None
+
+    class Statement(BaseModel):
+        opening_balance: Decimal
+        closing_balance: Decimal
+        lines: list[Row]
+        checks: ClassVar = Sum("opening_balance", "lines.credit", "-lines.debit", equals="closing_balance")
+
+    reading = read(TWO_COLUMNS, Statement)
+    assert [(row["debit"], row["credit"]) for row in reading.fields["lines"]] == [("30.00", None), (None, "5.00")]
+    assert (reading.fields["opening_balance"], reading.fields["closing_balance"], codes(reading)) == (
+        "100.00",
+        "75.00",
+        [],
+    )
+    wrong = read(TWO_COLUMNS, Statement, fixed={"closing_balance": "135.00"})
+    assert [problem["message"] for problem in wrong.problems] == [
+        "opening_balance 100.00 + lines.credit 5.00 - lines.debit 30.00 is 75.00, but closing_balance is 135.00."
+    ]
+
+
+def test_a_field_for_the_direction_leaves_the_amount_unsigned():
+    class Row(BaseModel):
+        date: dt.date
+        amount: Decimal
+        kind: Literal["debit", "credit"]
+
+    class Statement(BaseModel):
+        lines: list[Row]
+
+    lines = read(TWO_COLUMNS, Statement).fields["lines"]
+    assert [(row["amount"], row["kind"]) for row in lines] == [("30.00", "debit"), ("5.00", "credit")]
+
+
+def test_a_further_field_comes_from_the_column_that_the_model_names():
+    class Row(Entry):
+        reference: str
+
+    class Statement(BaseModel):
+        lines: list[Row]
+
+    model = Stubborn(date="date", description="details", amount="paid out", reference="ref")
+    reading = read(TWO_COLUMNS, Statement, model)
+    assert [list(row.values()) for row in reading.fields["lines"]] == [
+        ["2026-06-13", "Rent", -30.0, "R-17"],
+        ["2026-06-14", "Refund", 5.0, "R-18"],
+    ]
+    assert (codes(reading), len(model.requests)) == ([], 1)
+
+
+def test_the_built_in_schema_takes_no_iban_from_a_row_and_signs_its_balances():
+    reading = read(
+        """
+        Kontoauszug
+        EUR-Konto Kontonummer 123456
+        alter Kontostand vom 29.05.2026 24,31 H
+        Valuta Buchungstag Vorgang
+        09.06. 08.06. Überweisung 100,00 S
+        IBAN: DE89 3704 0044 0532 0130 00
+        neuer Kontostand vom 30.06.2026 75,69 S
+        """,
+        "bank_statement",
+    )
+    [line] = reading.fields.pop("lines")
+    assert (line["date"], line["value_date"], line["amount"]) == ("2026-06-08", "2026-06-09", "-100.00")
+    assert (list(reading.fields.values()), codes(reading)) == (["123456", None, "EUR", "24.31", "-75.69"], [])
