@@ -16,6 +16,9 @@ NUMERIC = re.compile(
 )
 _MARKED = re.compile(r"(?<!\d)(令和|平成|民國)? ?(\d{1,4}|元) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일号]?")
 _ERAS = {"令和": 2018, "平成": 1988, "民國": 1911}
+_BUDDHIST_YEAR = re.compile(r"(?<!\d)25[4-9]\d(?!\d)")
+_BUDDHIST_ERA = 543
+_FIRST_BUDDHIST_YEAR = 2007  # It is written 50. Two digits below that are a year of this century.
 _SPELLED = re.compile(rf"(?<!\d)(\d\d?) (?:tháng|thg) (\d\d?),? (?:năm )?({_YEAR})", re.I)
 _SPACED = re.compile(rf"(?<![\d.,])(?<!\d )(\d\d) (\d\d) ({_YEAR})(?! ?\d(?!\d?:)|[.,]\d)")
 _COMPACT = re.compile(r"(?<![\w./-])(199\d|20[0-4]\d)(\d\d)(\d\d)(?=T\d\d|(?![\w/-]|[.,]\d))")
@@ -61,6 +64,27 @@ def printed_dates(text: str, conventions: Conventions) -> list[Found]:
     """Those that can be nothing else, unlike 20180304."""
     if len(text) < _SHORTEST:
         return []
+    if conventions.country == "TH":
+        return _in_thailand(text, conventions)
+    return _in_the_common_era(text, conventions)
+
+
+def _in_thailand(text: str, conventions: Conventions) -> list[Found]:
+    """Both eras are in use there. The year 2569 is 2026, and so is 69, but 26 is not 2526."""
+    common = _BUDDHIST_YEAR.sub(lambda year: str(int(year[0]) - _BUDDHIST_ERA), text)
+    found = []
+    for start, end, days in _in_the_common_era(common, conventions):
+        short = not re.search(_YEAR, common[start:end])
+        found += _found(start, end, (_from_two_buddhist_digits(day) if short else day for day in days))
+    return found
+
+
+def _from_two_buddhist_digits(day: date) -> date | None:
+    year = 2500 + day.year % 100 - _BUDDHIST_ERA
+    return _date(str(year), day.month, str(day.day)) if year >= _FIRST_BUDDHIST_YEAR else day
+
+
+def _in_the_common_era(text: str, conventions: Conventions) -> list[Found]:
     found = list(_in_digits(text, conventions))
     if _HAS_NAME.search(text):
         found += _named(text, conventions, found)
@@ -113,10 +137,17 @@ def _choose(match: re.Match[str], conventions: Conventions) -> list[date]:
         return list(options.values())[:1]
     if dotted and order != "MDY" and "DMY" in options:
         return [options["DMY"]]
-    if not order and conventions.country and cldr.of_country(conventions.country).order in (None, "YMD"):
+    if not order and _year_may_lead(conventions):
         return list(options.values())
     year_last = [value for each, value in options.items() if each != "YMD"]
     return year_last or (list(options.values()) if len(match["c"]) == 2 else [])
+
+
+def _year_may_lead(conventions: Conventions) -> bool:
+    """The document's country puts the year first or has no one order, or nothing says where it comes from."""
+    if conventions.country:
+        return cldr.of_country(conventions.country).order in (None, "YMD")
+    return not (conventions.language or conventions.currency)
 
 
 def _named(text: str, conventions: Conventions, taken: list[Found]) -> list[Found]:

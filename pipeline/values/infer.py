@@ -21,6 +21,7 @@ _LIKELY_YEARS = range(dates.FIRST_YEAR, 2050)
 """An order that gives a year outside these is not the document's."""
 _SHARED = ("USD", "EUR")
 """Currencies that are used far beyond their own countries."""
+_DOLLARS_NAMED = 5  # The commonest, which a message offers.
 
 
 class _Form(NamedTuple):
@@ -31,17 +32,21 @@ class _Form(NamedTuple):
 
 
 def conventions(text: str, locale: str | None = None, learned: Conventions | None = None) -> Conventions:
-    """By `locale`, else the document's own values, else `learned` from its sender, else where it comes from.
+    """By the document's own values, else `locale`, else `learned` from its sender, else where it comes from.
 
-    The first of these that says anything decides, and where it says two things the answer is None.
+    The first of these that says anything decides, and where it says two things the answer is the locale's or None.
+    For a document that points only to other countries, the locale comes last.
     """
     text, learned = plain(text), learned or Conventions()
     given = cldr.of_locale(locale) if locale else Conventions()
     ends = text if len(text) <= 2 * _SAMPLE else f"{text[:_SAMPLE]}\n{text[-_SAMPLE:]}"
     language = places.language(ends)
     countries = places.countries(ends, language)
+    local = Conventions() if given.country and countries and given.country not in countries else given
     signs = list(currencies.signs(ends))
-    codes = currencies.of_document(signs, learned.currency, [given.country] if given.country else countries)
+    codes = _currencies(signs, learned.currency, countries, given.country)
+    if not any((countries, given.country, learned.currency)):
+        codes = _without_a_country(codes, signs, ends, language)
     currency = _only(codes) if codes else learned.currency
 
     home = _home(currency)
@@ -51,13 +56,32 @@ def conventions(text: str, locale: str | None = None, learned: Conventions | Non
     orders, marks = _usual_orders(usual, ends, language, currency), _usual_marks(usual, language, currency)
     shown, hinted = _own_marks(ends, signs, currency)
     return Conventions(
-        decimal=_first(_known(given.decimal), shown, _known(learned.decimal), marks | hinted),
-        order=_first(_known(given.order), _own_orders(text, orders), _known(learned.order), orders),
+        decimal=_first(shown, _known(local.decimal), _known(learned.decimal), marks | hinted) or given.decimal,
+        order=_first(_own_orders(text, orders), _known(local.order), _known(learned.order), orders) or given.order,
         currency=currency,
-        country=_first(_known(given.country), countries.intersection(home), countries, _known(learned.country), home),
-        language=given.language or language,
+        country=_first(_known(local.country), countries.intersection(home), countries, _known(learned.country), home),
+        language=local.language or language,
         rivals=" ".join(codes) if len(codes) > 1 else "",
     )
+
+
+def _currencies(
+    signs: list[currencies.Sign], learned: str | None, countries: set[str], given: str | None
+) -> tuple[str, ...]:
+    """`given` is the locale's country, which decides unless the document's own countries settle it."""
+    own = currencies.of_document(signs, learned, countries)
+    settled = len(own) == 1 and countries and given not in countries
+    return own if settled or not given else currencies.of_document(signs, learned, [given])
+
+
+def _without_a_country(
+    codes: tuple[str, ...], signs: list[currencies.Sign], text: str, language: str | None
+) -> tuple[str, ...]:
+    """A bare $ is the US dollar only on a page that could be from the United States. Else it may be any dollar."""
+    if codes != ("USD",) or any(sign.codes == codes for sign in signs):
+        return codes
+    foreign = language not in (None, "en") or places.NOT_AMERICAN.search(text) or _own_orders(text, {"MDY"}) == {"DMY"}
+    return next(sign.codes for sign in signs if "USD" in sign.codes)[:_DOLLARS_NAMED] if foreign else codes
 
 
 def _home(currency: str | None) -> list[str]:
@@ -69,7 +93,7 @@ def _home(currency: str | None) -> list[str]:
 
 def _usual_orders(usual: list[Conventions], text: str, language: str | None, currency: str | None) -> set[Order | None]:
     """The orders of dates where the document comes from. `usual` is what its countries and its language do."""
-    orders = {each.order for each in usual}
+    orders = {each.order for each in usual} if usual or language or currency else {None}
     if places.EUROPEAN.search(text) and orders <= {"MDY"}:
         orders.add("DMY")
     if language not in (None, "en") and currency not in (None, "USD"):
@@ -155,8 +179,9 @@ def _dates_by_form(text: str, usual: set[Order | None]) -> tuple[set[tuple[_Form
 
 
 def _may_start_with_the_year(form: _Form, usual: set[Order | None]) -> bool:
-    """Two digits at the start are a year only where that is usual, and with points only where nothing else is."""
-    return form.year_first or usual == {"YMD"} or (form.mark != "." and not usual.isdisjoint((None, "YMD")))
+    """Two digits at the start may be a year where that is usual or nothing is. With points, where nothing else is."""
+    possible = not usual.isdisjoint((None, "YMD"))
+    return form.year_first or usual == {"YMD"} or (form.mark != "." and possible)
 
 
 def _known(value: T | None) -> list[T]:

@@ -27,7 +27,10 @@ _ADDRESSES = {
     "DE": r"[ \n]DE?-\d{5} [A-ZÄÖÜ]",
     "CH": r"[ \n]CH-\d{4} [A-ZÄÖÜ]",
     "AT": r"[ \n]AT?-\d{4} [A-ZÄÖÜ][a-z]",
-    "JP": "〒|株式会社",
+    "JP": "〒|株式会社|[ぁ-ゖ]{2}",
+    "CN": "[发额银买卖销购账单开电]",  # Simplified characters that neither Japanese nor traditional Chinese has.
+    "TH": "[ก-ฮ][ก-๎]{3}",
+    "NZ": r"\bNZBN\b",
     "MY": r"[ \n](?:SDN|Sdn)\.? ?(?:BHD|Bhd)|[ \n](?:JALAN|Jalan|JLN|Jln)\b|\d{5},? (?i:kuala lumpur)",
     # Where a peso is written $, the tax number's name tells.
     "AR": r"\bC\.?U\.?I\.?T\b",
@@ -60,6 +63,12 @@ EUROPEAN = re.compile(
     r" (?:GmbH|SARL|S\.?A\.?S|[BN]\.V|S\.[rp]\.[lA]|S\.L|ApS|Oy|[Rr]ue d[eu])\b|(?:straße|strasse|straat) \d"
 )
 """A company or a street on the continent, in whichever country."""
+NOT_AMERICAN = re.compile(
+    r"\b(?:GST|HST|[PQ]ST|TPS|TVQ|IVA|ITBIS|ABN|BSB|Pty|PTY|[Cc]heques?|(?i:tax invoice))\b"
+    r"|^\d+ [^\d\n]+(?:\n|, )[A-Z][a-z]+(?: [A-Z][a-z]+)? (?!19|20)\d{4}$",
+    re.M,
+)
+"""Taxes, numbers and spellings that the United States does not have, or an address whose postcode has four digits."""
 
 _FREQUENT, _LETTERS = words.by_language("frequent"), words.by_language("letters")
 _MOST_FOR_LETTERS = 2  # A long text in any language has a few foreign names, so letters count as two words at most.

@@ -8,11 +8,16 @@ from pipeline.values import Conventions, conventions, find
 US = "Acme Inc.\n12 Elm Street\nDayton, OH 45402\n"
 
 
-def test_locale_then_own_values_then_the_sender_then_the_country():
+def test_own_values_then_the_locale_then_the_sender_then_the_country():
     learned = Conventions(decimal=",", order="DMY")
     own = US + "03/25/2026  1,200.00"
     for result, expected in [
-        (conventions(own, "de-DE"), (",", "DMY")),
+        (conventions(own, "de-DE"), (".", "MDY")),
+        (conventions("03/25/2026  1,200.00", "de-DE"), (".", "MDY")),
+        (conventions("03/04/2026", "de-DE", Conventions(".", "MDY")), (",", "DMY")),
+        (conventions(US + "D-44147 Dortmund", "de-DE"), (",", "DMY")),
+        (conventions(US, "de-DE"), (".", "MDY")),
+        (conventions("Toronto ON M5V 2T6", "en-US"), (".", "MDY")),
         (conventions(own, learned=learned), (".", "MDY")),
         (conventions(US, learned=learned), (",", "DMY")),
         (conventions(US), (".", "MDY")),
@@ -128,3 +133,36 @@ def test_the_currency_of_most_amounts(text, currency):
 def test_dollars_between_two_dollar_countries_stay_ambiguous():
     result = conventions(US + "Melbourne VIC 3000\n$5.00")
     assert find("currency", "$5.00", result)[0].values == ("USD", "AUD")
+
+
+def read(kind, text, **given):
+    return [str(value) for value in find(kind, text.splitlines()[-1], conventions(text, **given))[0].values]
+
+
+@pytest.mark.parametrize("printed", ["18/08/69", "18/08/2569", "18/08/26", "18/08/2026", "18 August 2569"])
+def test_a_thai_date_may_be_in_either_era(printed):
+    assert read("date", f"Bangkok 10110, Thailand\n{printed}") == ["2026-08-18"]
+
+
+def test_the_year_may_come_first_where_nothing_points_to_a_country():
+    assert read("date", "24/11/12") == ["2012-11-24", "2024-11-12"]
+    assert read("date", "Leeds LS1 5AB\n24/11/12") == ["2012-11-24"]
+
+
+@pytest.mark.parametrize(
+    "sign",
+    ["GST 15%", "12 Queen Street\nAuckland 1010", "25/03/2026", "Gracias por su pago, y por la compra de los libros"],
+)
+def test_a_dollar_is_open_on_a_page_that_is_not_american(sign):
+    assert len(read("currency", f"{sign}\n$12.00")) > 1
+    assert read("currency", f"{sign}\nUSD\n$12.00") == ["USD"]
+    assert read("currency", f"{sign}\n$12.00", locale="en_NZ") == ["NZD"]
+
+
+def test_an_american_address_outranks_the_locales_dollar():
+    assert read("currency", f"{US}$12.00", locale="en_AU") == ["USD"]
+
+
+def test_the_script_says_whose_yen_sign_it_is():
+    assert read("currency", "电子发票\n￥186.50") == ["CNY"]
+    assert read("currency", "ありがとうございます\n￥186") == ["JPY"]
