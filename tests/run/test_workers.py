@@ -16,7 +16,9 @@ import pytest
 
 from benchmarks import invoices
 from pipeline import UsageError, extract_folder, list_records
-from pipeline.run.executors import parcel, prefetch
+from pipeline.extract import extract
+from pipeline.read import from_text
+from pipeline.run.executors import prefetch, ray_cluster
 from pipeline.run.output.progress import Progress
 from pipeline.run.process import processor
 from pipeline.schema import load_schema
@@ -71,7 +73,6 @@ def inline(monkeypatch):
         future.set_result(prefetch.extract_task(*arguments))
         return future
 
-    monkeypatch.setattr(sys, "meta_path", list(sys.meta_path))
     monkeypatch.setattr(prefetch.Processes, "extract", extract)
     monkeypatch.setattr(prefetch.Processes, "warm_up", 0)
     return sent
@@ -115,9 +116,24 @@ def test_a_worker_that_fails_costs_no_record(place, inline, monkeypatch):
     assert next(place.out.glob("runs/*.log")).read_text().count("it was killed") == 1
 
 
-def test_a_parcel_holds_the_neighbours_and_nothing_else(place):
-    modules = parcel.wrap([own_schema(place, "packed")]).modules
-    assert {module.name for module in modules} == {"packed_words", "packed", "packed.codes"}
+def test_a_node_is_sent_the_schemas_neighbours_and_nothing_else(place):
+    schema = own_schema(place, "packed")
+    (place.root / "own/json").mkdir()
+    assert {module.__name__ for module in ray_cluster.own_modules(schema)[1:]} == {"packed_words", "packed"}
+
+
+@pytest.mark.skipif(not find_spec("ray"), reason="needs the ray extra")
+@pytest.mark.parametrize("name", ["invoice", "receipt"])
+def test_a_built_in_schema_reads_the_same_when_it_is_sent_by_value(name):
+    schema, text = load_schema(name), bill(1)
+    program = (
+        "import pickle, sys; from pipeline.extract import extract; from pipeline.read import from_text; "
+        "[schema] = pickle.load(sys.stdin.buffer); "
+        f"print(schema.version, extract(from_text({text!r}), schema, None, None))"
+    )
+    sent = ray_cluster.Cluster.pickled(None, [schema])
+    done = subprocess.run([sys.executable, "-c", program], input=sent, capture_output=True, check=True)
+    assert done.stdout.decode().strip() == f"{schema.version} {extract(from_text(text), schema, None, None)}"
 
 
 def test_ray_without_the_extra_says_how_to_get_it(place, monkeypatch):
@@ -156,7 +172,7 @@ def test_ray_gives_the_same_records_without_a_shared_disk_though_workers_are_kil
     model = Script(lambda field, prompt: None)
     extract_folder(place.inbox, schema, "alone", model=model, password="tulip")
 
-    killed, note, wrapped = [], Progress.note, parcel.wrap([schema])
+    killed, note, pickled = [], Progress.note, ray_cluster.Cluster.pickled(None, [schema])
 
     def kill_at_the_20th(tally, entry):
         note(tally, entry)
@@ -166,7 +182,7 @@ def test_ray_gives_the_same_records_without_a_shared_disk_though_workers_are_kil
                 os.kill(pid, signal.SIGKILL)
 
     shutil.rmtree(place.root / "own")  # No worker can have the schema from the disk.
-    monkeypatch.setattr(prefetch, "wrap", lambda schemas: wrapped)
+    monkeypatch.setattr(ray_cluster.Cluster, "pickled", lambda *_: pickled)
     monkeypatch.setattr("pipeline.run.session.Readers", None)
     monkeypatch.setattr(Progress, "note", kill_at_the_20th)
     here.clear()

@@ -6,10 +6,11 @@ thrown away. So records never depend on how many workers there are, or on which 
 
 import logging
 import os
+import pickle
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 import orjson
@@ -18,7 +19,6 @@ from pipeline.document import Document
 from pipeline.extract import Hints, Layouts
 from pipeline.read import Part
 from pipeline.read.workers import process_pool
-from pipeline.run.executors.parcel import Parcel, unwrap, wrap
 from pipeline.run.process.stages import Job, Outcome, process
 from pipeline.run.registry import Excerpt, Registry
 from pipeline.schema import Schema
@@ -27,14 +27,22 @@ T = TypeVar("T")
 
 log = logging.getLogger(__name__)
 
+MAX_PROCESSES = 4
+"""More would wait for the one writer."""
+
 Result = tuple[str | None, Outcome]
 """The schema's name, and the outcome without the schema."""
 
 
-def extract_task(parcel: Parcel, document: Document, hints: Hints, excerpt: Excerpt) -> Result:
+def extract_task(schemas: bytes, document: Document, hints: Hints, excerpt: Excerpt) -> Result:
     layouts = {schema: _layouts(id, data) for schema, id, data in excerpt}
-    outcome = process(Job(document, unwrap(parcel), hints), layouts, None)
+    outcome = process(Job(document, _unpickled(schemas), hints), layouts, None)
     return outcome.schema.name if outcome.schema else None, replace(outcome, schema=None)
+
+
+@cache
+def _unpickled(schemas: bytes) -> list[Schema]:
+    return pickle.loads(schemas)  # type: ignore[no-any-return]
 
 
 @lru_cache(maxsize=512)
@@ -55,19 +63,25 @@ class Extractors(Protocol):
     def warm_up(self) -> int:
         """Fewer documents than this are not worth starting workers for."""
 
-    def extract(self, parcel: Parcel, document: Document, hints: Hints, excerpt: Excerpt) -> Future[Result]: ...
+    def pickled(self, schemas: list[Schema]) -> bytes:
+        """The schemas in a form that these workers can load."""
+
+    def extract(self, schemas: bytes, document: Document, hints: Hints, excerpt: Excerpt) -> Future[Result]: ...
 
 
 class Processes:
-    """Extractors on this machine. More than four would wait for the one writer."""
+    """Extractors on this machine."""
 
     width, warm_up = 16, 200
 
     def __init__(self) -> None:
         self._pool: Any = None
 
+    def pickled(self, schemas: list[Schema]) -> bytes:
+        return pickle.dumps(schemas)
+
     def extract(self, *arguments: Any) -> Future[Result]:
-        self._pool = self._pool or process_pool(min(os.cpu_count() or 1, 4))
+        self._pool = self._pool or process_pool(min(os.cpu_count() or 1, MAX_PROCESSES))
         return self._pool.schedule(extract_task, arguments)  # type: ignore[no-any-return]
 
     def close(self) -> None:
@@ -89,8 +103,8 @@ class Prefetcher:
         self._seen = 0
 
     @cached_property
-    def _parcel(self) -> Parcel:
-        return wrap(self._schemas)
+    def _pickled(self) -> bytes:
+        return self._extractors.pickled(self._schemas)
 
     def start(self, job: Job) -> Start | None:
         self._seen += 1
@@ -98,7 +112,7 @@ class Prefetcher:
             return None
         excerpt = self._registry.excerpt(job.document)
         document = replace(job.document)  # Without its cached text, and safe to pickle in another thread.
-        result = self._try(lambda: self._extractors.extract(self._parcel, document, job.hints, excerpt))
+        result = self._try(lambda: self._extractors.extract(self._pickled, document, job.hints, excerpt))
         return Start(result, excerpt, self._registry.changes) if result else None
 
     def finish(self, job: Job, start: Start | None) -> Outcome | None:

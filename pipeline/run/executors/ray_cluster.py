@@ -3,24 +3,31 @@
 import logging
 import os
 import signal
+import sys
 import threading
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from functools import cache
+from importlib import import_module
 from importlib.metadata import version
+from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from pipeline.errors import RowmillError, UsageError
 from pipeline.read import Part, Readers
-from pipeline.run.executors.parcel import Parcel
-from pipeline.run.executors.prefetch import Result, extract_task
+from pipeline.run.executors.prefetch import Processes, Result, extract_task
+from pipeline.schema import Schema
+from pipeline.schema.fields import examine
 from pipeline.settings import Settings
 
 log = logging.getLogger(__name__)
 
 RETRIES = 5
 """Of a task whose worker or node went away."""
+TASKS_PER_CORE = 4
+"""Under way at once, so that no core idles while its result travels."""
 
 _READING = {name for name in Settings.model_fields if name.startswith("max_")} | {"password"}
 
@@ -67,9 +74,9 @@ class Cluster:
         self._settings = tuple(
             (name, tuple(v) if isinstance(v, list) else v) for name, v in settings if name in _READING
         )
-        self._parcel: Any = None
+        self._schemas: Any = None
         cores = int(ray.cluster_resources().get("CPU", 0))
-        self.width = max(16, 4 * cores)
+        self.width = max(Processes.width, TASKS_PER_CORE * cores)
         log.info("Joined a Ray cluster of %d cores.", cores)
 
     def submit(self, data: bytes, name: str, *, ocr: bool = False) -> Future[list[Part]]:
@@ -87,9 +94,49 @@ class Cluster:
         self._read.remote(data, name, self._settings, ocr, self._version).future().add_done_callback(finish)
         return result
 
-    def extract(self, parcel: Parcel, *arguments: Any) -> Future[Result]:
-        self._parcel = self._parcel or self._ray.put(parcel)  # Each node fetches it once.
-        return self._extract.remote(self._parcel, *arguments).future()  # type: ignore[no-any-return]
+    def pickled(self, schemas: list[Schema]) -> bytes:
+        """Their classes by value, with what they use of the modules beside them, as a node cannot see their folder."""
+        cloudpickle: Any = import_module("ray.cloudpickle")
+
+        modules = {module for schema in schemas for module in own_modules(schema)}
+        for module in modules:
+            cloudpickle.register_pickle_by_value(module)
+        try:
+            return bytes(cloudpickle.dumps([_ByValue(schema) for schema in schemas]))
+        finally:
+            for module in modules:
+                cloudpickle.unregister_pickle_by_value(module)
+
+    def extract(self, schemas: bytes, *arguments: Any) -> Future[Result]:
+        self._schemas = self._schemas or self._ray.put(schemas)  # Each node fetches it once.
+        return self._extract.remote(self._schemas, *arguments).future()  # type: ignore[no-any-return]
+
+
+def own_modules(schema: Schema) -> list[ModuleType]:
+    """The schema's module, and the top-level modules and packages that were imported from its folder."""
+    folder = Path(schema.path).parent
+    names = {path.stem for path in folder.glob("*")} - {"pipeline"}
+    found = [sys.modules[name] for name in names if name in sys.modules]
+    beside = [module for module in found if any(Path(place).parent == folder for place in _places(module))]
+    return [sys.modules[schema.model.__module__], *beside]
+
+
+def _places(module: ModuleType) -> list[str]:
+    return list(getattr(module, "__path__", None) or [getattr(module, "__file__", None) or ""])
+
+
+class _ByValue:
+    """Unpickles as the schema, without running its source, whose imports a node may lack."""
+
+    def __init__(self, schema: Schema) -> None:
+        self._schema = schema
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _rebuilt, (self._schema.name, self._schema.model, self._schema.source, self._schema.path)
+
+
+def _rebuilt(name: str, model: type, source: str, path: str) -> Schema:
+    return Schema(name, examine(model, where=model.__name__), source, path)
 
 
 def _read_task(data: bytes, name: str, settings: tuple[tuple[str, Any], ...], ocr: bool, wanted: str) -> list[Part]:
