@@ -8,14 +8,15 @@ import signal
 import subprocess
 import sys
 import tempfile
-from concurrent.futures import Future
+from concurrent.futures import CancelledError, Future
 from importlib.util import find_spec
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from benchmarks import invoices
-from pipeline import UsageError, extract_folder, list_records
+from pipeline import RowmillError, Settings, UsageError, extract_folder, list_records
 from pipeline.extract import extract
 from pipeline.read import from_text
 from pipeline.run.executors import prefetch, ray_cluster
@@ -34,6 +35,13 @@ STAMPED = """
     @property
     def ledger(self) -> str:
         return LEDGER
+"""
+
+NEEDS_A_FILE = """
+    @model_validator(mode="after")
+    def _at_home(self):
+        os.stat("schemas")
+        return self
 """
 
 
@@ -116,6 +124,21 @@ def test_a_worker_that_fails_costs_no_record(place, inline, monkeypatch):
     assert next(place.out.glob("runs/*.log")).read_text().count("it was killed") == 1
 
 
+def test_a_validator_that_fails_only_on_a_worker_costs_no_record(place, monkeypatch):
+    def extract(self, *arguments):
+        future = Future()
+        with monkeypatch.context() as elsewhere:
+            elsewhere.chdir(place.inbox)
+            future.set_result(prefetch.extract_task(*arguments))
+        return future
+
+    monkeypatch.setattr(prefetch.Processes, "extract", extract)
+    monkeypatch.setattr(prefetch.Processes, "warm_up", 0)
+    (place.root / "schemas/bill.py").write_text(f"import os\nfrom pydantic import model_validator{BILL}{NEEDS_A_FILE}")
+    place.put("a.txt", bill(1))
+    assert place.run().done == {"accepted": 1}
+
+
 def test_a_node_is_sent_the_schemas_neighbours_and_nothing_else(place):
     schema = own_schema(place, "packed")
     (place.root / "own/json").mkdir()
@@ -142,8 +165,28 @@ def test_ray_without_the_extra_says_how_to_get_it(place, monkeypatch):
         place.run(ray="auto")
 
 
+@pytest.mark.parametrize("error", [EOFError(), CancelledError(), OSError("Traceback\nno room")])
+def test_a_task_that_fails_in_any_way_ends_the_wait(error):
+    task = Future()
+    task.set_exception(error)
+    remote = SimpleNamespace(remote=lambda *_: SimpleNamespace(future=lambda: task))
+    ray = SimpleNamespace(remote=lambda **_: lambda _: remote, cluster_resources=dict)
+    with pytest.raises(RowmillError, match=r"read a\.pdf: (EOFError|CancelledError|no room)"):
+        ray_cluster.Cluster(ray, Settings()).submit(b"", "a.pdf").result(timeout=0)
+
+
 @pytest.fixture
-def cluster(monkeypatch):
+def watchdog():
+    """A run on a cluster with no node left waits for one. A test must fail instead, and show where it was."""
+    before = signal.signal(signal.SIGALRM, lambda *_: pytest.fail("The cluster does not answer."))
+    signal.alarm(400)
+    yield
+    signal.alarm(0)
+    signal.signal(signal.SIGALRM, before)
+
+
+@pytest.fixture
+def cluster(monkeypatch, watchdog):
     # A socket's path must be short.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         own = {"RAY_TMPDIR": scratch, "HOME": scratch, "RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex()}

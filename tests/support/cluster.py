@@ -6,9 +6,15 @@ import sys
 
 LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
 """The first keeps Ray to 127.0.0.1 on every system."""
+PATIENT = {
+    "RAY_worker_niceness": "0",
+    "RAY_worker_register_timeout_seconds": "300",
+    "RAY_health_check_failure_threshold": "100",
+}
+"""On a busy machine, Ray would starve its workers, give up on those that start slowly, and take a node for dead."""
 
 if __name__ == "__main__":
-    os.environ |= LOOPBACK | {"RAY_worker_niceness": "0"}  # Or a busy machine starves the workers.
+    os.environ |= LOOPBACK | PATIENT
     from ray._private.node import Node
     from ray.cluster_utils import Cluster
 

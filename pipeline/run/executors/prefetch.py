@@ -96,6 +96,11 @@ class Start(NamedTuple):
     changes: int
 
 
+def _schema_raised(outcome: Outcome) -> bool:
+    """A validator may open a file, or import a module, that only the run's own machine has."""
+    return any(problem.get("code") == "schema_error" for problem in outcome.reading.problems)
+
+
 class Prefetcher:
     def __init__(self, extractors: Extractors, schemas: list[Schema], registry: Registry) -> None:
         self.width, self._extractors, self._schemas, self._registry = extractors.width, extractors, schemas, registry
@@ -116,13 +121,13 @@ class Prefetcher:
         return Start(result, excerpt, self._registry.changes) if result else None
 
     def finish(self, job: Job, start: Start | None) -> Outcome | None:
-        """None where the job must be done here. That includes a crash, which a worker's machine may have caused."""
+        """None where the job must be done here. That includes an error, which a worker's machine may have caused."""
         if not (start and self._usable):
             return None
         if start.changes != self._registry.changes and start.excerpt != self._registry.excerpt(job.document):
             return None
         name, outcome = self._try(start.result.result) or (None, None)
-        if outcome is None or outcome.crashed:
+        if outcome is None or outcome.crashed or _schema_raised(outcome):
             return None
         return replace(outcome, schema=next((schema for schema in job.schemas if schema.name == name), None))
 

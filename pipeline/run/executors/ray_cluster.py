@@ -84,12 +84,12 @@ class Cluster:
         result: Future[list[Part]] = Future()
 
         def finish(task: Future[list[Part]]) -> None:
-            if error := task.exception():
-                cause = str(getattr(error, "cause", error)).strip().splitlines()[-1]
-                advice = f"Check that each node runs, with Rowmill {self._version}. The next run goes on from here."
-                result.set_exception(RowmillError(f"Ray could not read {name}: {cause} {advice}"))
-            else:
+            # What a callback raises is dropped, and the run would wait for `result` for ever.
+            try:
                 result.set_result(task.result())
+            except BaseException as error:
+                advice = f"Check that each node runs, with Rowmill {self._version}. The next run goes on from here."
+                result.set_exception(RowmillError(f"Ray could not read {name}: {_cause(error)} {advice}"))
 
         self._read.remote(data, name, self._settings, ocr, self._version).future().add_done_callback(finish)
         return result
@@ -110,6 +110,12 @@ class Cluster:
     def extract(self, schemas: bytes, *arguments: Any) -> Future[Result]:
         self._schemas = self._schemas or self._ray.put(schemas)  # Each node fetches it once.
         return self._extract.remote(self._schemas, *arguments).future()  # type: ignore[no-any-return]
+
+
+def _cause(error: BaseException) -> str:
+    """The last line of what a task raised, or its type if it says nothing."""
+    cause = getattr(error, "cause", error)
+    return str(cause).strip().rpartition("\n")[2] or f"{type(cause).__name__}."
 
 
 def own_modules(schema: Schema) -> list[ModuleType]:
