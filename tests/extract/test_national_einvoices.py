@@ -2,12 +2,13 @@
 
 import base64
 from decimal import Decimal
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import pytest
 from asn1crypto.cms import ContentInfo
-from pydantic import create_model
+from pydantic import BaseModel, create_model
 
+from pipeline import Identifier, Key, Labels, Role, Xml
 from pipeline.document import Document
 from pipeline.extract import extract
 from pipeline.extract.index.xml_paths import from_xml
@@ -305,6 +306,23 @@ def test_an_unknown_type_is_no_invoice(text):
 )
 def test_a_total_that_does_not_add_up_waits(country, total):
     assert "total" in waits_for(FILES[country].replace(total, "5" + total))
+
+
+def test_the_number_of_a_corrected_invoice_makes_no_second_document():
+    header = "InvoiceNumber{R-1007} Corrective{InvoiceNumber{F-1003}}"
+    assert accepted(SPANISH.replace(xml("InvoiceNumber{7}"), xml(header)), "invoice_number") == "A-R-1007"
+
+
+def test_two_invoices_in_xml_that_is_not_split_wait():
+    class Own(BaseModel):
+        number: Annotated[Identifier, Labels("number"), Xml("//Bill/Number")]
+        total: Annotated[Decimal, Labels("total"), Role("amount"), Xml("//Bill/Total")]
+        key: ClassVar = Key("number")
+
+    text = xml("Bills{Bill{Number{B-1001} Total{10.00}} Bill{Number{B-1002} Total{20.00}}}")
+    [part] = read(text.encode(), "a.xml", Settings())
+    problems = extract(part.document, load_schema(Own), None, None).problems
+    assert [(each["field"], each["code"]) for each in problems] == [("number", "several_documents")]
 
 
 def test_oioubl_has_its_tax_where_others_have_the_net():

@@ -7,6 +7,7 @@ from pipeline.extract.checks.draft import Draft
 from pipeline.extract.context import Context
 from pipeline.extract.evidence import Veto
 from pipeline.extract.index.captions import caption
+from pipeline.extract.index.xml_paths import xml_values
 from pipeline.extract.triage.split import key_identifier
 from pipeline.extract.witnesses.labels import ENOUGH
 from pipeline.problems import reason
@@ -18,8 +19,16 @@ def check(draft: Draft) -> Iterator[Veto]:
     number, amount = key_identifier(context.schema), context.schema.role("amount")
     if not number or not amount or number.path in context.hints.fixed:
         return
-    if (numbers := _under_one_caption(context, number)) and _under_one_caption(context, amount):
+    numbers = _under_one_caption(context, number)
+    if numbers and _under_one_caption(context, amount) and not _one_by_its_xml(context, number, numbers):
         yield Veto(number.path, reason("several_documents", numbers=" and ".join(numbers)), "conflict")
+
+
+def _one_by_its_xml(context: Context, field: Field, numbers: list[str]) -> bool:
+    """XML gives a cited document's number the same tag as its own, in another place. Only the paths tell them apart."""
+    document = context.index.document
+    selected = xml_values(document, field) if all(page.origin == "text" for page in document.pages) else []
+    return bool(selected) and sum(number in selected for number in numbers) <= 1
 
 
 def _under_one_caption(context: Context, field: Field) -> list[str]:

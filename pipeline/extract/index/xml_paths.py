@@ -34,6 +34,11 @@ def from_xml(document: Document, schema: Schema) -> dict[str, Any]:
     return max((_fields(root, schema.root) for root in _roots(document)), key=len, default={})
 
 
+def xml_values(document: Document, field: Field) -> list[Any]:
+    """All that the field's paths select, of which `from_xml` takes the first."""
+    return [value for root in _roots(document) for value in _values(root, field)]
+
+
 def xml_amounts(document: Document, markers: Sequence[Xml]) -> list[Decimal]:
     """The amount that each marker selects, of those that select one."""
     fields = [Field("", "number", Decimal, metadata=(marker,)) for marker in markers]
