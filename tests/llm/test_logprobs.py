@@ -4,10 +4,11 @@ import math
 
 import pytest
 
-from pipeline.extract.model.replies import Usage, call
+from pipeline.extract.model.replies import call
 from pipeline.llm import connect, doctor
 from pipeline.llm.logprobs import Scoring, TokenScores
 from pipeline.llm.server import Chunk
+from pipeline.record import Usage
 from pipeline.settings import Settings
 from tests.support.standin import Reply, StandIn
 

@@ -27,5 +27,7 @@ def titles(schema: Schema, found: Iterable[When]) -> TitleWords:
 
 def highest_score(seen: Caption, kind: str, titles: TitleWords) -> float:
     """The most that a caption may score. On a credit note, "invoice date" is no better a caption than "date"."""
+    if not titles.cited or kind == "number":
+        return STRONG
     own, cited = (any(word in squeeze(seen.before or seen.above) for word in words) for words in titles)
-    return WEAK if cited and not own and kind != "number" else STRONG
+    return WEAK if cited and not own else STRONG

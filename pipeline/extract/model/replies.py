@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from pipeline.errors import AnswerError
 from pipeline.llm.model import Answer, Model
-from pipeline.record import Usage as Usage
+from pipeline.record import Usage
 
 _DECODER = json.JSONDecoder(parse_float=lambda text: {"number": text}, strict=False)
 _KEY = re.compile(r'\s*[{,]\s*("(?:[^"\\]|\\.)*")\s*:\s*')

@@ -1,7 +1,7 @@
 """The witnesses for printed text: who sent the document, to whom, and whose numbers and address it prints."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from itertools import takewhile
 
 from pipeline.document import Span
@@ -74,10 +74,10 @@ class _Parties:
             )
 
     def sender_details(self, context: Context) -> Iterator[Finding]:
-        senders, recipients = self._cells_of(context, self.sender), self._cells_of(context, self.recipient)
+        cells_of = cache(partial(self._cells_of, context))
         for field in self.fields:
             if field.role == "sender_detail":
-                yield from details.number(context, field, senders, recipients)
+                yield from details.number(context, field, cells_of(self.sender), cells_of(self.recipient))
             elif field.role == "sender_address":
                 yield from details.address(context, field)
 
