@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 _HOMES = {
     "run.api": "export_changes export_records extract_folder list_records retry_records",
+    "run.audit.api": "audit_records",
     "run.edit.corrections": "Correction correct_record",
     "run.edit.forget": "forget_records",
     "record": "Evidence Problem Reading Record",
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from pipeline.extract.index.xml_paths import Xml as Xml
     from pipeline.record import *  # noqa: F403
     from pipeline.run.api import *  # noqa: F403
+    from pipeline.run.audit.api import audit_records as audit_records
     from pipeline.run.edit.corrections import Correction as Correction
     from pipeline.run.edit.corrections import correct_record as correct_record
     from pipeline.run.edit.forget import forget_records as forget_records

@@ -28,6 +28,7 @@ _REMEMBERED = {
     *("locale", "own", "layouts", "host", "context", "fallback_model", "enrich", "to"),
     *("frankfurter_url", "geocoding_url", "forecast_url", "archive_url", "formats", "delimiter", "decimal_comma"),
     *("db", "file_as", "file_in"),
+    "spot_checks",
 }
 _UNITS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
 
@@ -43,6 +44,7 @@ class Settings(BaseModel):
     own: list[str] = Field([], description="Your own names and tax numbers, which are never a sender's")
     layouts: bool = True
     max_time: PositiveFloat | None = Field(None, description="Seconds after which a run starts no more documents")
+    spot_checks: float = Field(0.02, ge=0, le=1, description="The share of accepted records to draw for a check")
     strict: bool = False
     on_finish: str | None = None
 
@@ -129,6 +131,11 @@ class Settings(BaseModel):
             raise ValueError("Give a time such as 90s, 45m or 1h30m")
         return sum(float(number) * _UNITS[unit] for number, unit in re.findall(r"([\d.]+)([smhd]?)", value))
 
+    @field_validator("spot_checks", mode="before")
+    @classmethod
+    def _share(cls, value: Any) -> Any:
+        return parse_share(value) if isinstance(value, str) else value
+
     @field_validator("locale")
     @classmethod
     def _known_locale(cls, value: str | None) -> str | None:
@@ -171,6 +178,13 @@ class Settings(BaseModel):
         no_addresses = ("own", "file_as", "file_in")
         kept = {name: value for name, value in kept.items() if name in no_addresses or "@" not in str(value)}
         return kept | ({"db": self.database.public} if self.database else {})
+
+
+def parse_share(text: str) -> float:
+    try:
+        return float(text.removesuffix("%").replace(",", ".")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        raise ValueError("Give a share such as 2% or 0.02") from None
 
 
 def load_settings(flags: Mapping[str, Any] = {}, remembered: Mapping[str, Any] = {}) -> Settings:

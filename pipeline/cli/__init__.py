@@ -6,7 +6,20 @@ from typing import Annotated
 
 import typer
 
-from pipeline.cli import diagnostics, editing, explain, extraction, flags, layouts, listing, review, setup, tools, trust
+from pipeline.cli import (
+    audit,
+    diagnostics,
+    editing,
+    explain,
+    extraction,
+    flags,
+    layouts,
+    listing,
+    review,
+    setup,
+    tools,
+    trust,
+)
 from pipeline.cli.output import Commands, log_to_terminal
 
 app = typer.Typer(
@@ -41,6 +54,7 @@ _COMMANDS: dict[str, flags.Command] = {
     "list": listing.list_records,
     "export": listing.export,
     "review": review.review,
+    "audit": audit.audit,
     "explain": explain.explain,
     "correct": editing.correct,
     "history": editing.history,

@@ -78,6 +78,9 @@ OnFinish = Annotated[
 Strict = Annotated[
     bool | None, _option("--strict/--no-strict", None, "Exit with 3 if a record is left queued or failed.")
 ]
+SpotChecks = Annotated[
+    str | None, _option("--spot-checks", "SHARE", "How many of the accepted records to draw for a check. Default: 2%.")
+]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
@@ -107,6 +110,7 @@ def _finishing(
     db: Db = None,
     file_as: FileAs = None,
     file_in: FileIn = None,
+    spot_checks: SpotChecks = None,
     on_finish: OnFinish = None,
     strict: Strict = None,
 ) -> None: ...

@@ -9,6 +9,7 @@ from typing import Annotated, get_args
 import typer
 
 from pipeline.cli import flags
+from pipeline.cli.audit import show_figures
 from pipeline.cli.output import counted, out_flag, say, table, warn
 from pipeline.config import out_folder
 from pipeline.errors import UsageError
@@ -20,12 +21,14 @@ STATUSES = get_args(Status)
 
 
 def status(out: flags.Out = None, as_json: flags.Json = False) -> None:
-    """Count the records by state, and show the last run."""
+    """Count the records by state, and show the last run and the measured error."""
+    from pipeline.run.audit.measure import measure
+
     with Store(out_folder(out)) as store:
         counts, last = store.counts(), next(iter(store.runs(1)), None)
-    if as_json:
-        print(json.dumps({"counts": counts, "last_run": last}))
-        return
+        if as_json:
+            print(json.dumps({"counts": counts, "last_run": last, "spot_checks": measure(store).summary()}))
+            return
     table((name, f"{count:>7,}") for name, count in counts.items())
     if last:
         say(f"\nThe last run began at {last['started']} and read {counted(last['done'])} in {last['seconds']:.1f} s.")
@@ -96,6 +99,7 @@ def show(record: Record) -> None:
 
 
 def next_steps(counts: Mapping[str, int], out: Path) -> None:
+    show_figures(out)
     if counts.get("review"):
         say(f"To settle the queue: rowmill review {out_flag(out)}")
     if counts.get("retry"):

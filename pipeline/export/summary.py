@@ -1,6 +1,7 @@
 """What one run did, as plain JSON data."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 
 @dataclass
@@ -28,3 +29,7 @@ class Summary:
     lookups_done: int = 0
     lookups_failed: int = 0
     """Of this run. Each look-up of each record counts once."""
+    spot_checks: dict[str, Any] = field(default_factory=dict)
+    """As `rowmill audit --json` prints them, with a count for `waiting`."""
+    retry: bool = False
+    """It read stored records again, and no folder."""

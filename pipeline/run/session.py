@@ -15,6 +15,8 @@ from pipeline.export import Summary
 from pipeline.llm import connect
 from pipeline.llm.model import Model
 from pipeline.read import Readers
+from pipeline.run.audit.drawing import draw_share
+from pipeline.run.audit.measure import measure
 from pipeline.run.executors.prefetch import Extractors, Processes, Reader
 from pipeline.run.ingest import scan
 from pipeline.run.ingest.intake import Intake, reading_limits
@@ -114,6 +116,7 @@ def run(
 ) -> Summary:
     """Do `work`, then all that follows from it. A fault is raised only after what there is has been exported."""
     progress = Progress(show=show_progress)
+    progress.summary.retry = not remember
     with locked(store, progress.summary.started), logged(store, progress.summary.started) as log_path:
         with ExitStack() as stack:
             for schema in schemas:
@@ -186,6 +189,8 @@ def _close(
     with despite_faults(), progress.timing("export"):
         summary.files = [str(path) for path in exports.write_tables(store, settings, schemas)]
     with despite_faults():
+        draw_share(store, settings.spot_checks)
+        summary.spot_checks = measure(store).summary()
         progress.close(store)
         with store.transaction():
             runs.add(store, summary_json(summary))

@@ -6,11 +6,13 @@ from pathlib import Path
 
 from pipeline.errors import ConflictError, StoreError, UsageError
 from pipeline.record import Record
+from pipeline.run.audit.verdicts import settle
 from pipeline.run.edit.edits import Editor
 from pipeline.run.options import Spec, Specs, load_schemas, opened
 from pipeline.run.output import exports
 from pipeline.run.output.run_files import user
 from pipeline.run.stored_schemas import stored_schema
+from pipeline.store import spot_checks
 
 
 @dataclass
@@ -62,8 +64,10 @@ def correct_record(
                 raise UsageError(f"{id} is a copy of the file of {entry.id}, byte for byte. Correct that record.")
             if revision not in (None, entry.revision):
                 raise ConflictError(f"{entry.source} has changed since you opened it. Look at it again.")
+            before = dict(entry.reading.fields)
             if undo:
                 editor.undo(entry)
+                spot_checks.drop_undone(store, entry.id)
             elif reject:
                 editor.reject(entry)
             elif duplicate:
@@ -71,6 +75,8 @@ def correct_record(
             else:
                 other = next(iter(load_schemas(read_as)), None)
                 editor.edit(entry, values, accept=accept, not_duplicate=not_duplicate, read_as=other)
+            if any((values, accept, reject, duplicate, read_as)):
+                settle(store, entry, before, editor.schema)
         if follow:
             editor.follow(entry.id)
         correction = Correction(store.record(entry.id), store.revision(entry.id), editor.others(entry.id))

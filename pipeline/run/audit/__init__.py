@@ -1,0 +1,1 @@
+"""Spot checks: drawing accepted records at random, people's verdicts on them, and the error that these measure."""
