@@ -63,10 +63,17 @@ WORDING = {
     "rejected": "{who} rejected it as not such a document.",
     "dismissed": "{who} dismissed it.",
     "key_clash": (
-        "Record {other} has the same key, but is not the same in all else. Correct the one that is wrong, "
+        "Record {other} {cause}. Correct or reject the one that is wrong, "
         "or keep both with `rowmill correct {id} --not-duplicate`, or drop this one with --duplicate."
     ),
 }
+
+CLASHES = {
+    "key": "has the same key, but is not the same in all else",
+    "purchase": "has the same sender, day and amount, and nothing shows that this is another purchase",
+    "file": "is from the file that this one was saved over, so this may be its correction",
+}
+"""The causes of a `key_clash`."""
 
 
 class Reason(NamedTuple):

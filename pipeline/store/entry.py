@@ -54,6 +54,9 @@ class Entry:
     duplicate_of: str | None = None
     clash: str | None = None
     """The record that has the same key, but is not the same document."""
+    clash_cause: str | None = None
+    replaced_by: str | None = None
+    """The record of the corrected file that was saved over its own."""
     enriched_by: str | None = None
     enriched: dict[str, Any] = field(default_factory=dict)
     tried: list[str] = field(default_factory=list)

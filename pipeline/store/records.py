@@ -8,7 +8,7 @@ import orjson
 
 from pipeline.document import Document
 from pipeline.errors import UsageError
-from pipeline.problems import problem
+from pipeline.problems import CLASHES, problem
 from pipeline.record import Reading, Record, Status
 from pipeline.store.database import Database, to_json
 from pipeline.store.entry import Entry
@@ -22,6 +22,7 @@ _LOADED = [*_COLUMNS, "evidence", "notes"]
 _INSERT = f"INSERT INTO records ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))})"
 _UPDATE = f"UPDATE records SET ({', '.join(_COLUMNS)}) = ({', '.join('?' * len(_COLUMNS))}) WHERE n = ?"
 _LISTED = (
+    "iif(clash IS NULL, NULL, (SELECT clash_cause FROM records WHERE n = r.n)), "
     "id, source, pages, schema, status, duplicate_of, clash, enriched, fields, problems, warnings, layout, model, "
     "model_calls + lookup_calls, prompt_tokens + lookup_prompt_tokens, output_tokens + lookup_output_tokens"
 )
@@ -105,7 +106,7 @@ class Store(Database):
         return map(_record, self.db.execute(query, [value for values in tests.values() for value in values]))
 
     def record(self, id: str) -> Record:
-        query = f"SELECT {_LISTED}, evidence FROM records JOIN details USING (n) WHERE id = ?"
+        query = f"SELECT {_LISTED}, evidence FROM records r JOIN details USING (n) WHERE id = ?"
         return _record(self.db.execute(query, (id,)).fetchone())
 
     def counts(self) -> dict[str, int]:
@@ -127,10 +128,11 @@ class Store(Database):
 
 
 def _record(row: tuple[Any, ...]) -> Record:
-    id, source, pages, schema, status, first, clash, enriched, fields, problems, warnings, layout, *cost, evidence = row
+    cause, id, source, pages, schema, status, first, clash, enriched, *read = row
+    fields, problems, warnings, layout, *cost, evidence = read
     loads = orjson.loads
     problems = [] if first else loads(problems)
     if clash:
-        problems.append(problem("key_clash", other=clash, id=id))
+        problems.append(problem("key_clash", other=clash, id=id, cause=cause or CLASHES["key"]))
     reading = Reading(loads(fields), loads(evidence), problems, loads(warnings), layout, {}, *cost)
     return Record(id, source, loads(pages), schema, status, reading, loads(enriched), first)

@@ -36,7 +36,3 @@ def latest_fields(store: Store, sender: str) -> tuple[str, dict[str, Any]] | Non
         if row := store.db.execute(query.format(rest), (sender,)).fetchone():
             return row[0], orjson.loads(row[1])
     return None
-
-
-def of_schema(store: Store, schema: str) -> list[str]:
-    return store.ids("schema = ?", schema)

@@ -14,6 +14,7 @@ from pipeline.problems import problem
 from pipeline.record import Reading, value_at
 from pipeline.run.process import duplicates
 from pipeline.run.process.enrichment import EnrichmentStage
+from pipeline.run.process.matching import set_keys
 from pipeline.run.process.processor import adopt, hints_for, waiting
 from pipeline.run.process.stages import Job, Outcome, process
 from pipeline.run.registry import Registry, announce, drop_layout
@@ -22,10 +23,7 @@ from pipeline.schema import Schema
 from pipeline.settings import Settings
 from pipeline.store import Entry, Store, edits, keys, layouts
 
-_UNDONE = (
-    *("schema", "version", "verdict", "key", "whole_key"),
-    *("rejected", "not_duplicate", "confirmed_duplicate", "fixed"),
-)
+_UNDONE = ("schema", "version", "verdict", "rejected", "not_duplicate", "confirmed_duplicate", "fixed")
 """With its reading, what undoing an edit puts back."""
 
 
@@ -106,7 +104,7 @@ class Editor:
 
     def confirm_duplicate(self, entry: Entry) -> None:
         """It stays a duplicate for as long as an accepted record has its key."""
-        if entry.verdict in ("skipped", "failed") or not (entry.duplicate_of or keys.same_key(self.store, entry)):
+        if entry.verdict in ("skipped", "failed") or not duplicates.resembles_another(self.store, entry):
             raise UsageError(f"No other accepted record has the key of {entry.source}, so it repeats none.")
         before = _state(entry)
         entry.not_duplicate, entry.confirmed_duplicate = False, True
@@ -122,9 +120,8 @@ class Editor:
         before.setdefault("confirmed_duplicate", False)  # An edit from before there was such a thing.
         vars(entry).update({name: before[name] for name in _UNDONE}, enriched={}, enriched_by=None)
         entry.reading = Reading(**before["reading"])
+        set_keys(entry, self._schema_of(entry) if entry.schema else None)
         self._save(entry, "undo", changes, None)
-        if entry.schema:
-            self._schema_of(entry)
         if "layout" in before:
             self._unlearn(*before["layout"])
 
@@ -170,8 +167,8 @@ class Editor:
         self.layouts.add(layout)
 
     def _save(self, entry: Entry, action: str, changes: dict[str, Any], before: dict[str, Any] | None) -> None:
+        edits.add(self.store, entry.id, self.who, action, changes, before)  # First, as comparing reads the history.
         self.changed += duplicates.save(self.store, entry)
-        edits.add(self.store, entry.id, self.who, action, changes, before)
 
     def _switch_schema(self, entry: Entry, schema: Schema) -> Schema:
         """Make the entry ready to be read as this schema, which the store need not know yet."""
@@ -189,6 +186,7 @@ class Editor:
         if names[0] not in self.store.schema_names():
             raise UsageError(f"{self.store.out} has no schema {names[0]}. Run `rowmill extract` with it first.")
         self.schema = stored_schema(self.store, names[0], self.given)
+        duplicates.keep_roles(self.store, self.schema)  # No run may have been made since an upgrade.
         return self.schema
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pipeline.document import Document
-from pipeline.run.process import duplicates
+from pipeline.run.process import duplicates, matching
 from pipeline.run.process.processor import Processor
 from pipeline.run.process.stages import Outcome
 from pipeline.schema import Schema
@@ -59,7 +59,7 @@ def _apart(entry: Entry, outcome: Outcome, attached: Sequence[list[str]]) -> boo
     if outcome.reading.notes.get("unsorted") or (outcome.reading.problems and not outcome.open):
         return False
     body = Entry(entry.hash, entry.part, entry.pages, entry.path, entry.source, reading=outcome.reading)
-    duplicates.set_keys(body, outcome.schema)
+    matching.set_keys(body, outcome.schema)
     return bool(body.whole_key) and _numbers(body, outcome.schema) not in attached
 
 
@@ -67,5 +67,5 @@ def _numbers(entry: Entry, schema: Schema | None) -> list[str]:
     """The key's identifiers, where it has some: a note often spells the sender's name in another way."""
     fields = {path: f for path in schema.key.fields if (f := schema.field(path))} if schema and schema.key else {}
     fields = {path: f for path, f in fields.items() if f.kind == "identifier"} or fields
-    numbers = [duplicates.key_part(entry.reading.fields, f, path) for path, f in fields.items()]
+    numbers = [matching.key_part(entry.reading.fields, f, path) for path, f in fields.items()]
     return numbers if all(numbers) else []

@@ -6,7 +6,7 @@ from typing import Any
 
 from pipeline.record import value_at
 from pipeline.schema import Schema
-from pipeline.store import Entry, Store
+from pipeline.store import Entry, Store, keys
 from pipeline.store import senders as stored
 from pipeline.store.entry import fingerprint
 from pipeline.values import names
@@ -23,15 +23,20 @@ def keep_paths(store: Store, schema: Schema) -> None:
     paths |= {field.path: "name"} if (field := schema.role("sender")) else {}
     if paths != store.get(f"sender:{schema.name}", {}):
         store.put(f"sender:{schema.name}", paths)
-        for entry in filter(None, map(store.entry, stored.of_schema(store, schema.name))):
+        for entry in keys.of_schema(store, schema.name):
             entry.sender = identify(store, entry)
             remember(store, entry)
 
 
 def identify(store: Store, entry: Entry) -> str | None:
     """The id of the entry's sender, which may be a new one. None if its values say nothing of a sender."""
+    return next(iter(possible(store, entry)), None)
+
+
+def possible(store: Store, entry: Entry) -> list[str]:
+    """Each sender that it may be from, the likeliest first. Its name may be one's, and its account another's."""
     marks = _marks(store, entry)
-    return next(iter(_matches(store, entry, marks)), fingerprint(marks) if marks else None)
+    return [*_matches(store, entry, marks), fingerprint(marks)] if marks else []
 
 
 def remember(store: Store, entry: Entry) -> None:

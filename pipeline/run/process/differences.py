@@ -1,0 +1,56 @@
+"""In what two readings differ, apart from spelling."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from decimal import Decimal, InvalidOperation
+from typing import Any
+
+from pipeline.values import names
+
+Changes = dict[str, list[Any]]
+"""By path, the old value and the new."""
+
+_NAMED = 4
+"""Differences that a message spells out. It counts the rest."""
+
+
+def comparable(value: Any, kind: str) -> str:
+    """A number by its value; anything else without case, spacing and punctuation."""
+    if value is None:
+        return ""
+    if kind in ("number", "integer"):
+        try:
+            return f"{Decimal(str(value)).normalize() + 0:f}"
+        except InvalidOperation:
+            return str(value)
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", str(value)).casefold())
+
+
+def agree(one: Any, other: Any, kind: str) -> bool:
+    """Whether two values say the same. Text may be spelled in another way, and a tax number may lack its country."""
+    a, b = comparable(one, kind), comparable(other, kind)
+    if kind == "tax_id":
+        return a.endswith(b) or b.endswith(a)
+    return a == b or (kind == "text" and names.alike(str(one), str(other)))
+
+
+def by_path(values: Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:
+    """With each value of an object or a list under a path of its own, such as `lines.0.amount`."""
+    flat: dict[str, Any] = {}
+    for name, value in values.items():
+        if isinstance(value, list | dict):
+            flat |= by_path(dict(enumerate(value)) if isinstance(value, list) else value, f"{prefix}{name}.")
+        else:
+            flat[f"{prefix}{name}"] = value
+    return flat
+
+
+def in_words(changes: Changes) -> str:
+    """As in `total is 12.00, not 21.00`, with the new value first."""
+    said = [f"{path} is {shown(new)}, not {shown(old)}" for path, (old, new) in changes.items()]
+    return "; ".join(said[:_NAMED]) + (f"; and {len(said) - _NAMED} more" if len(said) > _NAMED else "")
+
+
+def shown(value: Any) -> str:
+    return "empty" if value is None else f"{len(value)} rows" if isinstance(value, list) else str(value)
