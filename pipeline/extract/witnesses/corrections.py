@@ -17,7 +17,7 @@ from pipeline.extract.index.spans import DocumentIndex, finder
 from pipeline.extract.validation import changed, flatten, plain
 from pipeline.record import Evidence, Problem, Reading
 from pipeline.schema import Field, Schema
-from pipeline.values.typed import unmistakable
+from pipeline.values.typed import parse_typed, unmistakable
 
 _TRUTH = {"true": True, "yes": True, "false": False, "no": False}
 
@@ -104,7 +104,7 @@ def _parse(index: DocumentIndex, field: Field, path: str, text: str) -> tuple[An
     if field.kind in ("text", "identifier"):
         return text, next(iter(index.locate(field.kind, text)), None)
     kind = finder(field.kind)
-    meant = values.parse(kind, text, index.conventions)
+    meant = parse_typed(kind, text, index.conventions)
     printed = [value for value in meant if index.locate(field.kind, value)]
     if len(meant := printed or meant) != 1:  # type: ignore[assignment]
         cause = (
