@@ -1,40 +1,26 @@
-"""report.html: the last runs and the queue, on one page that loads nothing."""
+"""report.html: what came in, what waits and the measured error, on one page that loads nothing."""
 
 import datetime as dt
-import heapq
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
 from pathlib import Path
 
 from pipeline.export.atomic import replacing
-from pipeline.export.queue import QUEUED
-from pipeline.export.summary import Summary
-from pipeline.record import Record
+from pipeline.export.overview import DAYS, MOST_LISTED, Overview
+from pipeline.export.reasons import label
 
-MAX_RUNS, MAX_QUEUE = 14, 100
 STATES = {
     "accepted": "Accepted",
     "review": "To review",
-    "retry": "To retry",
-    "failed": "Failed",
+    "retry": "To read again",
+    "failed": "Unreadable",
     "duplicate": "Duplicate",
-    "skipped": "Skipped",
+    "skipped": "Other kind",
 }
 
 
-def write_report(out: Path, runs: Sequence[Summary], queue: Iterable[Record]) -> Path:
-    """`runs` are oldest first."""
+def write_report(out: Path, overview: Overview) -> Path:
     import jinja2
 
-    waiting: Counter[str] = Counter()
-
-    def counted() -> Iterator[Record]:
-        for record in queue:
-            if record.status in QUEUED:
-                waiting[record.status] += 1
-                yield record
-
-    shown = heapq.nsmallest(MAX_QUEUE, counted(), key=lambda record: QUEUED.index(record.status))
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("pipeline.export", "."),
         autoescape=True,
@@ -44,23 +30,38 @@ def write_report(out: Path, runs: Sequence[Summary], queue: Iterable[Record]) ->
     )
     environment.filters |= {
         "number": "{:,}".format,
+        "counted": _counted,
+        "money": _money,
+        "label": label,
         "duration": _duration,
         "moment": _moment,
-        "reasons": Record.reasons,
+        "age": _age,
     }
-    recent = list(runs[-MAX_RUNS:])
     page = environment.get_template("report.html.jinja").render(
+        vars(overview),
         states=STATES,
-        runs=recent,
-        last=recent[-1] if recent else Summary(),
-        most=max((sum(run.done.values()) for run in recent), default=0) or 1,
-        queue=shown,
-        waiting=waiting,
+        days=DAYS,
+        most_listed=MOST_LISTED,
+        most=max((sum(run.done.values()) for run in overview.runs), default=0) or 1,
     )
     path = out / "report.html"
     with replacing(path) as file:
         file.write(page.encode(errors="replace"))
     return path
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _money(amount: Decimal, currency: str) -> str:
+    """With the decimals that the documents print."""
+    return f"{amount:,f}\N{NO-BREAK SPACE}{currency}".rstrip()
+
+
+def _age(since: str) -> str:
+    days = (dt.date.today() - dt.datetime.fromisoformat(since).astimezone().date()).days
+    return _counted(days, "day") if days > 0 else "under a day"
 
 
 def _duration(seconds: float) -> str:

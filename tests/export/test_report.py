@@ -1,8 +1,10 @@
 import csv
+from decimal import Decimal
 
 from lxml import html
 
 from pipeline.export import Summary, write_queue, write_report
+from pipeline.export.overview import Accepted, Line, Listing, Overview, Total
 from pipeline.record import Reading, Record
 from pipeline.settings import Settings
 
@@ -11,8 +13,8 @@ def queued(status, source="a.pdf", message="is not printed", field="total"):
     return Record("r1", source, [1], "invoice", status, Reading(problems=[{"field": field, "message": message}]))
 
 
-def report(out, runs, queue):
-    return html.fromstring(write_report(out, runs, iter(queue)).read_bytes())
+def report(out, **parts):
+    return html.fromstring(write_report(out, Overview(**parts)).read_bytes())
 
 
 def test_the_queue_lists_what_did_not_become_a_row_with_reasons(tmp_path):
@@ -25,36 +27,39 @@ def test_the_queue_lists_what_did_not_become_a_row_with_reasons(tmp_path):
     assert (rows[3]["source"], rows[3]["problems"]) == ("'=é.pdf", "is locked")
 
 
-def test_the_report_tells_of_the_latest_run(tmp_path):
+def line(text="a.pdf"):
+    return Line(text, text, "2026-03-01T02:00:00Z", text, Decimal("1.50"), text, [text])
+
+
+def test_timings_come_last_and_a_stopped_run_first(tmp_path):
     earlier = Summary(started="2026-03-01T02:00:00", done={"accepted": 16})
     latest = Summary(
         started="2026-03-02T02:00:00",
         seconds=3700,
-        counts={"accepted": 1234},
         done={"accepted": 6, "review": 2},
-        no_model=6,
         stages={"read": 2.0, "model": 0.0},
-        problems=[("total does not add up", 2)],
         stopped="The server died.",
     )
-    page = report(tmp_path, [earlier, latest], [])
-    text = " ".join(page.body.text_content().split())
-    for said in ("8 documents in 1 h 1 min", "6 (75%) needed no model", "1,234", "does not add up", "server died"):
-        assert said in text
+    page = report(tmp_path, headline=latest, runs=[earlier, latest])
+    first, *_, last = (section.text_content() for section in page.xpath("//section"))
+    assert "stopped early" in first
+    assert "1 h 1 min" in last and "server died" in last
     assert page.xpath("//i[@class='accepted']/@style") == ["width: 37.5%", "width: 100.0%"]
 
 
 def test_document_text_stays_text_and_the_report_loads_nothing(tmp_path):
     text = '"><img src=x><script>1</script>{{ 1 }}'
-    run = Summary(started=text, problems=[(text, 1)], stopped=text, model=text, model_calls=1, stages={text: 0})
-    page = report(tmp_path, [run], [queued("review", text, text)])
+    run = Summary(started=text, stopped=text, model=text, model_calls=1, stages={text: 0})
+    total, listing = Total(2, {text: Decimal(1), "EUR": Decimal(1)}), Listing.of([line(text)])
+    accepted = Accepted(text, {text: total}, {text: total}, [(text, total)])
+    page = report(tmp_path, headline=run, runs=[run], accepted=[accepted], waiting=listing, held=listing)
     assert not page.xpath("//script | //link | //*[@src or @href]")
     assert text in page.xpath("//table[contains(@class, 'queue')]")[0].text_content()
 
 
-def test_a_long_queue_is_cut_and_says_so(tmp_path):
-    page = report(tmp_path, [], [*[queued("skipped")] * 500, queued("review", "urgent.pdf")])
-    rows = page.xpath("//table[contains(@class, 'queue')]//tr[td]")
-    assert len(rows) == 100
-    assert "urgent.pdf" in rows[0].text_content()
-    assert "The first 100 of 501" in page.text_content()
+def test_long_lists_are_cut_and_say_so_but_their_totals_are_whole(tmp_path):
+    accepted = Accepted("invoice", suppliers=[(f"S{n}", Total(2)) for n in range(30)])
+    page = report(tmp_path, waiting=Listing.of([line()] * 500), accepted=[accepted])
+    assert len(page.xpath("//table[contains(@class, 'queue')]//tr[td]")) == 25
+    text = " ".join(page.text_content().split())
+    assert all(said in text for said in ("the oldest 25 of 500", "750.00", "5 other suppliers 10"))

@@ -14,7 +14,7 @@ from filelock import FileLock
 from pipeline.config import file_mode, make_folder
 from pipeline.database_url import DatabaseUrl
 from pipeline.errors import RowmillError, StoreError, UsageError
-from pipeline.export import Summary, write_queue, write_records, write_report
+from pipeline.export import write_queue, write_records, write_report
 from pipeline.export.atomic import replacing
 from pipeline.export.queue import QUEUED
 from pipeline.export.records import record_files
@@ -23,6 +23,7 @@ from pipeline.run import trust
 from pipeline.run.output.columns import inferred_columns, stored_columns
 from pipeline.run.output.feed import StoreFeed, keep_origin
 from pipeline.run.output.filing import FilingTarget
+from pipeline.run.output.overview import gather
 from pipeline.run.stored_schemas import stored_schema
 from pipeline.schema import Schema
 from pipeline.settings import Settings
@@ -33,7 +34,6 @@ log = logging.getLogger(__name__)
 
 CHANGES = "changes"
 """The folder in OUT for `export --since`."""
-RUNS_SHOWN = 30
 
 
 def export_lock(store: Store) -> FileLock:
@@ -92,11 +92,8 @@ def update_earlier_databases(store: Store, settings: Settings, given: Sequence[S
 def write_overview(store: Store, settings: Settings) -> list[Path]:
     """The queue and the report."""
     with export_lock(store), store.transaction(write=False):
-        runs = [Summary(**run) for run in store.runs(RUNS_SHOWN)]
-        if runs:
-            runs[-1].counts = store.counts()  # People may have cleared some of the queue since.
         queue = write_queue(store.out, store.records(QUEUED), settings)
-        return [queue, write_report(store.out, runs, store.records(QUEUED))]
+        return [queue, write_report(store.out, gather(store))]
 
 
 def write_changes(store: Store, settings: Settings, since: int, given: Sequence[Schema] = ()) -> tuple[list[Path], int]:
