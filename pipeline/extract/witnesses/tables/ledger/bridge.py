@@ -223,10 +223,8 @@ class _Walk:
 
     def _row(self, entry: Entry, place: int) -> bool:
         """Take a row, and say whether the walk can go on."""
-        if entry.may_be_balance and (self.lenient or entry.amount.caption == "closing"):
-            named = is_named_balance(entry)
-            if (named or not self.unknown) and self._close(entry.amount, NAMED if named else PLACED, place):
-                return True
+        if self._close_by_row(entry, place):
+            return True
         sign = self.signing.of_row(entry.amount)
         if self.balance is None:
             guessed = self.signing is AS_PRINTED and not (entry.amount.sign or self.route.has_minus)
@@ -238,6 +236,13 @@ class _Walk:
         if not sign:
             self.unknown.append(entry)
         return entry.balance is None or self._close(entry.balance, NAMED, place)
+
+    def _close_by_row(self, entry: Entry, place: int) -> bool:
+        """Try a row's amount as the balance that the rows before it reach, and say whether it is."""
+        if not (entry.may_be_balance and (self.lenient or entry.amount.caption == "closing")):
+            return False
+        named = is_named_balance(entry)
+        return (named or not self.unknown) and self._close(entry.amount, NAMED if named else PLACED, place)
 
     def _other(self, line: LedgerLine, place: int) -> bool:
         """Look for a balance in a line that is no row, and say whether the walk can go on."""

@@ -114,15 +114,23 @@ def _beyond_open_ends(lines: list[LedgerLine], proof: Bridge) -> Iterator[int]:
         return
     explained = _ends_and_totals(proof)
     reached = {figure.size for account in proof.accounts for figure in account.balances}
-    inside = {line for first, last in _extents(proof) for line in range(first, last + 1)}
     row_dates = {entry.dated for entry, _ in proof.rows}
-    for line in (line for line in lines if line.index not in inside):
+    for line in _around_accounts(lines, proof):
         if line.ends_in_amount:
             daily_balance = line.days and line.figures[-1].size in reached
             if not daily_balance and line.figures[-1].size not in explained:
                 yield line.index
-        elif line.leads and line.worded and line.text[-1].isdigit() and line not in row_dates:
-            yield line.index  # A row whose amount cannot be read.
+        elif _is_row_with_unread_amount(line) and line not in row_dates:
+            yield line.index
+
+
+def _around_accounts(lines: list[LedgerLine], proof: Bridge) -> list[LedgerLine]:
+    inside = {line for first, last in _extents(proof) for line in range(first, last + 1)}
+    return [line for line in lines if line.index not in inside]
+
+
+def _is_row_with_unread_amount(line: LedgerLine) -> bool:
+    return line.leads and line.worded and line.text[-1].isdigit()
 
 
 def _has_stated_ends(lines: list[LedgerLine], proof: Bridge) -> bool:
