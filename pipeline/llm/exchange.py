@@ -10,8 +10,9 @@ from contextlib import closing
 import orjson
 
 from pipeline.errors import AnswerError, ServerError
-from pipeline.llm.logprobs import Scoring, TokenScores
-from pipeline.llm.model import Listener, Message
+from pipeline.llm.logprobs import Scoring, Tokens, TokenScores
+from pipeline.llm.model import Answer, Listener, Message, RepetitionError
+from pipeline.llm.repetition import RepetitionWatch
 from pipeline.llm.server import Chunk, Fault, RefusalError, Request, Server, TimedOut
 
 LOAD_SECONDS = 300.0
@@ -87,9 +88,11 @@ class Exchange:
     def ask(self, request: Request, listener: Listener | None = None) -> Chunk:
         """The whole answer. It has `tokens` only where each has the model's own score."""
         answer, scores = self._answer(request, listener)
-        if self.scoring is Scoring.BEFORE_MASK and scores.complete:
-            answer.tokens = scores.tokens
+        answer.tokens = self._believable(scores)
         return answer
+
+    def _believable(self, scores: TokenScores) -> Tokens:
+        return scores.tokens if self.scoring is Scoring.BEFORE_MASK and scores.complete else []
 
     def close(self) -> None:
         self._closed = True
@@ -114,6 +117,7 @@ class Exchange:
     ) -> tuple[Chunk, TokenScores]:
         whole, scores = Chunk(), TokenScores()
         started, first, pieces = time.monotonic(), 0.0, 0
+        watch = RepetitionWatch(request.messages[-1].content) if request.format is not None else None
         try:
             with closing(self.server.stream(request, seconds)) as chunks:
                 for chunk in chunks:
@@ -128,6 +132,8 @@ class Exchange:
                     _notify(listener, chunk)
                     _add(whole, chunk)
                     scores.add(chunk)
+                    if watch and (sound := watch.feed(chunk.content)):
+                        raise RepetitionError(Answer(sound, self._believable(scores), output_tokens=pieces))
         finally:
             with self._lock:
                 self._writing -= bool(first)

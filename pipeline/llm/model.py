@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
+from pipeline.errors import AnswerError
+
 
 @dataclass(frozen=True)
 class Answer:
@@ -17,6 +19,15 @@ class Answer:
     """
     prompt_tokens: int = 0
     output_tokens: int = 0
+
+
+class RepetitionError(AnswerError):
+    """The answer was stopped because it repeated itself."""
+
+    def __init__(self, sound: Answer) -> None:
+        super().__init__("The answer began to repeat itself, and was stopped.")
+        self.sound = sound
+        """What came before, closed as JSON. Its last value is cut short, and later keys are missing."""
 
 
 @dataclass(frozen=True)
