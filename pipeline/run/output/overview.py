@@ -57,7 +57,8 @@ def _utc(moment: dt.datetime) -> str:
 def _paths(store: Store, name: str) -> _Paths:
     if (schema := stored_columns(store, name)) is None:
         return _Paths()
-    supplier, currency, amount = (field and field.path for field in map(schema.role, ("sender", "currency", "amount")))
+    fields = map(schema.role, ("sender", "currency", "amount"))
+    supplier, currency, amount = (field.path if field else None for field in fields)
     signed = f"signed_{amount}"
     return _Paths(supplier, currency, amount, signed if schema.field(signed) else None)
 
