@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 _HOMES = {
     "run.api": "export_changes export_records extract_folder list_records retry_records",
     "run.audit.api": "audit_records",
-    "run.edit.corrections": "Correction correct_record",
+    "run.edit.corrections": "Correction correct_record release_record",
     "run.edit.forget": "forget_records",
     "record": "Evidence Problem Reading Record",
     "export.summary": "Summary",
@@ -15,6 +15,7 @@ _HOMES = {
     "errors": "ConflictError RowmillError SchemaError ServerError StoreError UsageError",
     "schema.markers": "As Currency Iban Identifier Key Labels Printed Product Rate Role Shape Sum TaxId Titles Totals"
     " When",
+    "schema.holds": "HoldContext hold",
     "extract.index.xml_paths": "Xml",
     "enrich": "Lookup McpServer NoResultError UnavailableError tool",
 }
@@ -31,7 +32,10 @@ if TYPE_CHECKING:
     from pipeline.run.audit.api import audit_records as audit_records
     from pipeline.run.edit.corrections import Correction as Correction
     from pipeline.run.edit.corrections import correct_record as correct_record
+    from pipeline.run.edit.corrections import release_record as release_record
     from pipeline.run.edit.forget import forget_records as forget_records
+    from pipeline.schema.holds import HoldContext as HoldContext
+    from pipeline.schema.holds import hold as hold
     from pipeline.schema.markers import *  # noqa: F403
     from pipeline.settings import Settings as Settings
 else:

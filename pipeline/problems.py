@@ -53,6 +53,12 @@ WORDING = {
     "ocr_lost_point": "{value} has no decimals, unlike the other amounts, so OCR may have lost its point.",
     "ocr_rival": "It may be {value}, but the amounts around it lead to {rival}.",
     "left_empty": "Left empty. {cause}",
+    # A hold stops a well-read record until a person releases it.
+    "new_account": "The account {account} is new for this sender, whose earlier documents give {earlier}.",
+    "other_addressee": "It is addressed to {name}, which is none of your own names.",
+    "on_hold": "{cause}",
+    "hold_waits": "It waits for the look-up {lookups}, which each run tries again.",
+    "hold_failed": "The hold {name} could not be run: {cause}",
     # The cause lies outside the document's values.
     "unreadable": "{cause}",
     "no_schema": "{cause}",

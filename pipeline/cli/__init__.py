@@ -57,6 +57,7 @@ _COMMANDS: dict[str, flags.Command] = {
     "audit": audit.audit,
     "explain": explain.explain,
     "correct": editing.correct,
+    "release": editing.release,
     "history": editing.history,
     "forget": editing.forget,
     "trust": trust.trust,

@@ -1,6 +1,7 @@
-"""The commands by which a person changes records: correct, history and forget."""
+"""The commands by which a person changes records: correct, release, history and forget."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -11,6 +12,10 @@ from pipeline.config import out_folder
 from pipeline.errors import StoreError, UsageError
 from pipeline.store import Store
 
+if TYPE_CHECKING:
+    from pipeline.run.edit.corrections import Correction
+
+Who = Annotated[str | None, typer.Option(metavar="NAME", help="For the history. Default: your login.")]
 Id = Annotated[str, typer.Argument(metavar="RECORD_ID", help="From `rowmill list`. Its first letters are enough.")]
 
 
@@ -26,7 +31,7 @@ def correct(
     not_duplicate: Annotated[bool, typer.Option("--not-duplicate", help="Keep it, whatever its key.")] = False,
     duplicate: Annotated[bool, typer.Option("--duplicate", help="It repeats the record that has its key.")] = False,
     undo: Annotated[bool, typer.Option("--undo", help="Take back the record's last edit.")] = False,
-    who: Annotated[str | None, typer.Option(metavar="NAME", help="For the history. Default: your login.")] = None,
+    who: Who = None,
     schema: flags.SchemaAgain = None,
 ) -> None:
     """Set a record's values. Its layout learns, and the layout's other records are read again."""
@@ -47,6 +52,23 @@ def correct(
         who=who,
         schema=schema,
     )
+    _report(done, out)
+
+
+def release(
+    id: Id,
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why it may go through. The history keeps this.")],
+    out: flags.Out = None,
+    who: Who = None,
+    schema: flags.SchemaAgain = None,
+) -> None:
+    """Release a record from its holds, or from a validator's objection."""
+    from pipeline.run.edit.corrections import release_record
+
+    _report(release_record(out, id, reason, who=who, schema=schema), out)
+
+
+def _report(done: "Correction", out: Path | None) -> None:
     show(done.record)
     count = len(done.changed)
     say(f"{count or 'No'} other record{'s' * (count > 1)} changed{':' if count else '.'}")
@@ -63,6 +85,10 @@ def history(id: Id, out: flags.Out = None) -> None:
         edits = store.history(store.find(id).id)
     for edit in edits:
         say(f"{edit['at']}  {edit['who']}  {edit['action']}")
+        for message in edit.get("holds", ()):
+            say(f"    Held: {message}")
+        if "reason" in edit:
+            say(f"    Reason: {edit['reason']}")
         for path, (old, new) in edit["changes"].items():
             if old != new:
                 say(f"    {path}: {old!r} -> {new!r}")

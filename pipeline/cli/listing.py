@@ -14,10 +14,11 @@ from pipeline.cli.output import counted, out_flag, say, table, warn
 from pipeline.config import out_folder
 from pipeline.errors import UsageError
 from pipeline.record import Record, Status
-from pipeline.store import Store
+from pipeline.store import Store, holds
 from pipeline.store.database import to_json
 
-STATUSES = get_args(Status)
+STATUSES = (*get_args(Status), "held")
+"""The held records are a part of `review`."""
 
 
 def status(out: flags.Out = None, as_json: flags.Json = False) -> None:
@@ -26,8 +27,11 @@ def status(out: flags.Out = None, as_json: flags.Json = False) -> None:
 
     with Store(out_folder(out)) as store:
         counts, last = store.counts(), next(iter(store.runs(1)), None)
+        held = holds.count(store)
         if as_json:
-            print(json.dumps({"counts": counts, "last_run": last, "spot_checks": measure(store).summary()}))
+            print(
+                json.dumps({"counts": counts, "held": held, "last_run": last, "spot_checks": measure(store).summary()})
+            )
             return
     table((name, f"{count:>7,}") for name, count in counts.items())
     if last:
@@ -49,7 +53,10 @@ def list_records(
     if unknown := next((word for word in wanted if word not in STATUSES), None):
         raise UsageError(f"There is no state {unknown}. Give --status one of {', '.join(STATUSES)}.")
     with Store(out_folder(out)) as store:
-        for record in store.records(wanted, evidence=as_json):
+        only_held = "held" in wanted and "review" not in wanted
+        for record in store.records([*wanted, "review"] if only_held else wanted, evidence=as_json):
+            if only_held and record.status == "review" and not holds.open_holds(record.reading):
+                continue
             if as_json:
                 sys.stdout.buffer.write(to_json(record.listed()).encode() + b"\n")
             else:
@@ -100,6 +107,9 @@ def show(record: Record) -> None:
 
 def next_steps(counts: Mapping[str, int], out: Path) -> None:
     show_figures(out)
+    with Store(out) as store:
+        if held := holds.count(store):
+            say(f"Held for a release: {held:,}. To see why: rowmill list {out_flag(out)} --status held")
     if counts.get("review"):
         say(f"To settle the queue: rowmill review {out_flag(out)}")
     if counts.get("retry"):

@@ -5,8 +5,9 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 import orjson
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
+from pipeline.extract.objections import despite_objections
 from pipeline.problems import Reason, reason
 from pipeline.schema import Field, Schema
 
@@ -35,14 +36,29 @@ def plain(field: Field, value: Any) -> Any:
 def validate(schema: Schema, values: Mapping[str, Any]) -> Validation:
     """`values` are JSON, by path."""
     try:
-        given = orjson.dumps(_nest(schema.root, values, True) or {})
-        valid = schema.model.model_validate_json(given, by_name=True, by_alias=False)
+        valid = _strictly(schema, values)
         return Validation(valid.model_dump(mode="json", by_alias=False), [])
     except ValidationError as error:
         errors = [(".".join(map(str, item["loc"])) or None, _reason(item)) for item in error.errors()]
     except Exception as error:  # A user's validator may raise anything.
         errors = [(None, reason("schema_error", cause=f"{type(error).__name__}: {error}"))]
     return Validation(_nest(schema.root, values, False), errors)
+
+
+def as_model(schema: Schema, values: Mapping[str, Any]) -> BaseModel:
+    """An accepted record's values as an object, although a person may have released a validator's objection."""
+    try:
+        return _strictly(schema, values)
+    except ValidationError:
+        return despite_objections(schema.model, _as_json(schema, values))[0]
+
+
+def _strictly(schema: Schema, values: Mapping[str, Any]) -> BaseModel:
+    return schema.model.model_validate_json(_as_json(schema, values), by_name=True, by_alias=False)
+
+
+def _as_json(schema: Schema, values: Mapping[str, Any]) -> bytes:
+    return orjson.dumps(_nest(schema.root, values, True) or {})
 
 
 def _reason(item: Mapping[str, Any]) -> Reason:

@@ -12,12 +12,15 @@ from pipeline.read.text import decode, from_text
 
 
 def read(source: Source) -> Document:
-    text = decode(source.data)
+    return from_text(table(rows_of(decode(source.data))))
+
+
+def rows_of(text: str) -> list[list[str]]:
     if hint := re.match(r'"?sep=(.)"?\r?\n', text):  # Excel's own way to name the delimiter.
         delimiter, text = hint[1], text[hint.end() :]
     else:
         delimiter = max("\t;|,", key=lambda delimiter: _fit(text[:20_000], delimiter))
-    return from_text(table(_rows(text, delimiter)))
+    return _rows(text, delimiter)
 
 
 def _rows(text: str, delimiter: str) -> list[list[str]]:

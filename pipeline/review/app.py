@@ -45,9 +45,11 @@ class ChoicesRequest(RecordRequest):
 
 
 class SaveRequest(PreviewRequest):
-    action: Literal["accept", "reject", "duplicate", "not_duplicate", "undo"]
+    action: Literal["accept", "reject", "duplicate", "not_duplicate", "release", "undo"]
     revision: int
     who: str = Field("", max_length=100)
+    reason: str = Field("", max_length=1000)
+    """For a release."""
 
 
 class RetryRequest(RecordRequest):
@@ -100,6 +102,8 @@ class Endpoints:
                 raise UsageError(" ".join(f"{error['field']}: {error['message']}" for error in errors))
             values = {to: asked.typed[path] for path, to in drafts.in_order(record, asked.typed).items()}
             options |= {"values": values, "schema": [record.schema], "read_as": record.schema}
+        elif asked.action == "release":
+            options["release"] = asked.reason
         who = " ".join(asked.who.split())
         done = correct_record(
             self.workspace.out, asked.id, revision=asked.revision, who=who, follow=False, export=False, **options

@@ -20,11 +20,11 @@ ROWS = 8
 _RANKED = 50
 """The oldest records of a group, among which the most typical are shown first."""
 _SENDERS_IN_TITLE = 3
-_STATUSES = {"queue": ["review", "retry"], "all": []}
+_STATUSES = {"queue": ["review", "retry"], "held": ["review"], "all": []}
 
 
 class Filter(BaseModel):
-    state: Status | Literal["queue", "all"] = "queue"
+    state: Status | Literal["queue", "held", "all"] = "queue"
     schema_name: str = ""
     text: str = Field("", max_length=200)
     groups: int = Field(25, gt=0)
@@ -34,7 +34,9 @@ class Filter(BaseModel):
 
 def listing(store: Store, given: Sequence[Schema], wanted: Filter) -> dict[str, Any]:
     statuses = _STATUSES.get(wanted.state, [wanted.state])
-    members = queries.grouped(store, statuses, wanted.schema_name, search.terms(wanted.text))
+    members = queries.grouped(
+        store, statuses, wanted.schema_name, search.terms(wanted.text), held=wanted.state == "held"
+    )
     # A record with no layout teaches no other, so those come last however many they are.
     order = sorted(members, key=lambda group: (group[1] is None, -len(members[group]), members[group][0]))
     shown = order[: wanted.groups]
@@ -101,6 +103,7 @@ def _row(record: ListedRecord, columns: Mapping[str, str]) -> dict[str, Any]:
         "status": record.status,
         "doubted": _doubted(record),
         "clash": bool(record.clash),
+        "held": record.status == "review" and any("hold" in problem for problem in record.problems),
         **{name: value_at(record.fields, path) for name, path in columns.items()},
     }
 

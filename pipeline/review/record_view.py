@@ -17,6 +17,7 @@ from pipeline.review.drafts import balancing_values, preview
 from pipeline.review.messages import for_page, is_locked
 from pipeline.review.workspace import MissingError, OpenRecord, Workspace, entry_of, schema_names
 from pipeline.run.edit.edits import document_of
+from pipeline.run.holds import releasable
 from pipeline.schema import Field
 from pipeline.store import Entry, Store, files
 from pipeline.store import review as queries
@@ -29,6 +30,7 @@ _UNREADABLE: dict[str, Any] = {
     "schemas": [],
     "pages": [],
     "fields": [],
+    "holds": [],
     "values": {},
     "evidence": {},
     "verdict": {"problems": [], "warnings": [], "errors": [], "sums": [], "typed": {}},
@@ -56,6 +58,7 @@ def record_view(workspace: Workspace, id: str, chosen: str | None = None) -> dic
             "values": record.values(record.reading),
             "evidence": record.reading.evidence,
             "verdict": preview(record, {}),
+            "holds": list(releasable(entry, record.schema).values()),
             "duplicate": _duplicate(store, entry, record),
         }
 

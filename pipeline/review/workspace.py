@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -74,6 +74,8 @@ class Workspace:
         if entry.schema not in (None, schema.name):
             entry = as_unread(entry)
         reading = starting_point(store, settings, entry, document, schema)
+        # Holds are no doubts about the values, and have a notice of their own.
+        reading = replace(reading, problems=[problem for problem in reading.problems if "hold" not in problem])
         return OpenRecord(document, schema, reading, hints_for(entry, schema, settings, reading))
 
 

@@ -18,6 +18,8 @@ from pipeline.read import Readers
 from pipeline.run.audit.drawing import draw_share
 from pipeline.run.audit.measure import measure
 from pipeline.run.executors.prefetch import Extractors, Processes, Reader
+from pipeline.run.holds.lookups import HoldLookups
+from pipeline.run.holds.rerun import notice_rules, rerun
 from pipeline.run.ingest import scan
 from pipeline.run.ingest.intake import Intake, reading_limits
 from pipeline.run.output import exports
@@ -85,6 +87,8 @@ class Run:
         self.reprocessor.stale()
         self.reprocessor.further_attempts()
         self.reprocessor.stale()
+        with self.progress.timing("holds"):
+            rerun(self.processor.holds, self.processor.schemas, self.progress.summary, self.processor.in_time)
         if pending := enriching.pending():
             with self.progress.timing("enrich"):
                 due = filter(self.processor.in_time, self.progress.each(pending, len(pending), "Looking up"))
@@ -131,6 +135,9 @@ def run(
                     store.put("settings", settings.remembered())
                     store.put("schemas", [schema.name for schema in schemas])
             processor = Processor(store, settings, schemas, model, progress, extractors)
+            processor.holds.lookups = HoldLookups(store, settings, model, confirm)
+            with store.transaction():
+                notice_rules(processor.holds, schemas)
             fault = None
             try:
                 this = Run(processor, readers, fallback)

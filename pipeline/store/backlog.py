@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection
 
+from pipeline.store.holds import HELD
 from pipeline.store.records import Store
 
 
@@ -38,8 +39,8 @@ def waiting_for_model(store: Store, schemas: Collection[str]) -> list[str]:
 
 
 def queued(store: Store) -> list[str]:
-    """Unreadable files too, but not what waits only because its key clashes."""
-    return store.ids("status IN ('retry', 'review', 'failed') AND verdict != 'accepted'")
+    """Unreadable files too, but not what waits only because its key clashes, or it is held."""
+    return store.ids(f"status IN ('retry', 'review', 'failed') AND verdict != 'accepted' AND NOT ({HELD})")
 
 
 def everything(store: Store) -> list[str]:

@@ -9,12 +9,20 @@ from pipeline.store.database import Database, to_json
 
 
 def add(
-    store: Database, record: str, who: str, action: str, changes: dict[str, Any], before: dict[str, Any] | None
+    store: Database,
+    record: str,
+    who: str,
+    action: str,
+    changes: dict[str, Any],
+    before: dict[str, Any] | None,
+    **details: Any,
 ) -> None:
     """Without `before`, it cannot be undone."""
     at = datetime.now().astimezone().isoformat(timespec="seconds")
-    row = record, at, who, action, to_json(changes), before and to_json(before)
-    store.db.execute("INSERT INTO edits VALUES (NULL, ?, ?, ?, ?, ?, ?)", row)
+    row = record, at, who, action, to_json(changes), before and to_json(before), to_json(details)
+    store.db.execute(
+        "INSERT INTO edits (record, at, who, action, changes, before, details) VALUES (?, ?, ?, ?, ?, ?, ?)", row
+    )
 
 
 def take_back_last(store: Database, record: str) -> tuple[dict[str, Any], dict[str, Any]] | None:

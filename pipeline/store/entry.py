@@ -63,6 +63,8 @@ class Entry:
     """The further attempts that were made."""
     fixed: dict[str, Any] = field(default_factory=dict)
     """People's values, by path."""
+    released: list[str] = field(default_factory=list)
+    """The keys of the holds and objections that people have released."""
     reading: Reading = field(default_factory=Reading)
 
     def __post_init__(self) -> None:
@@ -77,4 +79,4 @@ class Entry:
 
     @property
     def edited(self) -> bool:
-        return bool(self.fixed or self.rejected or self.not_duplicate or self.confirmed_duplicate)
+        return bool(self.fixed or self.released or self.rejected or self.not_duplicate or self.confirmed_duplicate)

@@ -16,7 +16,7 @@ from pipeline.store.packing import unpack
 
 _OWN = [field.name for field in dataclasses.fields(Entry) if field.name != "reading"]
 _READING = [field.name for field in dataclasses.fields(Reading) if field.name not in ("evidence", "notes")]
-_JSON = {"pages", "enriched", "tried", "fixed", "fields", "problems", "warnings", "evidence", "notes"}
+_JSON = {"pages", "enriched", "tried", "fixed", "released", "fields", "problems", "warnings", "evidence", "notes"}
 _COLUMNS = [*_OWN, *_READING]
 _LOADED = [*_COLUMNS, "evidence", "notes"]
 _INSERT = f"INSERT INTO records ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))})"
@@ -117,9 +117,15 @@ class Store(Database):
         return {status: own.get(status, 0) + copies.get(status, 0) for status in get_args(Status)}
 
     def history(self, id: str) -> list[dict[str, Any]]:
-        """Who changed what and when, oldest first. `changes` has each path's old and new value."""
-        rows = self.db.execute("SELECT at, who, action, changes FROM edits WHERE record = ? ORDER BY n", (id,))
-        return [{"at": at, "who": who, "action": did, "changes": orjson.loads(what)} for at, who, did, what in rows]
+        """Who changed what and when, oldest first. `changes` has each path's old and new value.
+
+        A release also has its `reason`, and the `holds` that it lifted.
+        """
+        query = "SELECT at, who, action, changes, details FROM edits WHERE record = ? ORDER BY n"
+        return [
+            {"at": at, "who": who, "action": did, "changes": orjson.loads(what), **orjson.loads(details)}
+            for at, who, did, what, details in self.db.execute(query, (id,))
+        ]
 
     def runs(self, limit: int) -> list[dict[str, Any]]:
         """The summaries of the last runs, oldest first."""

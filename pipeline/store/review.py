@@ -8,6 +8,7 @@ import orjson
 
 from pipeline.record import Problem, Status
 from pipeline.store.database import to_json
+from pipeline.store.holds import HELD
 from pipeline.store.records import Store
 
 Group = tuple[str | None, str | None]
@@ -28,13 +29,15 @@ class ListedRecord(NamedTuple):
 
 
 def grouped(
-    store: Store, statuses: Sequence[str], schema: str, terms: Sequence[Sequence[str]]
+    store: Store, statuses: Sequence[str], schema: str, terms: Sequence[Sequence[str]], *, held: bool = False
 ) -> dict[Group, list[int]]:
     """The row numbers of the records that match, oldest first. This reads indexes, and no record.
 
     A record's search text must hold one text of each of the `terms`.
     """
     tests = [(f"status IN ({', '.join('?' * len(statuses))})", list(statuses))] if statuses else []
+    if held:
+        tests.append((f"+n IN (SELECT n FROM records INDEXED BY records_held WHERE {HELD})", []))
     if schema:
         tests.append(("schema = ?", [schema]))
     if terms:

@@ -29,7 +29,8 @@ export class Controller {
     const onOpen = reporting((id) => this.open(id));
     this.saves = new Saves({ onOpen });
     this.queue = new Queue({ onOpen, onFilter: reporting((options) => this.#filter(options)), hidden: this.saves.pending });
-    this.editor = new Editor(typeahead, { onOpen, onUnlock: reporting((password) => this.retry(password)) });
+    const onRelease = reporting((reason) => this.save("release", { reason }));
+    this.editor = new Editor(typeahead, { onOpen, onRelease, onUnlock: reporting((password) => this.retry(password)) });
   }
 
   get view() {
@@ -64,7 +65,7 @@ export class Controller {
     await this.#navigate(async () => new Draft(await fetchView(draft.view.id, schema)));
   }
 
-  async save(action) {
+  async save(action, more) {
     const { draft } = this.editor;
     const { view } = draft;
     const [error] = action === "accept" || action === "not_duplicate" ? draft.knownErrors : [];
@@ -75,11 +76,12 @@ export class Controller {
     if (action === "accept" && view.duplicate && isWaiting(view) && !draft.dirty && !view.verdict.problems.length) {
       throw new Error("Say whether it is a duplicate, or correct the value that makes it look like one.");
     }
+    if (action === "release" && draft.dirty) throw new Error("Accept or undo what you typed first. A release covers the saved values.");
     const doubtsRemain = action === "not_duplicate" && draft.verdict.problems.length > 0;
     // Not by the record's state now, which an earlier save may change at any moment.
     const workingThrough = $("#state").value === "queue" || draft.openedUnsettled;
     const movesOn = workingThrough && action !== "undo" && !doubtsRemain;
-    const saved = this.saves.add(draft, action).then((record) => this.#afterSave(draft, record));
+    const saved = this.saves.add(draft, action, more).then((record) => this.#afterSave(draft, record));
     if (movesOn) await this.#moveOn(view.id, saved);
     else await this.#navigate(() => saved);
   }

@@ -24,6 +24,7 @@ const COMMANDS = [
   { keys: "Alt+X", does: "Reject it as no such document, or dismiss an unreadable file", button: "#reject", once: true, run: () => controller.save("reject") },
   { keys: "Alt+Y", does: "Yes, it is a duplicate", button: "#duplicate", once: true, run: () => controller.save("duplicate") },
   { keys: "Alt+K", does: "Keep it: it is not a duplicate", button: "#keep", once: true, run: () => controller.save("not_duplicate") },
+  { keys: "Alt+L", does: "Type the reason to release a hold", run: () => $("#release input")?.focus() },
   { keys: "Alt+R", does: "Retry with the model", button: "#retry", once: true, run: () => controller.retry() },
   { keys: "Alt+Z", does: "Undo one step in this record", button: "#undo", once: true, run: () => controller.undo() },
   { keys: "Alt+W", does: "Close the warning that the record changed", button: "#changed button", run: () => editor.dismissChange() },

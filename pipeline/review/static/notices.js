@@ -19,6 +19,7 @@ export function showSums({ sums }) {
 /** Each gives the content of one notice above the fields, or nothing. A new kind of notice is one more of these. */
 const NOTICES = [
   ({ view }, { onOpen }) => view.duplicate && comparison(view, onOpen),
+  ({ view }, { onRelease }) => view.holds.length > 0 && releaseForm(view.holds, onRelease),
   ({ view }, { onUnlock }) => view.locked && passwordForm(onUnlock),
 ];
 
@@ -45,8 +46,18 @@ function passwordForm(onUnlock) {
   return h("form", { class: "inline", onsubmit }, h("label", {}, "Password", box), h("button", {}, "Open the file"));
 }
 
+function releaseForm(holds, onRelease) {
+  const box = h("input", { autocomplete: "off", maxlength: 1000, required: "" });
+  const onsubmit = (event) => (event.preventDefault(), onRelease(box.value));
+  return [
+    h("b", {}, "Held until someone releases it"),
+    h("ul", { class: "reasons" }, holds.map((message) => h("li", {}, message))),
+    h("form", { id: "release", class: "inline", onsubmit }, h("label", {}, "Reason", box), h("button", {}, "Release")),
+  ];
+}
+
 export function showHistory({ history }) {
-  const edit = ({ at, who, action, changes }) => {
+  const edit = ({ at, who, action, changes, holds = [], reason }) => {
     const changed = Object.entries(changes).filter(([, [old, now]]) => shown(old) !== shown(now));
     const lines = changed.map(([path, pair]) => {
       const [old, now] = pair.map((value) => shown(value) || "empty");
@@ -55,6 +66,7 @@ export function showHistory({ history }) {
     const kept = Object.entries(changes).filter(([, [old, now]]) => action !== "undo" && shown(old) === shown(now));
     const values = kept.map(([path, [, now]]) => (Array.isArray(now) ? label(path) : `${label(path)} ${shown(now) || "empty"}`));
     if (kept.length) lines.push(h("div", { class: "soft" }, `Confirmed: ${values.join(" · ")}`));
+    if (reason) lines.push(holds.map((message) => h("div", { class: "soft" }, message)), h("div", {}, `Reason: ${reason}`));
     return h("li", {}, `${at.slice(0, 16).replace("T", " ")} · ${who} · ${action}`, lines);
   };
   $("#history").hidden = !history.length;

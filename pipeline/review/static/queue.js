@@ -137,8 +137,8 @@ export class Queue {
   }
 
   #row(row) {
-    const { id, source, page, status, doubted, clash, sender, number, date, amount } = row;
-    const doubts = isWaiting(row) && doubted.length > 0 && `${doubted.map(label).join(", ")}?`;
+    const { id, source, page, status, doubted, clash, held, sender, number, date, amount } = row;
+    const doubts = held ? "Held" : isWaiting(row) && doubted.length > 0 && `${doubted.map(label).join(", ")}?`;
     const file = `${fileName(source)}${page > 1 ? `, page ${page}` : ""}`;
     const state = { "data-id": id, "data-status": status, "aria-current": id === this.#current };
     const line = (tag, left, right) => h(tag, { class: "line" }, h("span", { class: "clip" }, left), h("span", {}, right));

@@ -13,6 +13,7 @@ const DONE = {
   reject: "Rejected",
   duplicate: "Filed as a duplicate:",
   not_duplicate: "Kept",
+  release: "Released",
   undo: "Took back the last edit of",
 };
 /** What the server reports of a save's effect on other records, each kind with its heading. */
@@ -38,13 +39,13 @@ export class Saves {
   }
 
   /** Gives the saved record, or nothing if it was refused. Never rejects. */
-  add(draft, action) {
+  add(draft, action, more) {
     const { id, source } = draft.view;
     const unseen = draft.changedUnseen;
     const attempt = async () => {
       try {
         if (unseen) throw new Error(CHANGED);
-        return this.#report(await this.#send(draft, action), action);
+        return this.#report(await this.#send(draft, action, more), action);
       } catch (error) {
         this.#fail(id, source, `was not saved. ${plainly(error.message, draft.view.fields)}`);
       } finally {
@@ -71,16 +72,17 @@ export class Saves {
   }
 
   /** A record that was only read again is saved all the same, if that changed nothing but what the person typed over. */
-  async #send(draft, action) {
+  async #send(draft, action, more) {
     const { id, revision, schema } = draft.view;
     try {
-      return await post(`records/${id}/save`, { ...draft.request, action, revision, who: reviewer() });
+      return await post(`records/${id}/save`, { ...draft.request, ...more, action, revision, who: reviewer() });
     } catch (error) {
       if (error.status !== 409) throw error;
       const earlier = draft.change;
       draft.rebase(await fetchView(id, schema));
+      if (action === "release") throw new Error(CHANGED); // It may be held for another reason now.
       if (draft.change !== earlier && (draft.change.byPerson || draft.change.untyped)) throw new Error(CHANGED);
-      return this.#send(draft, action);
+      return this.#send(draft, action, more);
     }
   }
 
@@ -91,7 +93,8 @@ export class Saves {
     this.showState(state);
     const done = action === "reject" && !schema ? "Dismissed" : DONE[action];
     const duplicate = status === "duplicate" && action === "accept" ? " It is a duplicate, and is not exported." : "";
-    if (isWaiting(record) && action !== "undo") this.#fail(id, source, "was saved, but still needs a look.");
+    const left = record.holds.length ? "is held until someone releases it" : "still needs a look";
+    if (isWaiting(record) && action !== "undo") this.#fail(id, source, `was saved, but ${left}.`);
     else toast(`${done} ${fileName(source)}.${duplicate}`);
     this.#showFailures();
     return record;

@@ -39,6 +39,7 @@ def correct_record(
     not_duplicate: bool = False,
     duplicate: bool = False,
     undo: bool = False,
+    release: str | None = None,
     read_as: Spec | None = None,
     revision: int | None = None,
     who: str | None = None,
@@ -51,10 +52,10 @@ def correct_record(
     `accept` vouches for all other values as they stand, and `read_as` makes it a record of another schema. `reject`
     says that it is no such document, `duplicate` that it repeats the accepted record with its key, and `undo` takes
     back the record's last edit. With `revision`, a record that has changed since is refused. Without `follow` the
-    caller must call `follow_up`, and without `export`, `refresh_exports`.
+    caller must call `follow_up`, and without `export`, `refresh_exports`. For `release`, see `release_record`.
     """
     editing = any((values, accept, not_duplicate, read_as))
-    if editing + reject + duplicate + undo != 1:
+    if sum((editing, reject, duplicate, undo, release is not None)) != 1:
         raise UsageError("Give FIELD=VALUE, --accept or --not-duplicate; or --reject, --duplicate or --undo alone.")
     with opened(out) as (store, settings):
         editor = Editor(store, settings, load_schemas(schema), who or user())
@@ -68,6 +69,8 @@ def correct_record(
             if undo:
                 editor.undo(entry)
                 spot_checks.drop_undone(store, entry.id)
+            elif release is not None:
+                editor.release(entry, release)
             elif reject:
                 editor.reject(entry)
             elif duplicate:
@@ -84,6 +87,19 @@ def correct_record(
     if export:
         correction.export_error = refresh_exports(out, schema)
     return correction
+
+
+def release_record(
+    out: str | Path | None,
+    id: str,
+    reason: str,
+    *,
+    revision: int | None = None,
+    who: str | None = None,
+    schema: Specs = None,
+) -> Correction:
+    """Release a record from the holds that it shows now. The history keeps the reason."""
+    return correct_record(out, id, release=reason, revision=revision, who=who, schema=schema)
 
 
 def follow_up(out: str | Path | None, correction: Correction, schema: Specs = None) -> list[str]:

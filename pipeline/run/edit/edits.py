@@ -12,6 +12,8 @@ from pipeline.errors import UsageError
 from pipeline.export import Summary
 from pipeline.problems import problem
 from pipeline.record import Reading, value_at
+from pipeline.run.holds import Holds, releasable
+from pipeline.run.holds.rerun import rerun
 from pipeline.run.process import duplicates
 from pipeline.run.process.enrichment import EnrichmentStage
 from pipeline.run.process.matching import set_keys
@@ -23,7 +25,7 @@ from pipeline.schema import Schema
 from pipeline.settings import Settings
 from pipeline.store import Entry, Store, edits, keys, layouts
 
-_UNDONE = ("schema", "version", "verdict", "rejected", "not_duplicate", "confirmed_duplicate", "fixed")
+_UNDONE = ("schema", "version", "verdict", "rejected", "not_duplicate", "confirmed_duplicate", "fixed", "released")
 """With its reading, what undoing an edit puts back."""
 
 
@@ -50,6 +52,7 @@ class Editor:
 
     def __init__(self, store: Store, settings: Settings, given: Sequence[Schema], who: str) -> None:
         self.store, self.settings, self.given, self.who = store, settings, given, who
+        self.holds = Holds(store, settings)
         self.changed: list[str] = []
         self.schema: Schema | None = None
         self.layouts: set[str] = set()
@@ -111,13 +114,24 @@ class Editor:
         keys.unsettle(self.store, entry.id)
         self._save(entry, "duplicate", {}, before)
 
+    def release(self, entry: Entry, reason: str) -> None:
+        """Lift the holds that the record shows. Its values are not vouched for, so nothing learns from them."""
+        if not reason.strip():
+            raise UsageError("Give the reason for the release. The history keeps it.")
+        if not (found := entry.schema and releasable(entry, self._schema_of(entry))):
+            raise UsageError(f"{entry.source} is not held, so there is nothing to release.")
+        before = _state(entry)
+        entry.released = [*entry.released, *found]
+        self._save(entry, "release", {}, before, reason=reason.strip(), holds=list(found.values()))
+
     def undo(self, entry: Entry) -> None:
         if (last := edits.take_back_last(self.store, entry.id)) is None:
             raise UsageError(f"{entry.source} has no edit to undo.")
         changes, before = {path: pair[::-1] for path, pair in last[0].items()}, last[1]
         if entry.not_duplicate and not before["not_duplicate"]:  # It must face the other records' keys again.
             keys.unsettle(self.store, entry.id)
-        before.setdefault("confirmed_duplicate", False)  # An edit from before there was such a thing.
+        before.setdefault("confirmed_duplicate", False)  # An edit from before there were such things.
+        before.setdefault("released", [])
         vars(entry).update({name: before[name] for name in _UNDONE}, enriched={}, enriched_by=None)
         entry.reading = Reading(**before["reading"])
         set_keys(entry, self._schema_of(entry) if entry.schema else None)
@@ -127,11 +141,11 @@ class Editor:
 
     def follow(self, id: str) -> None:
         """Read the layouts' other records again. Look-ups that need no model follow at once, the others next run."""
-        if self.schema is None:
-            return
-        self._reread(self.schema)
+        if self.schema:
+            self._reread(self.schema)
+        self.changed += rerun(self.holds, self.given, Summary())
         with suppress(UsageError):
-            enriching = EnrichmentStage(self.store, self.settings, [self.schema], None)
+            enriching = EnrichmentStage(self.store, self.settings, [self.schema] if self.schema else [], None)
             enriching.enrich(filter({id, *self.changed}.__contains__, enriching.pending()), Summary())
 
     def others(self, id: str) -> list[str]:
@@ -151,7 +165,7 @@ class Editor:
                     if self.store.revision(entry.id) == entry.revision:
                         adopt(entry, schema, outcome.reading, waiting(entry, document, outcome.reading, self.settings))
                         entry.stale = outcome.open
-                        self.changed += duplicates.save(self.store, entry)
+                        self.changed += self.holds.save(entry, schema)
                         self.changed += [entry.id] * ((entry.status, entry.reading.fields) != before)
 
     def _unlearn(self, name: str, layout: str, data: str | None) -> None:
@@ -166,9 +180,12 @@ class Editor:
         layouts.mark_stale(self.store, name, layout)
         self.layouts.add(layout)
 
-    def _save(self, entry: Entry, action: str, changes: dict[str, Any], before: dict[str, Any] | None) -> None:
-        edits.add(self.store, entry.id, self.who, action, changes, before)  # First, as comparing reads the history.
-        self.changed += duplicates.save(self.store, entry)
+    def _save(
+        self, entry: Entry, action: str, changes: dict[str, Any], before: dict[str, Any] | None, **details: Any
+    ) -> None:
+        # The edit comes first, as comparing reads the history.
+        edits.add(self.store, entry.id, self.who, action, changes, before, **details)
+        self.changed += self.holds.save(entry, self.schema)
 
     def _switch_schema(self, entry: Entry, schema: Schema) -> Schema:
         """Make the entry ready to be read as this schema, which the store need not know yet."""

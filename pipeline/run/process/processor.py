@@ -13,6 +13,7 @@ from pipeline.problems import problem
 from pipeline.record import Reading, Status
 from pipeline.run.executors.prefetch import Extractors, Prefetcher, Start
 from pipeline.run.executors.scheduler import Task, drive
+from pipeline.run.holds import Holds
 from pipeline.run.output.progress import Progress
 from pipeline.run.process import duplicates
 from pipeline.run.process.stages import Job, Outcome, process
@@ -70,6 +71,7 @@ class Processor:
         self.store, self.settings, self.schemas, self.model, self.progress = store, settings, schemas, model, progress
         self.by_name = {schema.name: schema for schema in schemas}
         self.registry = Registry(store, self.by_name if settings.layouts else ())
+        self.holds = Holds(store, settings)
         self.prefetcher = Prefetcher(extractors, schemas, self.registry)
         versions = sorted((schema.name, schema.version) for schema in schemas)
         self.context = fingerprint(versions, settings.locale, settings.own, settings.fallback_model)
@@ -162,7 +164,7 @@ class Processor:
             if outcome.schema and learn and not (outcome.crashed or outcome.open):
                 self.registry.learn(entry, document, outcome.schema)
             entry.stale = outdated and not outcome.open and bool(entry.reading.layout)
-            duplicates.save(self.store, entry, packed, data)
+            self.holds.save(entry, outcome.schema, packed, data)
         self.progress.note(entry)
 
     def wants_audit(self, outcome: Outcome) -> bool:

@@ -1,0 +1,5 @@
+"""Holds: business rules that keep a well-read record out of the exports until a person releases it."""
+
+from pipeline.run.holds.checker import Holds, releasable
+
+__all__ = ["Holds", "releasable"]
