@@ -47,13 +47,13 @@ def sort(sets, model):
         )
 
 
-def stack(title, stacks):
+def stack(title, stacks, schema=INVOICE):
     boundaries = found = false = 0
     for named in stacks:
         pages = (page for _, document in named for page in document.pages)
         joined = Document([replace(page, number=number) for number, page in enumerate(pages, 1)])
         wanted = set(accumulate((len(document.pages) for _, document in named[:-1]), initial=1))
-        starts = {part.pages[0].number for part in split(joined, [INVOICE])}
+        starts = {part.pages[0].number for part in split(joined, [schema])}
         boundaries, found = boundaries + len(wanted) - 1, found + len(starts & wanted) - 1
         false += len(starts - wanted)
     print(f"{title}: {found}/{boundaries} boundaries found, {false} false, in {len(stacks)} files")
@@ -78,6 +78,7 @@ def main():
     stack("stacks of 12", [shuffle.sample(invoices, 12) for _ in range(20)])
     numbered = [each for each in recurring if "Invoice #" in each[1].text]
     stack("recurring invoices in one stack", [numbered])
+    stack("receipts in one stack", [receipts], RECEIPT)
     start = time.thread_time()
     stack("single files", [[each] for each in invoices + recurring])
     pages = sum(len(document.pages) for _, document in invoices + recurring)

@@ -187,8 +187,52 @@ def test_a_misread_character_does_not_cut_a_scan():
     assert len(split(Document([replace(page, origin="ocr") for page in pages]), [INVOICE])) == 1
 
 
-def test_nothing_is_split_without_a_key_or_with_embedded_xml():
-    assert pages_of(bill("A-100"), bill("A-101"), schemas=[RECEIPT]) == [[1, 2]]
+def foreign(title="SASKAITA", number="S-4410", day="2026-03-14", price=80, foot=""):
+    """In a language that the built-in words lack."""
+    head = f"Azuolo Baldai\nKalvariju gatve, Vilnius\n{title}\nSerija    {number}\nIsrasyta    {day}\n"
+    return f"{head}Lentyna      {price}.00\nDarbas      20.00\nIs viso      {price + 20}.00\n{foot}"
+
+
+@pytest.mark.parametrize(
+    ("second", "pages"),
+    [
+        (foreign(number="S-4411", price=65), [[1], [2]]),
+        (foreign(number="S-4480", day="2026-04-14"), [[1], [2]]),
+        (foreign(price=65), [[1, 2]]),
+        (foreign(foot="Perkelta      100.00"), [[1, 2]]),
+        ("Kede      15.00\nStalas      25.00\nIs viso      40.00", [[1, 2]]),
+    ],
+)
+def test_the_same_form_filled_anew_begins_a_document_in_any_language(second, pages):
+    assert pages_of(foreign(), second) == pages
+
+
+@pytest.mark.parametrize("title", ["ORDER CONFIRMATION", "UZSAKYMAS"])
+@pytest.mark.parametrize("items", [ITEMS, ITEMS.replace("80.00", "70.00").replace("100.00", "90.00")])
+def test_an_order_in_front_of_its_invoice_is_a_document_of_its_own(title, items):
+    assert pages_of(bill(None, title=title).replace(ITEMS, items), bill()) == [[1], [2]]
+
+
+def test_a_look_alike_with_another_total_does_not_stay_with_the_invoice_before_it():
+    quotation = bill(None, title="QUOTATION").replace("80.00", "70.00").replace("100.00", "90.00")
+    assert pages_of(bill(), quotation) == [[1], [2]]
+
+
+@pytest.mark.parametrize("schemas", [[RECEIPT], [INVOICE, RECEIPT]])
+@pytest.mark.parametrize(
+    ("second", "pages"),
+    [
+        (TILL.replace("09:12", "15:40"), [[1], [2]]),
+        ("Birch Cafe\nHigh Street\n15/03/2026\nTea    2.10\nBun    1.50\nTotal    3.60", [[1], [2]]),
+        ("Card payment\nTerminal 5521\n14/03/2026 09:13\nTotal    1.20", [[1, 2]]),
+    ],
+)
+def test_receipts_are_split_but_a_card_slip_stays_with_its_own(second, pages, schemas):
+    assert pages_of(TILL, second, schemas=schemas) == pages
+
+
+def test_nothing_is_split_for_a_schema_that_names_no_document_or_with_embedded_xml():
+    assert pages_of(bill("A-100"), bill("A-101"), schemas=[load_schema(Lease)]) == [[1, 2]]
     hybrid = Document(from_text(bill("A-100") + "\f" + bill("A-101")).pages, [b"<Invoice/>"])
     assert split(hybrid, [INVOICE]) == [hybrid]
 

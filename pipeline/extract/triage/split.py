@@ -9,6 +9,7 @@ from pipeline.document import Document, Page
 from pipeline.extract.index.captions import caption
 from pipeline.extract.index.spans import DocumentIndex, squeeze
 from pipeline.extract.index.vocabulary import STRONG
+from pipeline.extract.triage.page_outline import PageOutline
 from pipeline.extract.triage.type_signals import HEADING, TOP, itemised, signs, words_of
 from pipeline.extract.witnesses.labels import ENOUGH, fit, vocabulary
 from pipeline.schema import Field, Schema
@@ -31,7 +32,7 @@ class _Page:
 
     def __init__(self, page: Page, schema: Schema) -> None:
         self.document, self.schema = Document([page]), schema
-        lines = self.document.lines
+        self.outline, lines = PageOutline(self.document), self.document.lines
         found = (match for line in lines[:_HEADER] + lines[-_FOOTER:] if (match := _NUMBERING.search(line.text)))
         numbers = ((int(match[1]), int(match[2] or 0)) for match in found)
         self.number, self.of = max(numbers, key=lambda pair: pair[0] <= pair[1], default=(0, 0))
@@ -61,16 +62,25 @@ class _Page:
         """Of the values that it prints under the schema's labels."""
         return {field.kind for field in signs(self.schema).labelled(self.document)}
 
+    @cached_property
+    def typical(self) -> int:
+        return signs(self.schema).typical(self.document)
+
     @property
     def whole(self) -> bool:
         """It has a labelled sum and a labelled date, so it could be a document by itself."""
         return {"number", "date"} <= self.kinds
 
+    @property
+    def closed(self) -> bool:
+        """It adds up to a total, or prints one under the schema's label."""
+        return bool(self.outline.totals) or "number" in self.kinds
+
 
 def split(document: Document, schemas: Sequence[Schema]) -> list[Document]:
     """A page stays with the document before it unless it shows that it begins another."""
-    keyed = [schema for schema in schemas if schema.key]
-    if not keyed or document.xml or not (starts := _first_pages(document, keyed)):
+    known = [schema for schema in schemas if schema.key or (schema.role("date") and schema.role("amount"))]
+    if not known or document.xml or not (starts := _first_pages(document, known)):
         return [document]
     parts: list[list[Page]] = [[]]
     for page in document.pages:
@@ -89,24 +99,47 @@ def _first_pages(document: Document, schemas: list[Schema]) -> set[int]:
     starts = set()
     for page in printed[1:]:
         views = [_Page(page, schema) for schema in schemas]
-        if any(map(_begins, views, first, last)):
+        if any(_begins(*pages) for pages in zip(views, first, last, strict=True) if _speaks_for(pages[1], first)):
             starts.add(page.number)
             first = views
         last = views
     return starts
 
 
+def _speaks_for(view: _Page, views: list[_Page]) -> bool:
+    """Less begins a new receipt than a new invoice. So a schema without a key must fit a numbered document best."""
+    return bool(view.schema.key) or all(view.typical > other.typical for other in views if other.keys)
+
+
 def _begins(page: _Page, first: _Page, last: _Page) -> bool:
     """Whether the page begins another document. `first` and `last` are the pages at either end of the one so far."""
     if page.attached:
-        return False
+        return _has_its_own_total(page, last)
     same_head = len(page.letterhead & (first.letterhead | last.letterhead)) > _SAME_LETTERHEAD * len(page.letterhead)
     if page.number > 1 and (page.of > 0 or page.number == last.number + 1):
         return same_head and _is_next_of_a_print_run(page, first)
     restarts = page.number == 1 and (last.number > 0 or not same_head)
     if first.key in page.keys:
         return (restarts and _is_copy(page, first)) or _only_shares_the_key(page, first, same_head)
-    return _begins_without_the_key(page, first, last, same_head, restarts)
+    return _begins_without_the_key(page, first, last, same_head, restarts) or _is_complete(page, first, last, same_head)
+
+
+def _has_its_own_total(page: _Page, last: _Page) -> bool:
+    """Each adds up to a total that the other does not print. Together, one's total could be taken for the other's."""
+    return bool(page.outline.totals and last.outline.totals) and not page.outline.continues(last.outline)
+
+
+def _is_complete(page: _Page, first: _Page, last: _Page, same_head: bool) -> bool:
+    """The document so far has its total, and the page opens another: by its title, or as the same form filled anew."""
+    if last.number < last.of or (first.key and first.key in _plain(page.document.text)) or not last.closed:
+        return False
+    if page.headed and not first.title.rank and page.outline.opens:
+        return True
+    apart = not page.outline.continues(last.outline)
+    if page.outline.same_form(first.outline):
+        return (apart and page.closed) or page.outline.other_moment(first.outline)
+    # A shop's receipt has no more to show than its own name, date and total.
+    return not (page.schema.key or same_head) and apart and page.closed and page.outline.opens
 
 
 def _is_next_of_a_print_run(page: _Page, first: _Page) -> bool:
