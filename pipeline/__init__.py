@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 _HOMES = {
-    "run.api": "export_changes export_records extract_folder list_records retry_records",
+    "run.api": "export_changes export_records extract_folder list_records retry_records watch_folder",
     "run.audit.api": "audit_records",
     "run.edit.corrections": "Correction correct_record release_record",
     "run.edit.forget": "forget_records",

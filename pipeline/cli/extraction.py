@@ -24,11 +24,37 @@ ROWS, COLUMNS, WIDTH = 5, 5, 24
 
 
 @flags.of_a_run
-def extract(folder: flags.Folder, schema: flags.Schema = None, out: flags.Out = None, **options: Any) -> None:
+def extract(
+    folder: flags.Folder,
+    schema: flags.Schema = None,
+    out: flags.Out = None,
+    watch: Annotated[bool, typer.Option("--watch", help="Stay up, and read files as they arrive.")] = False,
+    **options: Any,
+) -> None:
     """Read a folder's new documents into records, and export them."""
     from pipeline.run.api import extract_folder
 
-    _close(extract_folder(folder, schema, out, **_attended(), **options), out_folder(out), options)
+    if watch:
+        _watch(folder, schema, out, options)
+    else:
+        _close(extract_folder(folder, schema, out, **_attended(), **options), out_folder(out), options)
+
+
+def _watch(folder: Path, schema: list[str] | None, out: Path | None, options: dict[str, Any]) -> None:
+    """Being stopped is how a watch ends, so that is no error."""
+    from pipeline.run.api import watch_folder
+
+    summaries = watch_folder(folder, schema, out, **_attended(), **options)
+    try:
+        say(f"Watching {folder}. Stop with Ctrl-C.")
+        sys.stdout.flush()
+        for summary in summaries:
+            _say_work(summary, out_folder(out))
+            sys.stdout.flush()  # A service's log is a pipe.
+    except KeyboardInterrupt as interruption:
+        if interruption.args:
+            say(interruption)
+    say(f"Stopped watching {folder}.")
 
 
 @flags.of_a_run
@@ -93,6 +119,18 @@ def _attended() -> dict[str, Any]:
 def _close(summary: "Summary", out: Path, options: dict[str, Any]) -> None:
     from pipeline.settings import load_settings
 
+    _say_work(summary, out)
+    _sample(out)
+    say(f"Files in {out}: {', '.join(Path(file).name for file in summary.files)}")
+    if summary.stopped:
+        say(summary.stopped)
+    next_steps(summary.counts, out)
+    left = summary.stopped or any(summary.counts.get(status) for status in ("retry", "review", "failed"))
+    if left and load_settings(options).strict:
+        raise typer.Exit(3)
+
+
+def _say_work(summary: "Summary", out: Path) -> None:
     calls = f"{summary.model_calls:,} call{'s' * (summary.model_calls != 1)} to {summary.model or 'the model'}"
     cost = f"{summary.seconds:.1f} s with {calls if summary.model_calls else 'no model'}"
     if summary.done:
@@ -105,19 +143,11 @@ def _close(summary: "Summary", out: Path, options: dict[str, Any]) -> None:
         why = " The column enrichment_problem says why." if summary.lookups_failed else ""
         say(f"Look-ups: {summary.lookups_done:,} done, {summary.lookups_failed:,} failed.{why}")
     say(f"{out} now holds {counted(summary.counts)}.")
-    _sample(out)
-    say(f"Files in {out}: {', '.join(Path(file).name for file in summary.files)}")
-    if summary.stopped:
-        say(summary.stopped)
-    next_steps(summary.counts, out)
-    left = summary.stopped or any(summary.counts.get(status) for status in ("retry", "review", "failed"))
-    if left and load_settings(options).strict:
-        raise typer.Exit(3)
 
 
 def _sample(out: Path) -> None:
     """A few rows, in the columns that the schema marks as telling, and then its first."""
-    from pipeline.run.registry import stored_schema
+    from pipeline.run.stored_schemas import stored_schema
 
     with Store(out) as store:
         for name in store.get("schemas", []):

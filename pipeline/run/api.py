@@ -1,6 +1,6 @@
 """The commands, as Python functions. `options` are settings, named as in rowmill.toml."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,8 +15,9 @@ from pipeline.run.options import Specs, load_schemas, opened, schemas_for
 from pipeline.run.output import exports
 from pipeline.run.output.filing import check_filing
 from pipeline.run.stored_schemas import stored_schema
-from pipeline.settings import load_settings
-from pipeline.store import Store, backlog
+from pipeline.schema import Schema
+from pipeline.settings import Settings, load_settings
+from pipeline.store import File, Store, backlog
 
 Out = str | Path | None
 
@@ -35,18 +36,51 @@ def extract_folder(
 
     `schema` is a name, a FILE.py, a Pydantic class, or several. `confirm` may allow a tool that has side effects.
     """
+    return _extract(folder, schema, out, None, model=model, progress=progress, confirm=confirm, **options)
+
+
+def watch_folder(folder: str | Path, schema: Specs = None, out: Out = None, **options: Any) -> Iterator[Summary]:
+    """`extract_folder` now and whenever whole files have arrived, until `max_time`. Gives each run's summary."""
+    from pipeline.run.ingest.arrivals import Arrivals
+    from pipeline.run.watch import watch
+
+    def extract(only: Container[File], seconds: float | None) -> Summary:
+        return _extract(folder, schema, out, only, **options | {"max_time": seconds})
+
+    given = {name: value for name, value in options.items() if name not in ("model", "progress", "confirm")}
+    root, _, settings = _checked(folder, schema, {**given, "out": out})
+    return watch(Arrivals(root, settings.out), extract, settings.max_time)
+
+
+def _extract(
+    folder: str | Path,
+    schema: Specs,
+    out: Out,
+    only: Container[File] | None,
+    *,
+    model: str | Model | None = None,
+    progress: bool = False,
+    confirm: Callable[[str], bool] | None = None,
+    **options: Any,
+) -> Summary:
     from pipeline.run.session import Run, run
 
     name, own = (model, None) if isinstance(model, str) else (None, model)
-    settings = load_settings({**options, "out": out, "model": name})
+    root, schemas, settings = _checked(folder, schema, {**options, "out": out, "model": name})
+    with Store(settings.out, create=True) as store:
+        work = partial(Run.folder, root=root, only=only)
+        return run(store, settings, schemas, work, model=own, remember=True, show_progress=progress, confirm=confirm)
+
+
+def _checked(folder: str | Path, schema: Specs, options: dict[str, Any]) -> tuple[Path, list[Schema], Settings]:
+    """The absolute folder, the schemas and the settings. Raises for a fault in any of them."""
+    settings = load_settings(options)
     schemas = schemas_for(schema, settings, options)
     if not schemas:
         raise UsageError("No schema was given. Name one with --schema.")
     root = check_folder(Path(folder).expanduser(), settings.out)
     check_filing(settings, schemas, root)
-    with Store(settings.out, create=True) as store:
-        work = partial(Run.folder, root=root)
-        return run(store, settings, schemas, work, model=own, remember=True, show_progress=progress, confirm=confirm)
+    return root, schemas, settings
 
 
 def retry_records(

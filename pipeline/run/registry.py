@@ -7,7 +7,6 @@ import orjson
 
 from pipeline.document import Document
 from pipeline.errors import UsageError
-from pipeline.run.stored_schemas import stored_schema as stored_schema
 from pipeline.schema import Schema
 from pipeline.store import Entry, Store
 from pipeline.store import layouts as stored_layouts

@@ -4,7 +4,7 @@ import logging
 import secrets
 import subprocess
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from itertools import takewhile
 from pathlib import Path
@@ -42,13 +42,13 @@ class Run:
         self.intake = Intake(processor, readers, reading_limits(processor.store, processor.settings))
         self.reprocessor = Reprocessor(processor, readers, fallback)
 
-    def folder(self, root: Path) -> None:
-        """New documents come first, so that nothing old can starve them."""
+    def folder(self, root: Path, only: Container[File] | None = None) -> None:
+        """New documents come first, so that nothing old can starve them. With `only`, other files are left unread."""
         seen, new = 0, []
         with self.progress.timing("scan"), self.store.transaction(write=False):
             for file in scan.scan(root, self.store.out):
                 seen += 1
-                if not files.known_file(self.store, file, self.intake.limits):
+                if (only is None or file in only) and not files.known_file(self.store, file, self.intake.limits):
                     new.append(file)
         if seen:
             log.info("%s: %d of %d files are new or changed.", files.printable(str(root)), len(new), seen)

@@ -199,7 +199,7 @@ def test_the_public_names_are_these_and_all_resolve():
         "McpServer NoResultError Printed Problem Product Rate Reading Record Role RowmillError SchemaError ServerError "
         "Settings Shape StoreError Sum Summary TaxId Titles Totals UnavailableError UsageError When Xml audit_records "
         "correct_record export_changes export_records extract_folder forget_records hold list_records release_record "
-        "retry_records tool"
+        "retry_records tool watch_folder"
     )
     assert all(getattr(pipeline, name) for name in pipeline.__all__)
 
