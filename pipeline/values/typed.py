@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from functools import cache
 from typing import Any
 
 from pipeline.values import find, minor_unit, parse
@@ -50,10 +51,12 @@ def _is_filler(kind: str, rest: str, conventions: Conventions) -> bool:
     """Whether what stands around a value adds nothing to it. Beside a date, that is punctuation and the weekday."""
     if kind in _NUMERIC:
         return rest.strip() in ("", "+", ".")
-    return not fold(rest) or fold(rest) in _weekdays(conventions.language)
+    return not fold(rest) or fold(rest) in weekdays(conventions.language)
 
 
-def _weekdays(language: str | None) -> set[str]:
+@cache
+def weekdays(language: str | None) -> set[str]:
+    """Their folded names, long and short, in English and in a language."""
     from babel.dates import get_day_names
 
     locales = {"en", language or "en"}

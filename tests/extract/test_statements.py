@@ -180,6 +180,242 @@ PROVED = {
         """,
         ["2026-10-24 100.00", "2026-10-27 -30.00"],
     ),
+    "a date in a description, above a row that carries its own down": (
+        """
+        Kontoauszug 01.04.2026 - 30.04.2026 Seite 1 / 1
+        IBAN CH93 0076 2011 6238 5295 7 CHF
+        Datum Text Gutschrift Lastschrift Valuta Saldo
+        31.03.26 Kontostand 1 240.15
+        02.04.26 KAUF/DIENSTLEISTUNG 45.30 01.04.26
+        VOM 01.04.2026
+        KARTEN NR. XXXX1234
+        LADEN BERN
+        GUTSCHRIFT 2 500.00 02.04.26 3 694.85
+        AUFTRAGGEBER:
+        MUSTER AG
+        15.04.26 LASTSCHRIFT 1 200.00 15.04.26 2 494.85
+        MIETE
+        30.04.26 PREIS FÜR KONTOFÜHRUNG 5.00 30.04.26 2 489.85
+        Total 2 500.00 1 250.30
+        30.04.26 Kontostand 2 489.85
+        """,
+        ["2026-04-02 -45.30", "2026-04-02 2500.00", "2026-04-15 -1200.00", "2026-04-30 -5.00"],
+    ),
+    "dates that a narrow column breaks over lines": (
+        """
+        KONTOÜBERSICHT
+        DATUM 01 Apr. 2026 - 30 Apr. 2026
+        PRODUKT ANFANGSSALDO ZAHLUNGSEINGANG ZAHLUNGSAUSGANG ENDSALDO
+        Cashkonto 500,00 € 1.003,21 € 25,50 € 1.477,71 €
+        UMSATZÜBERSICHT
+        DATUM TYP BESCHREIBUNG ZAHLUNGSEINGANG ZAHLUNGSAUSGANG SALDO
+        01 Apr.
+        2026 Zinszahlung Your interest payment 3,21 € 503,21 €
+        02 Apr.
+        2026 Überweisung Einzahlung akzeptiert 1.000,00 € 1.503,21 €
+        14
+        Apr. Kartentransaktion Laden 25,50 € 1.477,71 €
+        2026
+        """,
+        ["2026-04-01 3.21", "2026-04-02 1000.00", "2026-04-14 -25.50"],
+    ),
+    "dates without a year between the text and the amount": (
+        """
+        Kontoauszug 3 Konto-Nr. 123
+        Datum 31.03.26
+        Text/Verwendungszweck Datum PNNr Wert Soll Haben
+        Kontostand zum 27.02.26 in EUR 300,00+
+        GUTSCHRIFT 04.03. 8420 04.03. 1.000,00+
+        Max Muster
+        LASTSCHRIFT 17.03. 8421 17.03. 20,00-
+        Strom
+        Kontostand zum 31.03.26 in EUR 1.280,00+
+        """,
+        ["2026-03-04 1000.00", "2026-03-17 -20.00"],
+    ),
+    "an annex of interest by period": (
+        """
+        Kontoauszug 2026
+        Alter Saldo 1.000,00
+        30.03.2026 Zinsertrag 10,00
+        30.03.2026 Kapitalertragsteuer -2,50
+        Neuer Saldo 1.007,50
+        Zinsabrechnung
+        Zeitraum Zinssatz Ertrag
+        01.01.2026 bis 14.02.2026 4,000% 5,10
+        15.02.2026 bis 30.03.2026 3,900% 4,90
+        Freistellungsauftrag 801,00
+        """,
+        ["2026-03-30 10.00", "2026-03-30 -2.50"],
+    ),
+    "cheques that print their dates after their numbers": (
+        """
+        April 01, 2026 through April 30, 2026
+        CHECKING SUMMARY
+        Beginning Balance $2,000.00
+        Deposits and Additions 1,500.00
+        Checks Paid -300.00
+        ATM & Debit Card Withdrawals -45.10
+        Ending Balance $3,154.90
+        DEPOSITS AND ADDITIONS
+        DATE DESCRIPTION AMOUNT
+        04/15 Payroll PPD ID: 123 $1,500.00
+        Total Deposits and Additions $1,500.00
+        CHECKS PAID
+        CHECK NO. DESCRIPTION DATE PAID AMOUNT
+        1041 ^ 04/07 $100.00
+        1042 ^ 04/21 200.00
+        Total Checks Paid $300.00
+        ATM & DEBIT CARD WITHDRAWALS
+        04/03 Card Purchase 04/02 Cafe Card 1234 $5.10
+        04/18 ATM Withdrawal 04/18 Main St 40.00
+        Total ATM & Debit Card Withdrawals $45.10
+        """,
+        ["2026-04-15 1500.00", "2026-04-07 -100.00", "2026-04-21 -200.00", "2026-04-03 -5.10", "2026-04-18 -40.00"],
+    ),
+    "no transaction at all": (
+        """
+        Kontoauszug 4/2026
+        Alter Kontostand vom 31.03.2026 100,00 H
+        Keine Umsätze
+        Neuer Kontostand vom 30.04.2026 100,00 H
+        """,
+        [],
+    ),
+    "each cell on a line of its own": (
+        """
+        Account statement
+        01 Apr 2026 to 30 Apr 2026
+        Opening balance
+        100.00
+        Date
+        Description
+        Amount
+        Balance
+        03 Apr 2026
+        Salary
+        900.00
+        1,000.00
+        14 Apr 2026
+        Rent
+        April
+        -600.00
+        400.00
+        20 Apr 2026
+        Cafe
+        -4.00
+        396.00
+        Closing balance
+        396.00
+        """,
+        ["2026-04-03 900.00", "2026-04-14 -600.00", "2026-04-20 -4.00"],
+    ),
+    "dates that are glued to the next cell": (
+        """
+        Kontoauszug 4/2026
+        Kontostand am 31.03.2026 100,00+
+        02.04.202602.04.2026Lastschrift 20,00-
+        Strom
+        15.04.202615.04.2026Gutschrift 50,00+
+        Kontostand am 30.04.2026 130,00+
+        """,
+        ["2026-04-02 -20.00", "2026-04-15 50.00"],
+    ),
+    "a number before a balance, and an annex that leads to the closing balance again": (
+        """
+        Kontoauszug 4/2026
+        Kontostand am 27.02.2026, Auszug Nr. 3 100,00
+        02.03.2026 Lastschrift -20,00
+        31.03.2026 Abrechnung 31.03.2026 / Wert: 01.04.2026 -4,50
+        siehe Anlage Nr. 1
+        Kontostand am 31.03.2026 um 20:03 Uhr 75,50
+        Anlage 1
+        Rechnungsabschluss:
+        Kontostand in EUR am 30.03.2026 80,00 +
+        Abrechnungszeitraum vom 01.01.2026 bis 31.03.2026
+        Zinsen für eingeräumte Kontoüberziehung 0,50-
+        Entgelte vom 01.03.2026 bis 31.03.2026 4,00-
+        Abrechnung 31.03.2026 4,50-
+        Kontostand/Rechnungsabschluss in EUR am 31.03.2026 75,50 +
+        """,
+        ["2026-03-02 -20.00", "2026-03-31 -4.50"],
+    ),
+    "letters before the amounts of an overdrawn account": (
+        """
+        Kontoauszug 01.01.2026 - 31.01.2026
+        Alter Saldo S 500,00
+        15.01.2026 Zahlung S 100,00
+        20.01.2026 Zahlung S 200,00
+        Neuer Saldo S 800,00
+        """,
+        ["2026-01-15 -100.00", "2026-01-20 -200.00"],
+    ),
+    "days as headings": (
+        """
+        Statement 1 Apr 2026 - 30 Apr 2026
+        Opening balance £100.00
+        Monday 6 April
+        Cafe -£4.00
+        Books -£10.00
+        Friday 17 April
+        Salary +£900.00
+        Closing balance £986.00
+        """,
+        ["2026-04-06 -4.00", "2026-04-06 -10.00", "2026-04-17 900.00"],
+    ),
+    "amounts with a currency and any count of decimals": (
+        """
+        Account Statement
+        Period 2026-04-01 - 2026-04-30
+        Date Type Amount Balance
+        Opening balance 100.00 €
+        2026-04-02 Returns 0.02 € 100.02 €
+        2026-04-03 Returns 0.02 € 100.04 €
+        2026-04-04 Deposit 1,000 € 1,100.04 €
+        2026-04-05 Returns 0.2 € 1,100.24 €
+        Closing balance 1,100.24 €
+        """,
+        ["2026-04-02 0.02", "2026-04-03 0.02", "2026-04-04 1000.00", "2026-04-05 0.20"],
+    ),
+    "too many signs to try each, where words suggest most": (
+        """
+        Kontoauszug 01.04.2026 - 30.04.2026
+        Datum Text Belastung Gutschrift
+        Anfangssaldo 5'000.00
+        01.04.2026 Einkauf Laden 12.35
+        02.04.2026 Zahlung Post 130.10
+        03.04.2026 Gutschrift Lohn 4'200.55
+        04.04.2026 Automat Bern 200.00
+        05.04.2026 Einkauf Markt 54.20
+        06.04.2026 Dauerauftrag Miete 1'450.00
+        07.04.2026 Mobil Anna 18.00
+        08.04.2026 Gebühr Karte 3.50
+        09.04.2026 Lastschrift Strom 88.15
+        10.04.2026 Gutschrift Kasse 61.40
+        11.04.2026 Zins 0.35
+        12.04.2026 Steuer Bund 310.75
+        13.04.2026 Spende Verein 25.00
+        14.04.2026 Abo Bahn 79.00
+        Total 2'371.05 4'262.30
+        Schlusssaldo 6'891.25
+        """,
+        [
+            "2026-04-01 -12.35",
+            "2026-04-02 -130.10",
+            "2026-04-03 4200.55",
+            "2026-04-04 -200.00",
+            "2026-04-05 -54.20",
+            "2026-04-06 -1450.00",
+            "2026-04-07 -18.00",
+            "2026-04-08 -3.50",
+            "2026-04-09 -88.15",
+            "2026-04-10 61.40",
+            "2026-04-11 0.35",
+            "2026-04-12 -310.75",
+            "2026-04-13 -25.00",
+            "2026-04-14 -79.00",
+        ],
+    ),
     "two accounts": (
         """
         Opening balance 30.00
@@ -392,3 +628,40 @@ def test_the_built_in_schema_takes_no_iban_from_a_row_and_signs_its_balances():
     [line] = reading.fields.pop("lines")
     assert (line["date"], line["value_date"], line["amount"]) == ("2026-06-08", "2026-06-09", "-100.00")
     assert (list(reading.fields.values()), codes(reading)) == (["123456", None, "EUR", "24.31", "-75.69"], [])
+
+
+def test_the_currency_of_a_payment_abroad_is_not_the_accounts():
+    reading = read(
+        """
+        Datum Angabe Betrag in EUR
+        Alter Saldo 100,00
+        13.04.2026 Laden London GBP 10,00 0,8500 -11,76
+        14.04.2026 Zinsen vom 01.01.2026 bis 31.03.2026 auf 80,00 0,24
+        Neuer Saldo 88,48
+        """,
+        "bank_statement",
+    )
+    assert (reading.fields["currency"], codes(reading)) == ("EUR", [])
+    assert [(line["description"], line["value_date"]) for line in reading.fields["lines"]] == [
+        ("Laden London GBP 10,00 0,8500", None),
+        ("Zinsen vom 01.01.2026 bis 31.03.2026 auf 80,00", None),
+    ]
+
+
+def test_a_statement_in_doubt_keeps_its_signed_balances_and_asks_the_model_nothing():
+    model = Stubborn()
+    text = "Kontoauszug\nAlter Saldo 10,00 H\n13.08.2026 Miete 30,00 S\nNeuer Saldo 25,00 S"
+    reading = read(text, "bank_statement", model)
+    assert (reading.fields["opening_balance"], reading.fields["closing_balance"]) == ("10.00", "-25.00")
+    assert ("lines", "balances_differ") in codes(reading)
+    assert model.requests == []
+
+
+def test_a_sum_that_holds_by_chance_does_not_excuse_lines_with_running_balances():
+    text = """
+        Anfangssaldo 500,00 Eingang 1.003,21
+        13.04.2026 Zinsen 503,21
+        Einzahlung 1.000,00 1.503,21
+        Karte 25,50 1.477,71
+        """
+    assert ("lines", "row_left_out") in codes(read(text, Plain))

@@ -1,6 +1,7 @@
 """The labels witness: a value of the field's kind, under a caption that the schema declares."""
 
 import re
+from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from decimal import Decimal
 from functools import cache
@@ -97,17 +98,20 @@ def _captions(context: Context, kind: str) -> list[tuple[Span, Caption]]:
         in_rows = _lines_of(_table_rows(context))
         spans = [span for span in spans if span.line not in in_rows and not _is_amount(index, span)]
         spans = [span for span in spans if " " not in span.text or not values.find("date", span.text)]
-    elif kind == "iban":  # One in a statement's rows is the other party's.
-        spans = _outside_transactions(context, spans)
+    elif kind in ("iban", "currency"):
+        spans = _outside_transactions(context, kind, spans)
     elif kind == "tax_id":
         spans = [span for span in spans if not any(overlap(span, iban) for iban in index.within(span.place, "iban"))]
     return [(span, caption(index, span, kind)) for span in spans]
 
 
-def _outside_transactions(context: Context, spans: Sequence[Span]) -> list[Span]:
-    statements = (table for tables in context.tables.values() for table in tables if table.by in ("balances", "page"))
-    in_rows = {line for table in statements for line in table.lines}
-    return [span for span in spans if span.line not in in_rows]
+def _outside_transactions(context: Context, kind: str, spans: Sequence[Span]) -> list[Span]:
+    """In a statement's rows an account is the other party's, and a currency is foreign unless each row prints it."""
+    for table in (table for tables in context.tables.values() for table in tables if table.by in ("balances", "page")):
+        printed = Counter(span.value for span in spans if span.line in table.lines)
+        own = {value for value, count in printed.items() if count >= len(table.rows) and kind == "currency"}
+        spans = [span for span in spans if span.line not in table.lines or span.value in own]
+    return list(spans)
 
 
 def _table_rows(context: Context) -> list[dict[str, Span | None]]:

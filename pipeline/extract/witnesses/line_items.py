@@ -88,15 +88,21 @@ def _stated(field: Field, statement: Table) -> Iterator[Finding]:
 
 
 def _balances(context: Context, table: Table) -> Iterator[Finding]:
-    """The opening and closing balance that a statement's rows bridge. Captions alone cannot give their signs."""
+    """The opening and closing balance of a statement, with their signs. Rows in doubt have a veto already."""
     for field in context.schema.fields.values() if table.balances else ():
         span = table.balances.get(balance_named(field) or "")
         if span is None or context.final(field.path):
             continue
         if context.values.get(field.path, span.value) != span.value:
             yield Withdrawal(field.path, "the rows lead to another balance")
-        proof = features(caption_score=0, proofs=len(table.rows), anchored=True, included_tax=False, unproved=False)
-        yield Claim(field.path, "sums", span.value, span, ("balances",), proof)
+        proof = features(
+            caption_score=0,
+            proofs=0 if table.doubt else len(table.rows),
+            anchored=True,
+            included_tax=False,
+            unproved=False,
+        )
+        yield Claim(field.path, "sums", span.value, span, ("labels",) if table.doubt else ("balances",), proof)
 
 
 def best(context: Context, field: Field, tables: Sequence[Table]) -> Table:

@@ -63,6 +63,12 @@ def without_year(text: str, at: int, conventions: Conventions) -> Day | None:
     return None
 
 
+def with_year(day: Day, year: int) -> Day:
+    """A date that lacked its year, in each order that it may have."""
+    dates = (_in_year(year, order) for order in (day.day_first, day.month_first) if order)
+    return day._replace(dates=tuple(dict.fromkeys(each for each in dates if each)))
+
+
 def _valid(month: int, day: int) -> tuple[int, int] | None:
     return (month, day) if _in_year(_LEAP_YEAR, (month, day)) else None
 

@@ -1,6 +1,6 @@
 """Transactions: rows of a date and an amount, as on a bank statement, whether or not the text has kept its columns.
 
-`lines` finds each line's dates and amounts, and `captions` what an amount is called. `patterns` proposes which lines
+`lines` finds each line's amounts, with its `dates` and `captions`. `patterns` proposes which lines
 are rows, and `signs` which way each goes. `bridge` keeps the proposal that leads from one printed balance to the next,
 `leftovers` looks at what that leaves unexplained, and `reader` copies the rows into the fields that `fields` matched.
 """

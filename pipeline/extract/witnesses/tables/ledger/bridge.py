@@ -124,7 +124,7 @@ class _Route:
             if place <= done:
                 continue
             if account := self._account(signing, done + 1, place, not accounts, bool(false_starts)):
-                accounts.append(account)
+                accounts += [] if accounts and _is_annex(account, accounts[-1]) else [account]
                 done, false_starts = account.end, 0
             elif (false_starts := false_starts + 1) > FALSE_STARTS:
                 break
@@ -169,6 +169,12 @@ class _Route:
             for figure in self.lines[place].figures:
                 if figure.caption != "closing" or figure.nearby:
                     yield figure, _support(figure, "opening", place == beside_rows)
+
+
+def _is_annex(account: Account, before: Account) -> bool:
+    """Whether it only shows how a row of the account before came about, as a settlement of interest and fees does."""
+    same_end = account.closing and before.closing and account.closing.size == before.closing.size != 0
+    return bool(same_end) and sum(amount for _, amount in account.rows) in {amount for _, amount in before.rows}
 
 
 def _support(figure: Figure, wanted: str, beside_rows: bool) -> int:

@@ -26,7 +26,7 @@ def extents(document: Document, lines: list[LedgerLine], rows: list[Entry], stop
 
 
 def _own(row: Entry) -> list[int]:
-    if row.carried or (row.dated.index < row.line.index and not row.dated.worded):
+    if row.carried or (row.dated.index < row.line.index and not row.dated.worded and row.line.worded):
         return [row.line.index]
     first, last = sorted((row.line.index, row.dated.index))
     return list(range(first, last + 1))

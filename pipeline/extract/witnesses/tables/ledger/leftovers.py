@@ -23,6 +23,7 @@ def doubts(document: Document, lines: list[LedgerLine], entries: list[Entry], pr
         ("row_left_out", _like_rows(lines, entries, proof)),
         ("row_left_out", _dated_amounts(lines, proof)),
         ("row_left_out", _among_rows(lines, proof)),
+        ("row_left_out", _with_running_balances(lines, proof)),
         ("rows_missing", _loose_ends(lines, proof)),
         ("balance_unreached", _unreached(lines, proof)),
         ("balance_unreached", _beyond_open_ends(lines, proof)),
@@ -43,7 +44,7 @@ def _like_rows(lines: list[LedgerLine], entries: list[Entry], proof: Bridge) -> 
     explained = used_lines(proof).union(*(range(first, last) for first, last in _extents(proof)))
     shapes = {(entry.line.shape, entry.dated.shape) for entry, _ in proof.rows if not entry.carried}
     dated = {entry.line: entry.dated for entry in entries if not entry.carried}
-    for line in (line for line in lines if line.figures and line.index not in explained):
+    for line in (line for line in lines if line.figures and line.index not in explained and not line.period):
         date_line = dated.get(line, line)
         if (line.shape, date_line.shape) in shapes and _may_be_row(line, date_line):
             yield line.index
@@ -66,6 +67,16 @@ def _dated_amounts(lines: list[LedgerLine], proof: Bridge) -> Iterator[int]:
         repeated.update(abs(amount) for _, amount in proof.rows)
     for line in lines:
         if line.leads and line.worded and line.index not in explained and _has_unnamed(line, repeated):
+            yield from () if line.period else (line.index,)
+
+
+def _with_running_balances(lines: list[LedgerLine], proof: Bridge) -> Iterator[int]:
+    """Lines that are no rows, though their last figure is that of the line before, changed by their amount."""
+    rows = {entry.line for entry, _ in proof.rows}
+    paired = [line for line in lines if len(line.figures) > 1 and not any(each.caption for each in line.figures)]
+    for above, line in pairwise(paired):
+        amount, balance = (figure.size for figure in line.figures[-2:])
+        if line not in rows and amount and amount != balance and abs(balance - above.figures[-1].size) == amount:
             yield line.index
 
 

@@ -10,17 +10,15 @@ from typing import Any, NamedTuple
 
 from pipeline import words
 from pipeline.document import Document, Span
+from pipeline.extract.witnesses.tables.ledger import dates
 from pipeline.extract.witnesses.tables.ledger.captions import Caption, caption, says
-from pipeline.extract.witnesses.tables.years import Day, without_year
-from pipeline.values import Conventions, find, minor_unit
+from pipeline.extract.witnesses.tables.years import Day
+from pipeline.values import Conventions, minor_unit
 from pipeline.values.base import DIGIT, Mark, plain
 from pipeline.values.currencies import sign_pattern
 from pipeline.values.numbers import readings
 
 LETTER = re.compile(r"[^\W\d_]")
-_BEFORE_A_DATE = re.compile(r"\W*(?:(?:\d{1,4}\.?|[^\W\d_]{2,3}[.,]?) +)?")  # A row's number, or a day of the week.
-_BETWEEN_DATES = re.compile(r"[ /|;,(]*")
-_TORN_DAY = re.compile(r"([0-3]) (\d[./]\d\d[./]\d{4})")
 _ENDS_IN_CENTS = re.compile(r"\d([.,])\d\d(?![.,]?\d)\D{0,6}$")
 _GROUPED = re.compile(r"\d[.,']\d{3}[.,]\d\d(?!\d)")
 _SPACED = re.compile(r"(?<![\d.,])\d{1,3} \d{3}(?!\d)")
@@ -34,9 +32,11 @@ class Notation(NamedTuple):
 
     decimal: Mark
     decimals: int | None
-    """None where it varies, as in a spreadsheet. Only a number that fills its cell is then an amount."""
+    """None where it varies, as in a spreadsheet. An amount then fills its cell, or has a currency."""
     spaced: bool
     """A space may group digits."""
+    letters_first: bool
+    """Letters such as S and H stand before the amount."""
 
 
 @dataclass(eq=False)
@@ -72,6 +72,8 @@ class LedgerLine:
     days: list[Day] = field(default_factory=list)
     leads: bool = False
     """It starts with a date."""
+    period: bool = False
+    """It starts with the two dates of a period."""
     figures: list[Figure] = field(default_factory=list)
     phrases: list[tuple[int, int, str]] = field(default_factory=list)
     """What stands between its dates and amounts, with the offsets."""
@@ -104,12 +106,16 @@ def notations(document: Document, conventions: Conventions) -> list[Notation]:
         decimal = "," if marks[","] > marks["."] else "."
     usual = -minor_unit(conventions.currency).adjusted()
     spaced = bool(_SPACED.search(plain(document.text)) and not _GROUPED.search(document.text))
-    return [Notation(decimal, decimals, spaced) for decimals in dict.fromkeys((usual, 2, None))]
+    lettered = re.findall(rf"\b(?:{_letters()}) +\d[\d.,' ]*[.,]\d\d\b", document.text)
+    letters_first = 2 * len(lettered) > marks.total()
+    return [Notation(decimal, decimals, spaced, letters_first) for decimals in dict.fromkeys((usual, 2, None))]
 
 
 def ledger_lines(document: Document, conventions: Conventions, notation: Notation) -> list[LedgerLine]:
     """One for each line of the document."""
-    lines = [_line(index, plain(line.text), conventions, notation) for index, line in enumerate(document.lines)]
+    texts = [plain(line.text) for line in document.lines]
+    dated = dates.of_lines(texts, conventions, _amount_pattern(notation))
+    lines = [_line(index, text, dated[index], notation) for index, text in enumerate(texts)]
     for line in lines:
         for figure in line.figures:
             if not figure.caption and not (line.leads and line.worded):
@@ -128,17 +134,12 @@ def span(document: Document, line: int, start: int, end: int, values: tuple[Any,
     raise IndexError(start)
 
 
-def _line(index: int, text: str, conventions: Conventions, notation: Notation) -> LedgerLine:
-    line = LedgerLine(index)
-    if not DIGIT.search(text):
+def _line(index: int, text: str, dated: dates.Dated, notation: Notation) -> LedgerLine:
+    line = LedgerLine(index, dated.days, dated.leads, dated.period)
+    if not (dated.days or DIGIT.search(text)):
         line.phrases = [(0, len(text), " ".join(text.split()))]
         return line
-    leading = _leading_days(text, conventions, notation)
-    line.leads = bool(leading)
-    line.days = leading + _later_days(text, leading[-1].end if leading else 0, conventions)
-    if leading and _is_period(line.days, text):
-        line.leads = False
-    taken = [(day.start, day.end) for day in line.days] + [(0, day.end) for day in leading[-1:]]
+    taken = [(0, dated.end), *((day.start, day.end) for day in line.days)]
     for match in _amount_pattern(notation).finditer(_blanked(text, taken)):
         if figure := _figure(index, match, notation):
             line.figures.append(figure)
@@ -150,78 +151,27 @@ def _line(index: int, text: str, conventions: Conventions, notation: Notation) -
     return line
 
 
-def _is_period(days: list[Day], text: str) -> bool:
-    """Two dates with a dash or a word such as "to" between them."""
-    between = text[days[0].end : days[1].start].strip().casefold() if len(days) > 1 else ""
-    return between in ("-", *words.listed("date_range")) and not _ENDS_IN_CENTS.search(text, days[1].end)
-
-
 def _blanked(text: str, places: list[tuple[int, int]]) -> str:
     for start, end in places:
         text = text[:start] + "\0" * (end - start) + text[end:]
     return text
 
 
-def _leading_days(text: str, conventions: Conventions, notation: Notation) -> list[Day]:
-    """The one or two dates that a line starts with."""
-    if (torn := _TORN_DAY.match(text)) and (found := find("date", torn[1] + torn[2], conventions)):
-        apart = find("date", torn[2], conventions)
-        return [Day(0, torn.end(), tuple(dict.fromkeys(found[0].values + (apart[0].values if apart else ()))))]
-    prefix = _BEFORE_A_DATE.match(text)
-    first = _day_at(text, 0, conventions) or (_day_at(text, prefix.end(), conventions) if prefix else None)
-    if first is None or _may_be_amount(text, first, notation):
-        return []
-    second = _day_at(text, _next_word(text, first.end), conventions)
-    return [first, second] if second and not _may_be_amount(text, second, notation) else [first]
-
-
-def _next_word(text: str, at: int) -> int:
-    gap = _BETWEEN_DATES.match(text, at)
-    return gap.end() if gap else at
-
-
-def _day_at(text: str, at: int, conventions: Conventions) -> Day | None:
-    """With its year if it has one. In `13 Jun 14 Jun` and `01.06. 12 roses`, what follows is no year."""
-    bare = without_year(text, at, conventions)
-    full = next((found for found in find("date", text, conventions) if found.start == at), None)
-    if full is None:
-        return bare
-    if bare and text[bare.end : bare.end + 1] == " " and not text[full.end - 4 : full.end].isdigit():
-        in_digits = not LETTER.search(text, at, bare.end)
-        if in_digits or "  " in text[bare.end : full.end] or _names_month(text, bare.end + 1, conventions):
-            return bare
-    return Day(*full)
-
-
-def _names_month(text: str, at: int, conventions: Conventions) -> bool:
-    day = without_year(text, at, conventions)
-    return bool(day and LETTER.search(text, at, day.end))
-
-
-def _may_be_amount(text: str, day: Day, notation: Notation) -> bool:
-    """`12.05` is a date only where an amount follows it."""
-    pattern = _amount_pattern(notation)
-    return bool(not day.dates and pattern.fullmatch(text, day.start, day.end) and not pattern.search(text, day.end))
-
-
-def _later_days(text: str, after: int, conventions: Conventions) -> list[Day]:
-    """Whole dates further on in a line. A row of eight digits there is more often a reference."""
-    days: list[Day] = []
-    for found in find("date", text, conventions):
-        if found.start >= (days[-1].end if days else after) and not text[found.start : found.end].isdigit():
-            days.append(Day(*found))
-    return days
+def _letters() -> str:
+    return f"{words.either('debit_mark')}|{words.either('credit_mark')}"
 
 
 @cache
 def _amount_pattern(notation: Notation) -> re.Pattern[str]:
-    money, letters = sign_pattern(), f"{words.either('debit_mark')}|{words.either('credit_mark')}"
+    money, letters = sign_pattern(), _letters()
+    first = letters if notation.letters_first else "(?!)"
     group = "[" + (".'" if notation.decimal == "," else ",'") + (" ]" if notation.spaced else "]")
-    whole = rf"\d{{1,3}}(?:{group}\d{{3}}){{1,5}}|\d\d?(?:,\d\d){{1,4}},\d{{3}}|\d{{1,15}}"
+    after_no = "".join(rf"(?<!\b(?i:{re.escape(word)})\. )" for word in words.listed("code_word"))  # Nr. 3 100,00
+    whole = rf"{after_no}\d{{1,3}}(?:{group}\d{{3}}){{1,5}}|\d\d?(?:,\d\d){{1,4}},\d{{3}}|\d{{1,15}}"
     point = re.escape(notation.decimal)
     fraction = {None: rf"(?:{point}\d{{1,3}})?", 0: ""}.get(notation.decimals, rf"{point}\d{{{notation.decimals}}}")
     return re.compile(
-        rf"(?:(?<![\w-])(?P<before>[-+(] ?))?(?:{money} ?(?P<inner>[-+] ?)?)?"
+        rf"(?:\b(?P<first>{first}) +)?(?:(?<![\w-])(?P<before>[-+(] ?))?(?P<money>{money} ?(?P<inner>[-+] ?)?)?"
         rf"(?<![\d.,/:])(?P<digits>(?:{whole}){fraction})(?![\d/:]|[.,]\d| ?%)"
         rf"(?P<glued>[-+](?![\w]))?(?: {{0,2}}{money}(?! ?[-+]?\d))?(?P<bracket> ?\))?"
         rf"(?: {{0,2}}(?P<letters>(?i:{letters}))\.?(?=$|  | [-+]?\d)|(?(before)(?!)|(?P<after> [-+](?= |$)|  [-+]$)))?"
@@ -232,7 +182,7 @@ def _figure(line: int, match: re.Match[str], notation: Notation) -> Figure | Non
     size = readings(match["digits"]).get(notation.decimal)
     before, after = match.string[: match.start()], match.string[match.end() :]
     alone = (not before.strip("\0 ") or before.endswith("  ")) and (not after or after.startswith("  "))
-    if size is None or (notation.decimals is None and not alone) or (notation.decimals == 0 and LETTER.search(after)):
+    if size is None or not _is_amount(match, notation, alone):
         return None
     sign, mark = _sign(match)
     figure = Figure(line, *match.span("digits"), size, sign, mark != mark.strip() and "-" in mark, alone)
@@ -242,9 +192,16 @@ def _figure(line: int, match: re.Match[str], notation: Notation) -> Figure | Non
     return figure
 
 
+def _is_amount(match: re.Match[str], notation: Notation, alone: bool) -> bool:
+    """Without fixed decimals, it takes more to tell an amount from any other number."""
+    if notation.decimals is None:
+        return alone or bool(match["money"] or re.match(f" ?{sign_pattern()}", match.string[match.end("digits") :]))
+    return notation.decimals > 0 or not LETTER.search(match.string, match.end())
+
+
 def _sign(match: re.Match[str]) -> tuple[int, str]:
     """An amount's sign, and the mark that gives it."""
-    if letters := match["letters"]:
+    if letters := match["letters"] or match["first"]:
         return -1 if letters.casefold() in map(str.casefold, words.listed("debit_mark")) else 1, letters
     for mark in match.group("glued", "inner", "before", "after"):
         if mark and ("(" not in mark or match["bracket"]):

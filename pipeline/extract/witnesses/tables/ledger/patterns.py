@@ -11,6 +11,8 @@ from pipeline.extract.witnesses.tables.ledger.lines import Figure, LedgerLine
 LONGEST_ROW = 12
 """Lines. An amount further than this from a date does not belong to it."""
 SHAPES_TRIED = 3
+HALF_A_YEAR = 6
+"""Months. Two rows that seem further apart have New Year between them."""
 HEADER_LINES = 6
 """How far above the first row its headings may stand."""
 
@@ -78,14 +80,25 @@ def likeliest(lines: list[LedgerLine]) -> list[Entry]:
 
 def _patterns(lines: list[LedgerLine]) -> Iterator[list[_Row]]:
     yield _amount_above_date(lines)
-    yield _date_carried_down(lines)
-    yield _first_amount_after_date(lines)
+    yield _date_carried_down(_in_sequence(lines))
+    yield _first_amount_after_date(_in_sequence(lines))
     yield [_Row(line, line) for line in lines if line.leads and line.figures]
     dated = [line for line in lines if line.days and line.figures]
     yield [_Row(line, line) for line in dated]
     for shape, _ in Counter(line.shape for line in dated).most_common(SHAPES_TRIED):
         yield [_Row(line, line) for line in dated if line.shape == shape]
     yield _amount_above_date(lines, worded=True)
+
+
+def _in_sequence(lines: list[LedgerLine]) -> list[LedgerLine]:
+    """Without the lone dates that do not lie between those of the rows around them: they are part of a description."""
+    strays = set()
+    for above, below in pairwise(line for line in lines if line.leads and line.figures):
+        first, last = sorted(line.days[0].in_year for line in (above, below))
+        if last[0] - first[0] <= HALF_A_YEAR:
+            lone = (line for line in lines[above.index + 1 : below.index] if line.leads and not line.worded)
+            strays |= {line for line in lone if not first <= line.days[0].in_year <= last}
+    return [line for line in lines if line not in strays]
 
 
 def _amount_above_date(lines: list[LedgerLine], worded: bool = False) -> list[_Row]:
@@ -124,7 +137,8 @@ def _date_carried_down(lines: list[LedgerLine]) -> list[_Row]:
             dated = line
         undated = line.ends_in_amount and not _is_sum(line) and any(figure.size for figure in line.figures)
         if dated and line.figures and (line.leads or undated):
-            rows.append(_Row(line, dated, bool(rows) and rows[-1].dated is dated))
+            own = len(line.days) >= len(dated.days)
+            rows.append(_Row(line, line) if own else _Row(line, dated, bool(rows) and rows[-1].dated is dated))
     return rows
 
 

@@ -8,7 +8,7 @@ from pipeline.document import Document
 from pipeline.extract.witnesses.tables.ledger import leftovers, signs
 from pipeline.extract.witnesses.tables.ledger.bridge import Bridge, bridge
 from pipeline.extract.witnesses.tables.ledger.captions import says
-from pipeline.extract.witnesses.tables.ledger.lines import LedgerLine, ledger_lines, notations
+from pipeline.extract.witnesses.tables.ledger.lines import Figure, LedgerLine, ledger_lines, notations
 from pipeline.extract.witnesses.tables.ledger.patterns import Entry, header, likeliest, proposals
 from pipeline.extract.witnesses.tables.table import about_line
 from pipeline.problems import Reason, reason
@@ -29,6 +29,13 @@ class Ledger:
         return {"opening", "closing"} <= named or bool(self.proof and len(self.proof.rows) > 1)
 
     @property
+    def stated(self) -> dict[str, Figure]:
+        """The first amount that is called an opening balance, and the last that is called a closing one."""
+        named = [figure for line in self.lines for figure in line.figures if figure.is_balance and not figure.nearby]
+        first, last = ([figure for figure in named if figure.caption == name] for name in ("opening", "closing"))
+        return {figure.caption: figure for figure in first[:1] + last[-1:]}
+
+    @property
     def header(self) -> list[str]:
         return header(self.lines, self.rows[0][0])
 
@@ -38,6 +45,8 @@ def read_ledger(document: Document, conventions: Conventions) -> Ledger | None:
     partial: list[tuple[list[Entry], Ledger]] = []
     guess = None
     for lines in _readings(document, conventions):
+        if guess is None and _is_empty(empty := Ledger(lines, [], None, None)):
+            return empty
         for entries, ledger in _proved(document, lines):
             if ledger.doubt is None:
                 return ledger
@@ -49,6 +58,13 @@ def read_ledger(document: Document, conventions: Conventions) -> Ledger | None:
     if guess is None or 2 * len(best.rows) >= len(guess.rows):
         return _with_leftovers(document, entries, best)
     return replace(guess, doubt=guess.doubt or best.doubt)
+
+
+def _is_empty(ledger: Ledger) -> bool:
+    """Nothing was booked: it opens and closes with one balance, and prints no other amount."""
+    balances = {signs.AS_PRINTED.of_balance(figure) for figure in ledger.stated.values()}
+    others = (figure for line in ledger.lines for figure in line.figures if figure.size and not figure.is_balance)
+    return len(ledger.stated) == 2 and len(balances) == 1 and not any(others)
 
 
 def _readings(document: Document, conventions: Conventions) -> Iterator[list[LedgerLine]]:
@@ -94,12 +110,14 @@ def _unproved(document: Document, lines: list[LedgerLine]) -> Ledger | None:
 
 
 def _guessed(document: Document, lines: list[LedgerLine], rows: list[Entry]) -> dict[Entry, Decimal]:
-    """Each amount with its printed sign, else that of its running balance's change, else its column's."""
+    """Each amount with its printed sign, else that of its running balance's change, else its column's or its words'."""
     sides = signs.columns(document, rows, lines)
+    headings = signs.left_sign(header(lines, rows[0])) if rows else 0
+    by_words = headings and not any(row.amount.sign < 0 for row in rows)
     signed, previous = {}, None
     for row in rows:
         balance = signs.AS_PRINTED.of_balance(row.balance) if row.balance else None
-        sign = -sides.get(row.amount, -1)
+        sign = sides.get(row.amount, 0) * (headings or -1) or (signs.by_words(row) if by_words else 1)
         if balance is not None and previous is not None:
             sign = -1 if balance < previous else 1
         signed[row] = row.amount.size * (row.amount.sign or sign)

@@ -1,7 +1,7 @@
 """A statement's transactions as a Table of a row model's fields."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
@@ -14,6 +14,7 @@ from pipeline.extract.witnesses.tables.ledger.captions import says, search
 from pipeline.extract.witnesses.tables.ledger.lines import Figure, LedgerLine, span
 from pipeline.extract.witnesses.tables.ledger.patterns import Entry
 from pipeline.extract.witnesses.tables.ledger.proofs import Ledger, read_ledger
+from pipeline.extract.witnesses.tables.ledger.signs import AS_PRINTED
 from pipeline.extract.witnesses.tables.table import Table
 from pipeline.problems import Reason, reason
 from pipeline.schema import Field
@@ -30,9 +31,19 @@ def find_transactions(document: Document, field: Field, conventions: Conventions
     if field.item is None or not fields.parts(field.item):
         return None
     ledger = read_ledger(document, conventions)
+    if ledger and not ledger.rows:
+        return Table([], {}, "balances", set(), balances=_stated(document, ledger))
     if ledger is None or (ledger.doubt and not (fields.has_two_ways(field.item) or ledger.states_balances)):
         return None
     return _Copier(document, conventions, field.item, ledger).table()
+
+
+def _stated(document: Document, ledger: Ledger) -> dict[str, Span]:
+    """The opening and closing balance by their captions alone."""
+    return {
+        name: span(document, figure.line, figure.start, figure.end, (AS_PRINTED.of_balance(figure),))
+        for name, figure in ledger.stated.items()
+    }
 
 
 class _Copier:
@@ -62,8 +73,11 @@ class _Copier:
         """The row with its amount's first group of digits given back to its text."""
         figure, text = entry.amount, self.document.lines[entry.line.index].text
         end = figure.start + len(text[figure.start : figure.end].split()[0])
-        line = replace(entry.line, phrases=sorted([*entry.line.phrases, (figure.start, end, text[figure.start : end])]))
-        return entry._replace(line=line, amount=replace(figure, start=end + 1))
+        amount = replace(figure, start=end + 1)
+        phrases = sorted([*entry.line.phrases, (figure.start, end, text[figure.start : end])])
+        figures = [amount if each is figure else each for each in entry.line.figures]
+        line = replace(entry.line, phrases=phrases, figures=figures)
+        return entry._replace(line=line, dated=line if entry.dated is entry.line else entry.dated, amount=amount)
 
     def _cell(self, leaf: Field, cells: dict[str, Span | None]) -> Span | None:
         part, amount = self.parts.get(leaf.path, ""), cells["amount"]
@@ -113,16 +127,17 @@ class _Copier:
 
     def _balances(self) -> dict[str, Span]:
         if self.proof is None or self.ledger.doubt:
-            return {}
+            return _stated(self.document, self.ledger) if self.ledger.doubt else {}
         ends = {"opening": self.proof.accounts[0].opening, "closing": self.proof.accounts[-1].closing}
         return {name: self._balance(figure) for name, figure in ends.items() if figure}
 
     def _dates(self) -> tuple[list[Span | None], list[Span | None]]:
         """Each row's booking date, and its value date if it prints a second."""
-        first = self._column(0)
-        if not any(len(entry.dated.days) > 1 for entry in self.entries):
+        first = self._column([(entry.dated, entry.dated.days[0]) for entry in self.entries])
+        seconds = [_second_date(entry) for entry in self.entries]
+        if 2 * sum(each is not None for each in seconds) <= len(seconds):  # They are in descriptions, not in a column.
             return first, [None] * len(first)
-        second = self._column(1)
+        second = self._column(seconds)
         if self._value_date_is_first():
             return [late or early for early, late in zip(first, second, strict=True)], first
         return first, second
@@ -134,16 +149,15 @@ class _Copier:
                 return not says("booking_date", text[: value.start()]) and says("booking_date", text[value.end() :])
         return False
 
-    def _column(self, which: int) -> list[Span | None]:
-        lines = [entry.dated for entry in self.entries if len(entry.dated.days) > which]
-        days = [line.days[which] for line in lines]
-        found = years.completed(days, self.document, self.conventions, self.taken, self._period)
+    def _column(self, cells: Sequence[tuple[LedgerLine, years.Day] | None]) -> list[Span | None]:
+        printed = [cell for cell in cells if cell]
+        found = years.completed([day for _, day in printed], self.document, self.conventions, self.taken, self._period)
         spans = {
-            line: span(self.document, line.index, day.start, day.end, self._in_sequence(dates))
-            for line, day, dates in zip(lines, days, found, strict=True)
+            (line, day): span(self.document, line.index, day.start, day.end, self._in_sequence(dates))
+            for (line, day), dates in zip(printed, found, strict=True)
             if dates
         }
-        return [spans.get(entry.dated) for entry in self.entries]
+        return [spans.get(cell) if cell else None for cell in cells]
 
     def _in_sequence(self, dates: tuple[date, ...]) -> tuple[date, ...]:
         """Of the readings of an ambiguous date, those between the dates of the balances, if any is."""
@@ -167,10 +181,9 @@ class _Copier:
             line = entry.line if index == entry.line.index else self.ledger.lines[index]
             if line in (entry.line, entry.dated):
                 spans += [span(self.document, index, start, end, ()) for start, end in _beside_values(line, entry)]
-            else:
-                start = line.days[0].end if line.leads else 0
-                length = len(self.document.lines[index].text)
-                spans += [span(self.document, index, start, length, ())] if start < length else []
+            elif line.phrases:
+                start, length = line.phrases[0][0], len(self.document.lines[index].text)
+                spans.append(span(self.document, index, start, length, ()))
         text = " ".join(" ".join(each.text for each in spans).split())
         if not spans:
             spans = [span(self.document, entry.amount.line, entry.amount.start, entry.amount.start, ())]
@@ -186,12 +199,28 @@ class _Copier:
         return reasons
 
 
+def _second_date(entry: Entry) -> tuple[LedgerLine, years.Day] | None:
+    """A row's other date, where no text parts it from the first, or from the amount."""
+    line, first = entry.line if entry.line.days else entry.dated, entry.dated.days[0]
+    for day in line.days[line is entry.dated :]:
+        amount = entry.amount.start if line is entry.line else None
+        for other in (first.start if line is entry.dated else None, amount):
+            if other is not None and not any(
+                min(day.start, other) < at < max(day.start, other) for at, *_ in line.phrases
+            ):
+                return line, day
+    return None
+
+
 def _beside_values(line: LedgerLine, entry: Entry) -> Iterator[tuple[int, int]]:
     """The offsets of a row's text. Other dates and amounts within it are part of it."""
     own = [figure.start for figure in (entry.amount, entry.balance) if figure and figure.line == line.index]
-    own += [day.start for day in line.days[:1]]
+    second = _second_date(entry)
+    own += [day.start for day in line.days if day == entry.dated.days[0] or second == (line, day)]
+    others = [(day.start, day.end) for day in line.days]
+    others += [(figure.start, figure.end) for figure in line.figures if figure.size and not figure.alone]
     runs: list[list[int]] = []
-    for start, end, _ in line.phrases:
+    for start, end in sorted([phrase[:2] for phrase in line.phrases] + [at for at in others if at[0] not in own]):
         if runs and not any(runs[-1][1] <= at < start for at in own):
             runs[-1][1] = end
         else:

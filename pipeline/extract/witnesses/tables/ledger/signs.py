@@ -5,11 +5,11 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import lru_cache
-from itertools import combinations, pairwise
-from math import gcd, hypot
+from itertools import combinations, islice, pairwise
+from math import comb, gcd, hypot
 
 from pipeline.document import Box, Document
-from pipeline.extract.witnesses.tables.ledger.captions import search
+from pipeline.extract.witnesses.tables.ledger.captions import says, search
 from pipeline.extract.witnesses.tables.ledger.lines import Figure, LedgerLine, span
 from pipeline.extract.witnesses.tables.ledger.patterns import Entry, header
 from pipeline.values import fold
@@ -20,6 +20,8 @@ MOST_UNKNOWN = 10
 """Signs solved at once. Each doubles the work, and the sums that fit by chance."""
 FEW_UNKNOWN = 4
 """So few signs are solved however small or round the amounts are."""
+MOST_BY_WORDS, MOST_TURNED = 40, 2
+"""More rows than MOST_UNKNOWN start from the signs that their words suggest, of which a few may be wrong."""
 CHANCE = 0.005
 """The most that may be left to chance: the share of all sums in reach that some choice of signs makes."""
 
@@ -126,7 +128,23 @@ def solve(entries: Sequence[Entry], sections: dict[LedgerLine, int], target: Dec
     for key in keys:
         if ways := _by_groups(entries, key, target):
             return ways
-    return []
+    return _near_words(entries, target) if len(entries) <= MOST_BY_WORDS else []
+
+
+def by_words(entry: Entry) -> int:
+    """The likelier sign of a row that prints none. Most rows are payments."""
+    return 1 if says("money_in", entry.line.text or entry.dated.text) else -1
+
+
+def _near_words(entries: Sequence[Entry], target: Decimal) -> list[list[int]]:
+    """The signs that the rows' words suggest, with as many of them turned as leaves little to chance."""
+    likely = [by_words(entry) for entry in entries]
+    amounts = {index: int(e.amount.size * _UNITS) * likely[index] for index, e in enumerate(entries) if e.amount.size}
+    surplus, sizes = sum(amounts.values()) - int(target * _UNITS), tuple(map(abs, amounts.values()))
+    most = max((count for count in range(MOST_TURNED + 1) if _is_rare(comb(len(sizes), count), sizes)), default=-1)
+    choices = (turned for count in range(most + 1) for turned in combinations(amounts, count))
+    ways = (turned for turned in choices if 2 * sum(amounts[index] for index in turned) == surplus)
+    return [[-sign if index in turned else sign for index, sign in enumerate(likely)] for turned in islice(ways, 2)]
 
 
 def _by_groups(entries: Sequence[Entry], key: Callable[[Entry], Hashable], target: Decimal) -> list[list[int]]:
@@ -147,7 +165,12 @@ def _first_words(line: LedgerLine, dated: LedgerLine) -> tuple[str, ...]:
 
 def _is_telling(sizes: tuple[int, ...]) -> bool:
     """Whether it would say much if some choice of signs gave a certain sum."""
-    return len(sizes) <= FEW_UNKNOWN or 2 ** len(sizes) <= CHANCE * 2 * hypot(*sizes) / gcd(*sizes)
+    return len(sizes) <= FEW_UNKNOWN or _is_rare(2 ** len(sizes), sizes)
+
+
+def _is_rare(choices: int, sizes: tuple[int, ...]) -> bool:
+    """Whether so many choices of signs reach few of the sums that these sizes span."""
+    return bool(sizes) and choices <= CHANCE * 2 * hypot(*sizes) / gcd(*sizes)
 
 
 @lru_cache(maxsize=256)
