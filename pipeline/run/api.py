@@ -45,7 +45,8 @@ def watch_folder(folder: str | Path, schema: Specs = None, out: Out = None, **op
     from pipeline.run.watch import watch
 
     def extract(only: Container[File], seconds: float | None) -> Summary:
-        return _extract(folder, schema, out, only, **options | {"max_time": seconds})
+        options["max_time"] = seconds
+        return _extract(folder, schema, out, only, **options)
 
     given = {name: value for name, value in options.items() if name not in ("model", "progress", "confirm")}
     root, _, settings = _checked(folder, schema, {**given, "out": out})
