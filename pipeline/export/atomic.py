@@ -11,8 +11,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from pipeline.config import make_file, make_folder
 from pipeline.errors import StoreError
+from pipeline.permissions import make_file, make_folder
 
 
 @contextmanager

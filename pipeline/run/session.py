@@ -9,11 +9,11 @@ from contextlib import ExitStack, closing, contextmanager
 from itertools import takewhile
 from pathlib import Path
 
-from pipeline.config import make_file
 from pipeline.errors import RowmillError
 from pipeline.export import Summary
 from pipeline.llm import connect
 from pipeline.llm.model import Model
+from pipeline.permissions import make_file
 from pipeline.read import Readers
 from pipeline.run.audit.drawing import draw_share
 from pipeline.run.audit.measure import measure

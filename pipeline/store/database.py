@@ -8,8 +8,8 @@ from typing import Any, Self
 
 import orjson
 
-from pipeline.config import make_file, make_folder, restrict, too_open
 from pipeline.errors import StoreError, UsageError
+from pipeline.permissions import make_file, make_folder, restrict, too_open
 from pipeline.store.disks import mount_of
 
 NAME = "rowmill.db"

@@ -11,9 +11,9 @@ from typing import Any, ClassVar, Protocol
 import polars as pl
 from pydantic import AwareDatetime
 
-from pipeline.config import make_file
 from pipeline.database_url import DatabaseUrl
 from pipeline.errors import StoreError
+from pipeline.permissions import make_file
 
 CONNECT_SECONDS, LOCK_SECONDS = 10, 60
 """A night's run must end, even if the server is away or someone has left a transaction open."""

@@ -11,7 +11,6 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from pipeline.config import file_mode, make_folder
 from pipeline.database_url import DatabaseUrl
 from pipeline.errors import RowmillError, StoreError, UsageError
 from pipeline.export import write_queue, write_records, write_report
@@ -19,6 +18,7 @@ from pipeline.export.atomic import replacing
 from pipeline.export.queue import QUEUED
 from pipeline.export.records import record_files
 from pipeline.export.target import Feed, Target
+from pipeline.permissions import file_mode, make_folder
 from pipeline.run import trust
 from pipeline.run.output.columns import inferred_columns, stored_columns
 from pipeline.run.output.feed import StoreFeed, keep_origin

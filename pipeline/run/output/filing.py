@@ -11,11 +11,11 @@ from itertools import count
 from pathlib import Path
 from typing import TypedDict
 
-from pipeline.config import file_mode, make_file, make_folder
 from pipeline.errors import UnreadableError, UsageError
 from pipeline.export.atomic import not_written
 from pipeline.export.filing_names import NameTemplate
 from pipeline.export.target import Feed
+from pipeline.permissions import file_mode, make_file, make_folder
 from pipeline.read.excerpt import excerpt
 from pipeline.read.source import Limits
 from pipeline.record import Record

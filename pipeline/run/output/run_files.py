@@ -10,8 +10,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from pipeline.config import file_mode, make_file, make_folder
 from pipeline.errors import StoreError
+from pipeline.permissions import file_mode, make_file, make_folder
 from pipeline.store import Store, runs
 
 LOGS = "runs"
