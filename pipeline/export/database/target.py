@@ -33,7 +33,7 @@ class DatabaseTarget:
             self._on_connected()
             with feed.steady():
                 written = _catch_up(db, feed)
-        log.info("%s: %d records of %s were written.", self._url.public, written, feed.name)
+        log.info("%s: wrote %d record%s of %s.", self._url.public, written, "s" * (written != 1), feed.name)
         return []
 
 
