@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from pipeline.problems import problem
+from pipeline.problems import CLASHES, problem
 from pipeline.record import Problem, Status
 from pipeline.store.records import Store
 
@@ -58,5 +58,5 @@ def _arrivals(store: Store, tables: str, where: str, *arguments: str) -> Iterato
     for *row, id, clash in store.db.execute(query, arguments):
         arrival = Arrival._make([*row[:5], *map(orjson.loads, row[5:])])
         if clash:
-            arrival.problems.append(problem("key_clash", other=clash, id=id))
+            arrival.problems.append(problem("key_clash", other=clash, id=id, cause=CLASHES["key"]))
         yield arrival
