@@ -9,9 +9,10 @@ from pydantic import BaseModel, Field
 from pipeline.errors import UsageError
 from pipeline.record import Status, value_at
 from pipeline.review import search
+from pipeline.run.audit.drawing import MOST_WAITING
 from pipeline.run.stored_schemas import stored_schema
 from pipeline.schema import Schema
-from pipeline.store import Store
+from pipeline.store import Store, spot_checks
 from pipeline.store import review as queries
 from pipeline.store.review import Group, ListedRecord
 
@@ -20,11 +21,11 @@ ROWS = 8
 _RANKED = 50
 """The oldest records of a group, among which the most typical are shown first."""
 _SENDERS_IN_TITLE = 3
-_STATUSES = {"queue": ["review", "retry"], "held": ["review"], "all": []}
+_STATUSES = {"queue": ["review", "retry"], "held": ["review"], "spot_checks": [], "all": []}
 
 
 class Filter(BaseModel):
-    state: Status | Literal["queue", "held", "all"] = "queue"
+    state: Status | Literal["queue", "held", "spot_checks", "all"] = "queue"
     schema_name: str = ""
     text: str = Field("", max_length=200)
     groups: int = Field(25, gt=0)
@@ -37,16 +38,32 @@ def listing(store: Store, given: Sequence[Schema], wanted: Filter) -> dict[str, 
     members = queries.grouped(
         store, statuses, wanted.schema_name, search.terms(wanted.text), held=wanted.state == "held"
     )
+    drawn = spot_checks.waiting_numbers(store)
+    about = {"counts": queries.status_counts(store) | {"spot_checks": len(drawn)}, "schemas": store.schema_names()}
+    if wanted.state == "spot_checks":
+        return about | _spot_checks(store, given, drawn, members, wanted)
     # A record with no layout teaches no other, so those come last however many they are.
     order = sorted(members, key=lambda group: (group[1] is None, -len(members[group]), members[group][0]))
     shown = order[: wanted.groups]
-    return {
+    return about | {
         "total": sum(map(len, members.values())),
-        "counts": queries.status_counts(store),
-        "schemas": store.schema_names(),
         "groups": [_group(store, given, group, members[group], wanted) for group in shown],
         "more": len(order) - len(shown),
     }
+
+
+def _spot_checks(
+    store: Store, given: Sequence[Schema], drawn: list[int], members: Mapping[Group, list[int]], wanted: Filter
+) -> dict[str, Any]:
+    """One list in the order of the draw, so that whoever stops early has checked a random sample."""
+    schemas = {n: name for (name, _), numbers in members.items() for n in numbers}
+    matching = [n for n in drawn if n in schemas]
+    shown = matching[: max(wanted.rows.get("spot_checks", 0), MOST_WAITING)]
+    records = {record.n: record for record in queries.listed(store, shown)}
+    columns = {name: _columns(store, name, given) for name in {schemas[n] for n in shown}}
+    rows = [_row(records[n], columns[schemas[n]]) for n in shown]
+    group = {"key": "spot_checks", "title": "Check from the top", "schema": None, "count": len(matching), "rows": rows}
+    return {"total": len(matching), "groups": [group] if rows else [], "more": 0}
 
 
 def _group(store: Store, given: Sequence[Schema], group: Group, numbers: list[int], wanted: Filter) -> dict[str, Any]:

@@ -19,7 +19,7 @@ from pipeline.review.workspace import MissingError, OpenRecord, Workspace, entry
 from pipeline.run.edit.edits import document_of
 from pipeline.run.holds import releasable
 from pipeline.schema import Field
-from pipeline.store import Entry, Store, files
+from pipeline.store import Entry, Store, files, spot_checks
 from pipeline.store import review as queries
 from pipeline.values.typed import parse_typed, unmistakable
 
@@ -45,6 +45,7 @@ def record_view(workspace: Workspace, id: str, chosen: str | None = None) -> dic
             "notices": [for_page(problem) for problem in reasons],
             "locked": entry.status == "failed" and any(map(is_locked, reasons)),
             "history": store.history(id),
+            "spot_check": spot_checks.is_waiting(store, id),
             "undoable": queries.can_undo(store, id),
         }
         if not queries.has_document(store, id):

@@ -80,6 +80,12 @@ def waiting(store: Store) -> list[str]:
     return store.column(f"SELECT record FROM population WHERE {_WAITING} ORDER BY draw, ticket")
 
 
+def waiting_numbers(store: Store) -> list[int]:
+    """Their row numbers in `records`, in the same order."""
+    query = f"SELECT (SELECT n FROM records WHERE id = record) FROM population WHERE {_WAITING} ORDER BY draw, ticket"
+    return store.column(query)
+
+
 def is_waiting(store: Store, id: str) -> bool:
     return bool(store.value(f"SELECT 1 FROM population WHERE record = ? AND {_WAITING}", id))
 

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.browser import CHROMIUM, chromium, named_page, serving
+from pipeline import audit_records
 from tests.support import runs
 from tests.support.reviewing import ORDER, order, pdf
 from tests.support.runs import Script, bill
@@ -392,3 +393,20 @@ def test_retry_asks_the_model_again(review, place):
         page.keyboard.press("Alt+r")
         expect(page.locator("#toast")).to_contain_text("Read a.txt again")
         expect(field(page, "Day")).to_have_value("2024-04-11")
+
+
+def test_spot_checks_are_a_list_of_their_own_in_the_order_of_the_draw(review, place):
+    with review({**{f"{n}.txt": order(n) for n in (2, 3, 4, 5)}, **wrong_totals(1)}) as page:
+        drawn = audit_records(place.out, 2).waiting
+        page.locator("#state").focus()
+        page.locator("#state").select_option("spot_checks")
+        expect(page.locator("#groups .row")).to_have_count(len(drawn))
+        assert [row.get_attribute("data-id") for row in page.locator("#groups .row").all()] == drawn
+        expect(page.locator("#notices")).to_contain_text("Spot check")
+        field(page, "Seller").fill("Birch Mills")
+        for id in drawn:
+            expect(page.locator(f".row[data-id='{id}']")).to_have_attribute("aria-current", "true")
+            page.locator("#accept").click()
+        expect(page.locator("#empty")).to_contain_text("No spot check is waiting")
+    [figure] = audit_records(place.out).figures
+    assert (figure.checked, figure.fields) == (len(drawn), {"seller": 1})

@@ -191,3 +191,15 @@ def test_the_bound_covers_the_true_share_95_times_in_100(tmp_path, nights, skips
             bounds.append(result.error_at_most)
     assert covered >= 0.95 * trials
     assert sum(bounds) / trials < 0.6  # A bound of 1 would always cover.
+
+
+def test_a_drawn_record_that_a_new_file_supersedes_still_has_to_be_checked(place):
+    read(place, [1])
+    [old] = audit_records(place.out, 1).waiting
+    place.put("1.txt", bill(1).replace("17 April", "18 April"))
+    read(place, [])
+    assert [record.status for record in place.records()] == ["duplicate", "accepted"]
+    assert audit_records(place.out).waiting == [old]
+    confirm(place, [old])
+    result = audit_records(place.out)
+    assert (result.accepted, result.checked, result.covered, result.uncovered) == (1, 1, 1, 1)

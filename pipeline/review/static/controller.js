@@ -79,7 +79,7 @@ export class Controller {
     if (action === "release" && draft.dirty) throw new Error("Accept or undo what you typed first. A release covers the saved values.");
     const doubtsRemain = action === "not_duplicate" && draft.verdict.problems.length > 0;
     // Not by the record's state now, which an earlier save may change at any moment.
-    const workingThrough = $("#state").value === "queue" || draft.openedUnsettled;
+    const workingThrough = ["queue", "spot_checks"].includes($("#state").value) || draft.openedUnsettled;
     const movesOn = workingThrough && action !== "undo" && !doubtsRemain;
     const saved = this.saves.add(draft, action, more).then((record) => this.#afterSave(draft, record));
     if (movesOn) await this.#moveOn(view.id, saved);
@@ -235,9 +235,16 @@ export class Controller {
   #showEmpty() {
     const { filtered, counts } = this.queue;
     this.editor.draft = null;
-    $("#empty .seal").hidden = filtered;
+    const checked = $("#state").value === "spot_checks" && !counts.spot_checks;
+    $("#empty .seal").hidden = filtered && !checked;
+    if (checked) {
+      $("#empty h2").textContent = "No spot check is waiting";
+      $("#empty p").textContent = "The report has the measured error.";
+      return;
+    }
     $("#empty h2").textContent = filtered ? "No record matches" : "The queue is clear";
     const unread = counts.failed ? ` ${counted(counts.failed, "file")} could not be read.` : "";
-    $("#empty p").textContent = filtered ? "Try another state, or fewer words." : `${counted(counts.accepted ?? 0, "record")} accepted.${unread}`;
+    const drawn = counts.spot_checks ? ` Choose “Spot checks” above the list to check ${counts.spot_checks} of them.` : "";
+    $("#empty p").textContent = filtered ? "Try another state, or fewer words." : `${counted(counts.accepted ?? 0, "record")} accepted.${drawn}${unread}`;
   }
 }

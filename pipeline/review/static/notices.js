@@ -18,6 +18,7 @@ export function showSums({ sums }) {
 
 /** Each gives the content of one notice above the fields, or nothing. A new kind of notice is one more of these. */
 const NOTICES = [
+  ({ view }) => view.spot_check && "Spot check: compare every value with the document. Correct what is wrong, then accept.",
   ({ view }, { onOpen }) => view.duplicate && comparison(view, onOpen),
   ({ view }, { onRelease }) => view.holds.length > 0 && releaseForm(view.holds, onRelease),
   ({ view }, { onUnlock }) => view.locked && passwordForm(onUnlock),

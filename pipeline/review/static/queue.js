@@ -109,6 +109,7 @@ export class Queue {
     this.#position = this.#rows.find(({ id }) => id === this.#current)?.position ?? this.#position;
     this.counts = list.counts;
     if (this.#drawn === (this.#drawn = JSON.stringify(list))) return;
+    $("#state [value=spot_checks]").textContent = `Spot checks${list.counts.spot_checks ? ` (${list.counts.spot_checks})` : ""}`;
     $("#total").textContent = counted(list.total, "record");
     $("#schema").hidden = list.schemas.length < 2;
     const options = list.schemas.map((name) => new Option(name, name, false, name === $("#schema").value));
