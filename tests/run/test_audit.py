@@ -196,7 +196,7 @@ def test_the_bound_covers_the_true_share_95_times_in_100(tmp_path, nights, skips
 def test_a_drawn_record_that_a_new_file_supersedes_still_has_to_be_checked(place):
     read(place, [1])
     [old] = audit_records(place.out, 1).waiting
-    place.put("1.txt", bill(1).replace("17 April", "18 April"))
+    place.put("1.txt", bill(1).replace("Tax: 21", "Tax: 22").replace("126.00", "127.00"))
     read(place, [])
     assert [record.status for record in place.records()] == ["duplicate", "accepted"]
     assert audit_records(place.out).waiting == [old]
