@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import UTC, datetime
 from mimetypes import guess_extension
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -41,6 +41,8 @@ def container(
 ) -> Container:
     """A forwarded body comes without the outer headers, whose sender and date are not the document's."""
     given = {name: " ".join(clean(str(value)).split()) for name, value in headers.items() if value}
+    if sent and not sent.tzinfo:  # The offset -0000 is UTC, from a sender whose own zone is unknown.
+        sent = sent.replace(tzinfo=UTC)
     mail = Mail(sender=given.get("From"), subject=given.get("Subject"), date=sent.isoformat() if sent else None)
     members = [_member(attachment) for attachment in attachments if not _is_logo(attachment)]
     members = [member for member in members if not member.name.lower().endswith(_TRIMMINGS)]

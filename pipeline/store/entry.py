@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from pipeline.document import Mail
 from pipeline.record import Reading, Status
 
 
@@ -65,6 +66,7 @@ class Entry:
     """People's values, by path."""
     released: list[str] = field(default_factory=list)
     """The keys of the holds and objections that people have released."""
+    mail: Mail | None = None
     reading: Reading = field(default_factory=Reading)
 
     def __post_init__(self) -> None:

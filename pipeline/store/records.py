@@ -16,7 +16,8 @@ from pipeline.store.packing import unpack
 
 _OWN = [field.name for field in dataclasses.fields(Entry) if field.name != "reading"]
 _READING = [field.name for field in dataclasses.fields(Reading) if field.name not in ("evidence", "notes")]
-_JSON = {"pages", "enriched", "tried", "fixed", "released", "fields", "problems", "warnings", "evidence", "notes"}
+_JSON = {"pages", "enriched", "tried", "fixed", "released", "mail"}
+_JSON |= {"fields", "problems", "warnings", "evidence", "notes"}
 _COLUMNS = [*_OWN, *_READING]
 _LOADED = [*_COLUMNS, "evidence", "notes"]
 _INSERT = f"INSERT INTO records ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))})"

@@ -55,3 +55,8 @@ def test_a_forwarded_receipt_keeps_its_own_sender_and_date(headers, quote):
 )
 def test_a_bill_that_only_looks_like_a_forwarded_mail_keeps_the_mails_headers(body):
     assert parts(mail(body))[0].document.lines[0].text == "From: Ann <ann@shop.example>"
+
+
+def test_a_mail_that_hides_its_zone_was_sent_in_utc():
+    [part] = read(b"From: ann@shop.example\nDate: Mon, 4 Mar 2024 10:00:00 -0000\n\nHello", "a.eml", Settings())
+    assert part.mail["date"] == "2024-03-04T10:00:00+00:00"

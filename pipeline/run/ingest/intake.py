@@ -52,10 +52,10 @@ class Arrival:
     """Documents of it that are not stored yet."""
     changed: bool = False
 
-    def entry(self, part: str, document: Document | None) -> Entry:
+    def entry(self, part: Part, document: Document | None) -> Entry:
         pages = [page.number for page in document.pages] if document else []
-        source = f"{self.file.source}/{part}" if part else self.file.source
-        return Entry(self.hash, part, pages, files.printable(self.file.path), source)
+        source = f"{self.file.source}/{part.name}" if part.name else self.file.source
+        return Entry(self.hash, part.name, pages, files.printable(self.file.path), source, mail=part.mail)
 
 
 def _weight(arrivals: Iterable[Arrival]) -> int:
@@ -143,7 +143,7 @@ class Intake:
         taken = {page for entry in stored_parts.readable(self.store, arrival.hash) for page in _pages(entry)}
         with self.processor.progress.timing("split"):
             found = [
-                (arrival.entry(part.name, document), document)
+                (arrival.entry(part, document), document)
                 for part in parts
                 if part.document and not part.cover
                 for document in split_stack(part.document, self.processor.schemas)
@@ -176,7 +176,7 @@ class Intake:
         parts = arrival.parts.result()
         for cover in sorted(arrival.covers, key=lambda cover: -len(cover.name)):
             assert cover.document
-            entry, prefix = arrival.entry(cover.name, cover.document), f"{cover.name}/" if cover.name else ""
+            entry, prefix = arrival.entry(cover, cover.document), f"{cover.name}/" if cover.name else ""
             unread = [part.name for part in parts if part.document is None and part.name.startswith(prefix)]
             read_cover(self.processor, entry, cover.document, arrival.data, unread, len(parts) == 1)
         with self.store.transaction():
@@ -184,7 +184,7 @@ class Intake:
 
     def _finish(self, arrival: Arrival) -> None:
         parts = arrival.parts.result()
-        failures = [(arrival.entry(part.name, None), part.error) for part in parts if part.document is None]
+        failures = [(arrival.entry(part, None), part.error) for part in parts if part.document is None]
         failing = {entry.id for entry, _ in failures}
         for id in set(stored_parts.failed_ids(self.store, arrival.hash)) - failing:
             self.store.delete(id)

@@ -114,6 +114,7 @@ class Reprocessor:
         read = []
         for part in parts:
             entry = Entry(whole.hash, whole.part, [page.number for page in part.pages], whole.path, whole.source)
+            entry.mail = whole.mail
             read.append((entry, part, (yield from self.processor.read(self.processor.job(entry, part, None)))))
         with self.store.transaction():
             if self.store.revision(whole.id) == whole.revision:
