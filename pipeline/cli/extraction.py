@@ -11,7 +11,7 @@ import typer
 
 from pipeline.cli import flags
 from pipeline.cli.listing import next_steps
-from pipeline.cli.output import counted, plain, say, table
+from pipeline.cli.output import counted, plain, say, table, warn
 from pipeline.config import out_folder
 from pipeline.store import Store
 from pipeline.store.schemas import load as load_stored
@@ -75,7 +75,7 @@ def retry(
 @flags.of_reading
 def evaluate(
     folder: flags.Folder,
-    truth: Annotated[Path, typer.Argument(metavar="TRUTH.jsonl", help='Lines of {"file": ..., "fields": {...}}.')],
+    truth: flags.Truth,
     schema: flags.SchemaAlone = None,
     out: Annotated[Path | None, typer.Option("--out", metavar="OUT", help="Keep the results here.")] = None,
     misses: Annotated[bool, typer.Option("--misses", help="List each wrong or missing value.")] = False,
@@ -84,16 +84,21 @@ def evaluate(
 ) -> None:
     """Extract a folder into a temporary store, and print the accuracy of each field."""
     from pipeline.run.api import extract_folder, list_records
+    from pipeline.run.learn.truth import load_truth
     from pipeline.run.options import load_schemas
-    from pipeline.run.output.evaluate import load_truth, score
+    from pipeline.run.output.evaluate import score
     from pipeline.settings import load_settings
 
-    rows, schemas = load_truth(truth), schema or load_settings().schemas
+    settings = load_settings(options)
+    schemas = load_schemas(schema or settings.schemas)
+    known = load_truth(truth, schemas, settings)
+    for message in known.unreadable:
+        warn(message)
     with TemporaryDirectory() as scratch:
         # A trial must not send the night's mail, or repeat a tool's side effects in a store that knows none of them.
         off: dict[str, Any] = dict.fromkeys(("enrich", "on_finish", "db", "file_as"), "")
         extract_folder(folder, schemas, out or scratch, progress=True, **off, **options)
-        result = score(rows, list_records(out or scratch), load_schemas(schemas))
+        result = score([row._asdict() for row in known.rows], list_records(out or scratch), schemas)
     if as_json:
         shares = {name: result.of(name) for name in result.labelled}
         print(json.dumps({"accuracy": result.accuracy, "fields": shares, **vars(result)}))

@@ -15,6 +15,10 @@ def _option(name: str, metavar: str | None, help: str) -> Any:
 
 
 Folder = Annotated[Path, Argument(metavar="DIR", help="The folder of documents, with its subfolders, or one file.")]
+Truth = Annotated[
+    Path,
+    Argument(metavar="TRUTH", help='CSV or a workbook with a file column, or lines of {"file": ..., "fields": {...}}.'),
+]
 Out = Annotated[Path | None, _option("--out", "OUT", "The folder for the store and the results. Default: data/out.")]
 Schema = Annotated[
     list[str] | None,

@@ -24,6 +24,14 @@ class Sheet(NamedTuple):
 
 
 def read(source: Source) -> Document:
+    pages = []
+    for sheet in sheets(source):
+        pages.append("\n\n".join(filter(None, [sheet.header, _table(sheet.cells), sheet.footer])))
+        source.limits.check("max_pages", len(pages), "sheets")
+    return from_text("\f".join(pages))
+
+
+def sheets(source: Source) -> Iterable[Sheet]:
     refuse_locked_office(source)
     kind = "xls"
     if source.data.startswith(b"PK"):
@@ -31,11 +39,8 @@ def read(source: Source) -> Document:
         if "xl/workbook.bin" in names:
             raise UnreadableError("is a binary workbook, whose hidden cells Rowmill cannot tell. Save it as XLSX.")
         kind = "ods" if "content.xml" in names else "xlsx"
-    pages = []
-    for sheet in import_module(f"{__package__}.{kind}").sheets(source):
-        pages.append("\n\n".join(filter(None, [sheet.header, _table(sheet.cells), sheet.footer])))
-        source.limits.check("max_pages", len(pages), "sheets")
-    return from_text("\f".join(pages))
+    found: Iterable[Sheet] = import_module(f"{__package__}.{kind}").sheets(source)
+    return found
 
 
 def _table(cells: Iterable[tuple[int, int, str]]) -> str:

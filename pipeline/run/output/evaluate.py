@@ -1,15 +1,13 @@
 """Compare records with a file of true values."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import Any
 
 from rapidfuzz import fuzz
 
-from pipeline.errors import UsageError
 from pipeline.record import Record
 from pipeline.run.process.duplicates import comparable
 from pipeline.schema import Field, Schema
@@ -28,7 +26,7 @@ class Score:
     accepted: int = 0
     """Duplicates count as accepted."""
     accepted_wrong: int = 0
-    """Accepted, with a labelled field outside the lists wrong or missing."""
+    """Accepted, with a labelled value or list wrong or missing."""
     no_model: int = 0
     labelled: Counter[str] = field(default_factory=Counter)
     right: Counter[str] = field(default_factory=Counter)
@@ -50,24 +48,6 @@ class Score:
         right, labelled = self.right[name], self.labelled[name]
         total = labelled + right + self.extra[name] if name in self.extra else 2 * labelled
         return 2 * right / total if total else 1.0
-
-
-def load_truth(path: Path) -> list[dict[str, Any]]:
-    try:
-        lines = path.read_text(encoding="utf-8-sig").split("\n")
-    except (OSError, UnicodeError) as error:
-        raise UsageError(f"{path} cannot be read: {error}. Name a UTF-8 file of JSON Lines.") from error
-    truth = []
-    for number, line in enumerate(lines, 1):
-        try:
-            if line.strip():
-                row = json.loads(line)
-                truth.append({"file": str(row["file"]), "fields": dict(row["fields"])})
-        except (ValueError, KeyError, TypeError):
-            raise UsageError(f'Line {number} of {path} must be like {{"file": "a.pdf", "fields": {{…}}}}.') from None
-    if not truth:
-        raise UsageError(f"{path} is empty. Give it a line for each document.")
-    return truth
 
 
 def same(field: Field, got: Any, want: Any) -> bool:
@@ -115,7 +95,7 @@ def _score_document(result: Score, row: Mapping[str, Any], record: Record | None
         if name not in columns:
             result.unscored += [] if name in result.unscored else [name]
         elif not _score_field(result, columns[name], fields, want):
-            wrong |= not columns[name].item
+            wrong = True
             miss = {"file": row["file"], "status": status, "field": name, "got": fields.get(name), "want": want}
             result.misses.append(miss)
     result.documents += 1

@@ -1,0 +1,1 @@
+"""Learning across senders: known values become examples, and examples become weights."""
