@@ -69,7 +69,11 @@ TOTAL = Labels(
 )
 AMOUNT_DUE = Labels(joined("amount_due"), weak=joined("amount_due_weak"), never=joined("earlier_balance"))
 
-DISCOUNTS_AND_CHARGES = Labels(joined("discount", "charge", "withheld", "adjustment"))
+DISCOUNTS_AND_CHARGES = (
+    Labels(joined("discount", "withheld"), sign=-1),
+    Labels(joined("charge"), sign=1),
+    Labels(joined("adjustment"), never=joined("discount", "withheld", "charge")),
+)
 ROUNDING = Labels(joined("rounding"))
 PAID = Labels(joined("paid", "earlier_balance", "withheld"), never=joined("prepaid_never"))
 CASH = Labels(joined("cash", "tendered"), never=joined("tendered_never", "change"))

@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field, computed_field
 from pipeline import Currency, Iban, Identifier, Key, Printed, Rate, Role, Sum, TaxId, When
 
 EXTRAS = (
-    words.DISCOUNTS_AND_CHARGES,
+    *words.DISCOUNTS_AND_CHARGES,
     words.ROUNDING,
     *(XML[name] for name in ("charges", "allowances", "rounding", "untaxed_charges", "withheld")),
 )
@@ -56,7 +56,12 @@ class Invoice(BaseModel):
         Sum("lines.amount", equals="net_total", adjust=EXTRAS, name="lines"),
         Sum("lines.amount", equals="total", adjust=EXTRAS, name="lines"),  # Prices include tax, or there is none.
         Sum("lines.amount", "tax_total", equals="total", adjust=EXTRAS, name="lines"),
-        Sum("total", equals="amount_due", adjust=[words.PAID], must=False),
+        Sum(
+            "total",
+            equals="amount_due",
+            adjust=[words.PAID, XML["prepaid"], XML["rounding"], XML["withheld"]],
+            must=False,
+        ),
     ]
 
     @computed_field  # type: ignore[prop-decorator]

@@ -13,7 +13,7 @@ from pipeline.words import joined
 
 NUMBER = Labels(joined("order_number"), weak=joined("order_number_weak", "purchase_order_title"))
 DATE = Labels(joined("order_date"), weak=joined("issue_date_weak"), never=joined("delivery"))
-EXTRAS = (words.DISCOUNTS_AND_CHARGES, words.ROUNDING)
+EXTRAS = (*words.DISCOUNTS_AND_CHARGES, words.ROUNDING)
 
 
 class PurchaseOrder(BaseModel):

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from pipeline import values
 from pipeline.document import Document, Span
-from pipeline.extract.commerce import currency, dates, parties
+from pipeline.extract.commerce import currency, dates, early_payment, parties, prices, tax
 from pipeline.extract.conclusion import conclude
 from pipeline.extract.context import Context, Hints, Witness
 from pipeline.extract.decide import Judgement, hear, judge, reopen, restore, weigh
@@ -31,10 +31,13 @@ WITNESSES: tuple[Witness, ...] = (
     line_items.gather,
     labels.gather,
     dates.gather,
+    early_payment.gather,
+    tax.gather,
     labels.testify,
     amounts.gather,
     solver.testify,
     line_items.testify,
+    prices.testify,
     parties.testify,
     currency.testify,
     replay.testify,

@@ -35,11 +35,16 @@ class Labels(Marker):
     """Captions printed before or above the value. Case, accents and punctuation do not count.
 
     `weak` captions count only where no proper one is printed, and a caption with a `never` word rules its value out.
-    Each string may hold several, separated by commas.
+    Each string may hold several, separated by commas. In a Sum's `adjust`, `sign` is 1 for amounts that are added and
+    -1 for those that are taken away.
     """
 
-    def __init__(self, *words: str, weak: str = "", never: str = "") -> None:
+    sign: int = 0
+
+    def __init__(self, *words: str, weak: str = "", never: str = "", sign: Literal[-1, 0, 1] = 0) -> None:
         self.words, self.weak, self.never = _split(*words), _split(weak), _split(never)
+        if sign:
+            self.sign = sign
 
 
 class Titles(Marker):
@@ -115,7 +120,7 @@ class Rate(Marker):
 
 
 class Product(Marker):
-    """In a row's model: `terms` multiply to `equals`. It tells a table's columns apart, and rows may depart from it."""
+    """In a row's model: `terms` multiply to `equals`. It tells a table's columns apart, and checks each row."""
 
     def __init__(self, *terms: str, equals: str) -> None:
         self.terms, self.equals = terms, equals

@@ -93,7 +93,9 @@ def _home(currency: str | None) -> list[str]:
 
 def _usual_orders(usual: list[Conventions], text: str, language: str | None, currency: str | None) -> set[Order | None]:
     """The orders of dates where the document comes from. `usual` is what its countries and its language do."""
-    orders = {each.order for each in usual} if usual or language or currency else {None}
+    orders = {each.order for each in usual}
+    if not (usual or language or currency):
+        orders.add(None)  # Any order may be meant.
     if places.EUROPEAN.search(text) and orders <= {"MDY"}:
         orders.add("DMY")
     if language not in (None, "en") and currency not in (None, "USD"):

@@ -221,12 +221,6 @@ def test_the_buyers_tax_number_and_debited_account_are_not_the_sellers():
     assert (fields["seller_tax_id"], fields["iban"]) == (None, None)
 
 
-def test_a_wrong_check_digit_on_exact_text_is_kept_with_a_warning():
-    reading = read(HEAD + "Total  5.00\nIBAN: DE03 1203 0000 0000 2020 51")
-    assert (reading.fields["iban"], reading.problems) == ("DE03120300000000202051", [])
-    assert "check digit" in reading.warnings[0]["message"]
-
-
 def test_a_credit_note_has_a_negative_signed_total_however_it_is_printed():
     fields = read(HEAD.replace("Invoice no", "Credit note no") + "Total  5.00").fields
     assert (fields["document_type"], fields["total"], fields["signed_total"]) == ("credit_note", "5.00", "-5.00")

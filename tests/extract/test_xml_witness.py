@@ -8,7 +8,7 @@ from pipeline.document import Document
 from pipeline.extract import extract
 from pipeline.read import from_text
 from pipeline.schema import load_schema
-from tests.support.reading import Stubborn, messages
+from tests.support.reading import Stubborn, codes, messages
 
 PAGE = """Alder Works Ltd
 Invoice no: A-17
@@ -25,8 +25,8 @@ UBL = """<Invoice><ID>A-17</ID><IssueDate>2026-03-19</IssueDate><DocumentCurrenc
 <LegalMonetaryTotal><TaxInclusiveAmount>120.00</TaxInclusiveAmount></LegalMonetaryTotal></Invoice>"""
 
 
-def hybrid(xml, model=None):
-    pages = [replace(page, origin="pdf") for page in from_text(PAGE).pages]
+def hybrid(xml, model=None, page=PAGE):
+    pages = [replace(page, origin="pdf") for page in from_text(page).pages]
     return extract(Document(pages, [xml.encode()]), load_schema("invoice"), None, model)
 
 
@@ -48,3 +48,31 @@ def test_a_page_that_differs_means_review(printed, held):
 def test_broken_xml_falls_back_to_the_page():
     reading = hybrid(UBL[:200])
     assert (reading.fields["total"], reading.evidence["total"]["by"]) == ("120.00", ["labels"])
+
+
+def typed(code):
+    return UBL.replace("<IssueDate>", f"<InvoiceTypeCode>{code}</InvoiceTypeCode><IssueDate>")
+
+
+@pytest.mark.parametrize(
+    ("code", "title", "differs"), [(380, "CREDIT NOTE", True), (381, "INVOICE", True), (381, "CREDIT NOTE", False)]
+)
+def test_the_title_must_be_of_the_xmls_type(code, title, differs):
+    assert (("document_type", "xml_differs") in codes(hybrid(typed(code), page=f"{title}\n{PAGE}"))) == differs
+
+
+def test_the_page_must_name_the_xmls_seller():
+    assert ("seller_name", "xml_differs") in codes(hybrid(UBL.replace("Alder Works", "Birch Tools")))
+
+
+def test_the_xml_may_not_ask_for_more_than_the_page_explains():
+    xml = UBL.replace("</LegalMonetaryTotal>", "<PayableAmount>9999.00</PayableAmount></LegalMonetaryTotal>")
+    assert ("amount_due", "difference_unexplained") in codes(hybrid(xml))
+
+
+@pytest.mark.parametrize(("amount", "differs"), [("100.00", False), ("70.00", True)])
+def test_a_row_must_have_the_printed_amount(amount, differs):
+    row = (
+        f"<InvoiceLine><LineExtensionAmount>{amount}</LineExtensionAmount><Item><Name>Shelf</Name></Item></InvoiceLine>"
+    )
+    assert (("lines", "xml_differs") in codes(hybrid(UBL.replace("</Invoice>", f"{row}</Invoice>")))) == differs

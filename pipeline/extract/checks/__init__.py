@@ -7,7 +7,19 @@ each sees what those before it did. After a correction they run on the values al
 
 from collections.abc import Callable, Iterable
 
-from pipeline.extract.checks import check_digits, ocr, pydantic_model, rows, several_documents, sums, xml_against_page
+from pipeline.extract.checks import (
+    amount_due,
+    check_digits,
+    dates,
+    ocr,
+    products,
+    pydantic_model,
+    rows,
+    several_documents,
+    sums,
+    tax_rate,
+    xml_against_page,
+)
 from pipeline.extract.checks.draft import Draft
 from pipeline.extract.evidence import Veto
 
@@ -18,5 +30,9 @@ CHECKS: tuple[Callable[[Draft], Iterable[Veto]], ...] = (
     several_documents.check,
     pydantic_model.check,
     sums.check,
+    amount_due.check,
+    tax_rate.check,
+    products.check,
+    dates.check,
     rows.check,
 )

@@ -9,12 +9,13 @@ from pipeline.problems import reason
 
 
 def check(draft: Draft) -> Iterator[Veto]:
-    """On exact text a wrong check digit is the document's fault. In OCR it may be ours."""
+    """In OCR the fault may be ours. On exact text it is the document's, and matters where money would be sent."""
     context = draft.context
     for path, held in context.decisions.items():
         kind = context.schema.fields[path].kind
         if held.value and kind in ("iban", "tax_id") and values.check_digits(kind, held.value) is False:
             if context.index.document.exact or held.final:
-                yield Veto(path, reason("check_digit", value=held.value), "warning")
+                paid = kind == "iban" and "person" not in held.by
+                yield Veto(path, reason("check_digit", value=held.value), "conflict" if paid else "warning")
             else:
                 yield Veto(path, reason("ocr_check_digit", value=held.value), "doubt")

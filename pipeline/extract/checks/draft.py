@@ -6,8 +6,9 @@ from functools import cached_property
 from typing import Any
 
 from pipeline.extract.context import Context
-from pipeline.extract.evidence import Decision
+from pipeline.extract.evidence import Decision, Veto
 from pipeline.extract.validation import Validation, plain, validate
+from pipeline.problems import Reason
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,12 @@ class Draft:
     def of(cls, context: Context) -> "Draft":
         fields = context.schema.fields
         return cls(context, {path: plain(fields[path], value) for path, value in context.values.items()})
+
+    def fault(self, reason: Reason, path: str, *others: str) -> Veto:
+        """A fault of some fields' values. Once a person has given them all it is the document's own, and a warning."""
+        schema, fixed = self.context.schema, self.context.hints.fixed
+        vouched = all(schema.holder(each) in fixed for each in (path, *others))
+        return Veto(path, reason, "warning" if vouched else "invalid")
 
     @cached_property
     def validation(self) -> Validation:

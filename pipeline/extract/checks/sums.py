@@ -9,14 +9,12 @@ from pipeline.problems import reason
 
 
 def check(draft: Draft) -> Iterator[Veto]:
-    """A failed Sum whose terms a person has all confirmed is the document's own fault, and only a warning."""
-    index, schema, confirmed = draft.context.index, draft.context.schema, draft.context.hints.fixed
+    index, schema = draft.context.index, draft.context.schema
     for group in equations.groups(schema):
         results = {each: equations.holds(index, schema, draft.values, each) for each in group if each.must}
         failed = [equation for equation, held in results.items() if held is False]
         if failed and not any(results.values()):
             paths = failed[0].paths
             table = None if paths[0] in schema.fields else schema.holder(paths[0])
-            vouched = all(schema.holder(path) in confirmed for path in paths)
             fault = reason("sum_fails", equation=equations.explain(schema, draft.values, failed[0]))
-            yield Veto(table or paths[-1], fault, "warning" if vouched else "invalid")
+            yield draft.fault(fault, table or paths[-1], *paths)

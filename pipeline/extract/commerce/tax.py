@@ -1,16 +1,28 @@
 """Tax: a printed rate that bears it out, prices that include it, and its sign. A `Rate` marker switches this on."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 from itertools import product
 
 from pipeline.extract.context import Context
-from pipeline.extract.evidence import Decision
+from pipeline.extract.evidence import Candidate, Decision, Ranking, best_first
+from pipeline.extract.index.vocabulary import NEVER
 from pipeline.extract.witnesses.sums import equations
 from pipeline.extract.witnesses.sums.amounts import ECHO, Solution
 from pipeline.schema.markers import Rate, Sum
 
 _ROUNDED_ROWS = 4  # Tax may be rounded row by row, so a rate gets the slack of this many.
+
+
+def gather(context: Context) -> Iterator[Ranking]:
+    """On a line whose only rate is 0%, an amount is what was taxed, and not the tax."""
+    for path in (rate.part for rate in context.schema.declared(Rate) if rate.part in context.candidates):
+        rates = context.index.spans("percent")
+        if lines := {span.line for span in rates if not span.value} - {span.line for span in rates if span.value}:
+            ranked = context.candidates[path]
+            out = (Candidate(span, NEVER if span.value and span.line in lines else score) for span, score in ranked)
+            yield Ranking(path, best_first(out))
 
 
 def fits_a_printed_rate(context: Context, tax: Decimal, net: Decimal) -> bool:

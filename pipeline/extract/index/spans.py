@@ -116,6 +116,9 @@ class DocumentIndex:
             self._within[place, kind] = self._find(place, kind)
         return self._within[place, kind]
 
+    def on_line(self, line: int, kind: str) -> list[Span]:
+        return [span for cell in range(len(self.lines[line].cells)) for span in self.within((line, cell), kind)]
+
     def _find(self, place: Place, kind: str) -> list[Span]:
         text = self.cell(place).text
         found = values.find(finder(kind), text, self.conventions)

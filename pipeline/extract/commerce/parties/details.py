@@ -10,12 +10,14 @@ from pipeline.extract.commerce.parties.blocks import DOMAIN, POSTCODE, addressab
 from pipeline.extract.commerce.parties.names import ruled_out, scores, shaped
 from pipeline.extract.context import Context
 from pipeline.extract.evidence import Candidate, Claim, Finding, Ranking, Withdrawal, best_first, features
-from pipeline.extract.index.spans import FOOTER, Place
+from pipeline.extract.index.spans import FOOTER, Place, folded_words
 from pipeline.extract.index.vocabulary import NEVER, WEAK
 from pipeline.extract.witnesses import labels
 from pipeline.schema import Field
 
 _OWNED = 2.4  # The score of a number that stands where only the sender's would.
+_FOR_THE_TAX = 0.1  # A member of a VAT group prints its own number, and the one under which it charges the tax.
+_TAX_NAMES = folded_words("tax_name")
 _TOP_LINES, _NEAR_THE_NAME, _MOST_LINES = 40, 12, 7  # Where a letterhead's address stands, and how long it is.
 
 
@@ -63,7 +65,8 @@ def _code(
     owned = (
         span.place in senders or span.box.top > FOOTER or span.line > max(context.table_lines, default=len(index.lines))
     )
-    score = 1 + 1.5 * owned + 0.1 * score
+    names_the_tax = not _TAX_NAMES.isdisjoint(index.wording[span.line][span.cell].split())
+    score = 1 + 1.5 * owned + 0.1 * score + _FOR_THE_TAX * names_the_tax
     if not country.isalpha():
         return score + 0.5 * (bool(recipients) and span.place < min(recipients))
     homes = {str(iban.value)[:2] for iban in index.spans("iban")}
@@ -89,7 +92,7 @@ def address(context: Context, field: Field) -> Iterator[Finding]:
 
 def _hangs_on(before: str, text: str) -> bool:
     """A line after the town still belongs to the address, as a state or a country does."""
-    return before.endswith(",") or not (re.search(r"\d", text) or len(text.split()) > 4)
+    return before.endswith(",") or (text[0].isalpha() and not (re.search(r"\d", text) or len(text.split()) > 4))
 
 
 def _address_lines(context: Context, field: Field, texts: list[str]) -> list[int] | None:

@@ -1,6 +1,6 @@
 """Whether a schema's Sums hold for given amounts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from functools import cache
 from itertools import combinations, product
@@ -60,18 +60,56 @@ def adjustments(index: DocumentIndex, equation: Sum) -> dict[Decimal, int]:
 
 
 def _adjustments(index: DocumentIndex, markers: tuple[object, ...]) -> dict[Decimal, int]:
-    candidates = [o for labels in markers if isinstance(labels, Labels) for o in captioned(index, labels)]
+    return _combined([(amount, -amount) for amount, _ in _printed_adjustments(index, markers)])
+
+
+def _printed_adjustments(index: DocumentIndex, markers: Sequence[object]) -> list[tuple[Decimal, int]]:
+    """Each amount, with the sign that its caption gives it, or 0."""
+    found = [
+        (each, labels.sign) for labels in markers if isinstance(labels, Labels) for each in captioned(index, labels)
+    ]
     # The lines in order of score, and of each its last amount.
-    last = {candidate.span.line: candidate.span for candidate in candidates}
-    last |= {span.line: span for span, _ in sorted(candidates, key=lambda o: (o.span.cell, o.span.end))}
+    last = {each.span.line: each.span for each, _ in sorted(found, key=lambda pair: -pair[0].score)}
+    last |= {
+        each.span.line: each.span for each, _ in sorted(found, key=lambda pair: (pair[0].span.cell, pair[0].span.end))
+    }
+    signs = {line: {sign for each, sign in found if each.span.line == line} for line in last}
     stated = xml_amounts(index.document, [marker for marker in markers if isinstance(marker, Xml)])
-    amounts = [amount for amount in (*stated, *(span.value for span in last.values())) if amount]
+    printed = [(span.value, sum(signs[line])) for line, span in last.items()]
+    return [(amount, sign) for amount, sign in (*((amount, 0) for amount in stated), *printed) if amount]
+
+
+def _combined(amounts: list[tuple[Decimal, ...]]) -> dict[Decimal, int]:
+    """What some of the amounts come to, each with any of its values."""
     made = {Decimal(0): 0}
     for count, among in enumerate(_AMONG, 1):
         for chosen in combinations(amounts[:among], count):
-            for signed in product(*((amount, -amount) for amount in chosen)):
+            for signed in product(*chosen):
                 made.setdefault(sum(signed, Decimal(0)), count)
     return made
+
+
+def _as_captioned(index: DocumentIndex, equation: Sum, terms: list[list[Decimal]]) -> dict[Decimal, int]:
+    """The adjustments, where a discount can only lower the result and a charge only raise it, unless it has a minus.
+
+    One that is a row too may have to be taken out again. Documents with a negative result print signs either way.
+    """
+    rows = {abs(amount) for term in terms if len(term) > 1 for amount in term}
+    free = sum(terms[-1]) < 0
+    return _combined(
+        [
+            (amount, -amount) if free or not sign or abs(amount) in rows else (min(amount, sign * amount),)
+            for amount, sign in _printed_adjustments(index, equation.adjust)
+        ]
+    )
+
+
+def plays_two_roles(index: DocumentIndex, adjustment: Decimal, terms: Iterable[Decimal]) -> bool:
+    """The adjustment is one of the terms, and only one line ends in it."""
+    if not adjustment or index.document.xml or all(abs(term) != abs(adjustment) for term in terms):
+        return False
+    last = {span.line: abs(span.value) for span in index.spans("number")}
+    return sum(value == abs(adjustment) for value in last.values()) < 2
 
 
 def slack(index: DocumentIndex, rows: int) -> Decimal:
@@ -97,7 +135,11 @@ def holds(index: DocumentIndex, schema: Schema, fields: Mapping[str, Any], equat
     if not all(isinstance(term, str) and schema.holder(term) in filled for term in equation.terms):
         return None
     missing, room = gap(equation, [sum(term, Decimal(0)) for term in terms]), slack(index, max(map(len, terms)))
-    return abs(missing) <= room or any(abs(missing - amount) <= room for amount in adjustments(index, equation))
+    if abs(missing) <= room:
+        return True
+    singles = [term[0] for term in terms if len(term) == 1]
+    fitting = (amount for amount in _as_captioned(index, equation, terms) if abs(missing - amount) <= room)
+    return any(not plays_two_roles(index, amount, singles) for amount in fitting)
 
 
 def gap(equation: Sum, totals: Sequence[Decimal]) -> Decimal:

@@ -50,7 +50,7 @@ def _prove(context: Context, domains: Mapping[Term, Domain], known: Solution, eq
         gap = equations.gap(equation, [*known_values[:free], Decimal(0), *known_values[free:]])
         wanted = -gap if terms[free] in (terms[-1], *equation.subtracted) else gap
         if all(amount.named for amount in others):
-            matches = list(_near(pools[free], wanted, adjustments, errors))
+            matches = list(_near(context, others, pools[free], wanted, adjustments, errors))
         else:
             matches = [(pools[free][wanted], 0)] if wanted in pools[free] else []
         for found, cost in matches:
@@ -65,14 +65,21 @@ def _term_to_look_up(pools: list[Domain]) -> int:
 
 
 def _near(
-    pool: Domain, wanted: Decimal, adjustments: dict[Decimal, int], errors: list[Decimal]
+    context: Context,
+    others: Sequence[Amount],
+    pool: Domain,
+    wanted: Decimal,
+    adjustments: dict[Decimal, int],
+    errors: list[Decimal],
 ) -> Iterator[tuple[Amount, float]]:
     """For each adjustment, the amount that fits with the least rounding, and what that costs."""
     for offset, count in adjustments.items():
         for error in errors:
             found = pool.get(wanted + offset + error)
             if found and (found.named or not count):
-                yield found, _ADJUSTMENT * count + (_ROUNDING if error else 0)
+                terms = (amount.value for amount in (*others, found) if amount.spans)
+                if not equations.plays_two_roles(context.index, offset, terms):
+                    yield found, _ADJUSTMENT * count + (_ROUNDING if error else 0)
                 break
 
 
