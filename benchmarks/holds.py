@@ -71,7 +71,7 @@ class Books:
         rerun(self.holds, [self.bill, self.order], Summary())
 
     def _add(self, schema: Schema, n: int, fields: dict[str, str]) -> None:
-        entry = Entry(f"{schema.name}{n}", "", [1], "", f"{n}.pdf")
+        entry = Entry(f"{schema.name}{n}", "", [1], f"/{schema.name}/{n}.pdf", f"{n}.pdf")
         adopt(entry, schema, Reading(fields))
         with self.store.transaction():
             self.holds.save(entry, schema)
@@ -90,11 +90,10 @@ def measure(books: Books, records: int) -> dict[str, float]:
 
     half = records // 2
     passing, late, changed = (range(half + i * SAMPLE, half + (i + 1) * SAMPLE) for i in range(3))
-    with books.store.transaction():
-        for n in (*range(half), *passing, *changed, -1, -2):
-            books.add_order(n)
-        for n in range(half):
-            books.add_bill(n)
+    for n in (*range(half), *passing, *changed, -1, -2):
+        books.add_order(n)
+    for n in range(half):
+        books.add_bill(n)
     books.rerun()
     timed("save an invoice that passes", books.add_bill, passing, 0)
     timed("save one whose order is missing", books.add_bill, late, SAMPLE)

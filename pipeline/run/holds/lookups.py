@@ -7,6 +7,8 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from pipeline.enrich import Enricher, Enrichment
+from pipeline.enrich.catalog import find_lookup
+from pipeline.errors import SchemaError
 from pipeline.llm.model import Model
 from pipeline.run.process.enrichment import StoredCache
 from pipeline.schema import Schema
@@ -32,6 +34,12 @@ class HoldLookups:
         """Raises UsageError if a hold names a look-up that the schema cannot have."""
         if schema not in self._enrichers:
             names = [name for rule in rules_of(schema.model).values() for name in rule.lookups]
+            for name in names:
+                if any(tool.side_effects for tool in find_lookup(name, schema, self._settings, self._cache).tools):
+                    raise SchemaError(
+                        f"A hold of {schema.name} needs the look-up {name}, whose side effects would then happen to "
+                        "held records too. Give the hold a look-up that only reads."
+                    )
             settings = self._settings.model_copy(update={"enrich": names})
             self._enrichers[schema] = Enricher(schema, settings, self._model, self._cache, self._confirm)
         return self._enrichers[schema]
@@ -57,8 +65,7 @@ class HoldLookups:
         return result
 
     def _basis(self, entry: Entry, schema: Schema) -> str:
-        enricher = self.enricher(schema)
-        return fingerprint(entry.reading.fields, enricher.version)
+        return fingerprint(entry.reading.fields, self.enricher(schema).version)
 
 
 @cache

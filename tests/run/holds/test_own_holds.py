@@ -151,3 +151,18 @@ def test_an_unknown_look_up_is_refused_before_anything_is_read(place):
     with pytest.raises(UsageError, match="no look-up ratings"):
         place.run()
     assert place.records() == []
+
+
+def test_a_look_up_with_side_effects_is_refused(place):
+    schema(place, RATED, RATING.replace("@tool", "@tool(side_effects=True)"))
+    with pytest.raises(SchemaError, match="side effects"):
+        place.run(allow="rating")
+
+
+def test_a_built_in_look_up_holds_and_is_made_again_for_corrected_values(place, dead_host):
+    body = "return 'It is above 120 EUR.' if context.lookups['total_converted'] > 120 else None"
+    schema(place, f"    @hold(lookups=['currency'])\n    def large(self, context):\n        {body}\n")
+    place.put("1.txt", bill(1))  # 126 USD
+    assert place.run(frankfurter_url=dead_host).counts["accepted"] == 1
+    place.correct("1.txt", {"currency": "GBP"})
+    assert messages(place, "1.txt") == ["It is above 120 EUR."]
