@@ -19,7 +19,9 @@ DELIVERED = Labels(
 
 
 class DeliveredItem(BaseModel):
-    item_code: Annotated[Identifier | None, Labels(joined("column_code"))] = None
+    item_code: Annotated[Identifier | None, Labels(joined("column_code"), weak=joined("column_description_weak"))] = (
+        None
+    )
     description: Annotated[str, DESCRIPTION]
     ordered: Annotated[Decimal | None, Labels(joined("column_ordered"))] = None
     quantity: Annotated[Decimal, DELIVERED] = Field(description="How many were delivered")

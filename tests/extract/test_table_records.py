@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, ClassVar
 
 import pytest
-from pydantic import BaseModel
+from pydantic import BaseModel, create_model
 
 from pipeline import Labels, Sum, Titles
 from pipeline.extract import Hints, Layouts, classify, extract
@@ -225,3 +225,74 @@ def test_each_sample_finds_its_schema_in_a_mixed_folder_and_is_accepted_with_no_
     assert (found.schema.name, found.open, reading.problems) == (wanted, False, [])
     assert fields.items() <= reading.fields.items()
     assert [line[column] for line in reading.fields["lines"]] == cells.split()
+
+
+def plain(**fields):
+    row = create_model("Row", **{name: (kind, ...) for name, kind in fields.items()})
+    return create_model("Plain", rows=(list[row], ...))
+
+
+NOTE = "Code Description Sent\nA-100 Blue widgets 12\nB-220 Hose clamp, steel 35\nC-70 Gasket 8\n"
+NAMED = {
+    "lines that end in whole numbers, without columns": (
+        f"{NOTE}E-10 Seal size 4 9\nTotal 64",
+        {"code": (str, "part 1"), "text": (str, "part 2"), "sent": (int, "part 3")},
+        ["A-100|Blue widgets|12", "B-220|Hose clamp, steel|35", "C-70|Gasket|8", "E-10|Seal size 4|9"],
+    ),
+    "rows of two lines, without columns": (
+        "Stück Name Wert\n10 Alder AG 125,00\nDE0001234567\n4 Birke SE 400,00\nDE0007654321\nSumme 525,00",
+        {"isin": (str, "part 4"), "units": (int, "part 1"), "value": (Decimal, "part 3")},
+        ["DE0001234567|10|125.00", "DE0007654321|4|400.00"],
+    ),
+    "a figure in a description, and the tax under a subtotal": (
+        "Widgets 2 10.00 20.00\nLabour 3 40.00 120.00\nCable 5 m 4 1.50 6.00\nSubtotal 146.00\nVAT 20% 29.20",
+        {"text": (str, "column 1"), "count": (int, "column 2"), "amount": (Decimal, "column 4")},
+        ["Widgets|2|20.00", "Labour|3|120.00", "Cable 5 m|4|6.00"],
+    ),
+    "a whole number among decimals, and a row that equals the sum above it": (
+        """
+        Test           Result    Unit
+        Haemoglobin      13.5    g/dL
+        Urea              6.5    mmol/L
+        Ferritin         20.0    ng/mL
+        Platelets         250    per nL
+        """,
+        {"test": (str, "test"), "result": (Decimal, "result"), "unit": (str, "unit")},
+        ["Haemoglobin|13.5|g/dL", "Urea|6.5|mmol/L", "Ferritin|20.0|ng/mL", "Platelets|250|per nL"],
+    ),
+    "dated amounts that are no transactions": (
+        """
+        Date          Payment    Interest    Principal     Balance
+        13/01/2026     110.00       10.00       100.00      900.00
+        13/02/2026     110.00        9.00       101.00      799.00
+        13/03/2026     110.00        8.00       102.00      697.00
+        """,
+        {"day": (dt.date, "date"), "payment": (Decimal, "payment"), "balance": (Decimal, "balance")},
+        ["2026-01-13|110.00|900.00", "2026-02-13|110.00|799.00", "2026-03-13|110.00|697.00"],
+    ),
+}
+
+
+def read_named(text, columns):
+    model = Stubborn(**{name: column for name, (_, column) in columns.items()})
+    return read(text, plain(**{name: kind for name, (kind, _) in columns.items()}), model), model
+
+
+@pytest.mark.parametrize("name", NAMED)
+def test_under_a_plain_schema_the_model_names_the_columns_and_writes_no_row(name):
+    text, columns, expected = NAMED[name]
+    reading, model = read_named(text, columns)
+    assert (rows(reading), codes(reading)) == (expected, [])
+    assert not any("rows" in format["properties"] for _, format in model.requests)
+
+
+@pytest.mark.parametrize("rest", ["with a ring\nF-11 Nut 1", "Valve 3"])
+def test_a_line_that_breaks_the_pattern_of_the_rows_queues_the_record(rest):
+    reading, _ = read_named(NOTE + rest, {"code": (str, "part 1"), "text": (str, "part 2"), "sent": (int, "part 3")})
+    assert codes(reading) == ["row_left_out"]
+
+
+@pytest.mark.parametrize("text", [NOTE, "Part     Count\nGasket      12\nHose        35"])
+def test_a_list_that_the_model_leaves_empty_beside_a_table_is_queued(text):
+    reading, _ = read_named(text, {"part": (str, None), "count": (int, None)})
+    assert codes(reading) == ["row_left_out"]

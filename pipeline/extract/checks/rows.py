@@ -6,7 +6,7 @@ from pipeline.document import Span
 from pipeline.extract.checks.draft import Draft
 from pipeline.extract.context import Context
 from pipeline.extract.evidence import Decision, Veto
-from pipeline.extract.witnesses.tables.completeness import rows_left_out
+from pipeline.extract.witnesses.tables.completeness import first_rows, outside_pattern, rows_left_out
 from pipeline.extract.witnesses.tables.ledger import find_transactions
 from pipeline.extract.witnesses.tables.table import about_line
 from pipeline.problems import Reason, reason
@@ -35,13 +35,21 @@ def _faults(context: Context, field: Field, held: Decision) -> Iterator[Reason]:
     statement = find_transactions(document, field, conventions) if held.by[0] == "model" else None
     if statement and statement.by == "balances" and len(statement.rows) != len(held.value or ()):
         yield reason("row_count", count=len(held.value or ()), printed=len(statement.rows))
+    others = {span.line for other in context.decisions.values() if other is not held for span in _spans(other)}
+    for line in _left_out(context, field.item, held, required=field.required):
+        if line not in others:
+            yield about_line("row_left_out", document, line)
+
+
+def _left_out(context: Context, item: Field, held: Decision, *, required: bool) -> Iterator[int]:
+    document, conventions, taken = context.index.document, context.index.conventions, context.table_lines
+    if required and not held.value:
+        yield from first_rows(document, conventions, item)
     rows: dict[str, list[Span]] = {}
     for at, span in held.cells.items():
         rows.setdefault(at.partition(".")[0], []).append(span)
-    others = {span.line for other in context.decisions.values() if other is not held for span in _spans(other)}
-    for line in rows_left_out(document, conventions, field.item, list(rows.values()), context.table_lines):
-        if line not in others:
-            yield about_line("row_left_out", document, line)
+    yield from rows_left_out(document, conventions, item, list(rows.values()), taken)
+    yield from outside_pattern(document, conventions, item, {span.line for span in held.cells.values()}, taken)
 
 
 def _spans(held: Decision) -> list[Span]:

@@ -1,5 +1,6 @@
 """A grid's columns: by where its cells stand, or by their order where they do not line up."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
@@ -9,6 +10,8 @@ from pipeline.extract.witnesses.tables.pieces import Piece, cut
 from pipeline.extract.witnesses.tables.regions import FULL_ROW, Regions
 from pipeline.values import fold
 from pipeline.values.base import DIGIT
+
+_DECIMALS = re.compile(r"\d[.,]\d")
 
 LAST_PLACE = 999
 """Where cells do not line up, the place of the last figure in a line."""
@@ -174,11 +177,13 @@ def _cut_at_edges(regions: Regions, piece: Piece, columns: list[Column]) -> list
 def _by_order(regions: Regions, grid: Grid) -> None:
     """Cells that do not line up are counted from the line's main phrase, and the last figure from the end."""
     columns: dict[int, Column] = {}
+    shapes = Counter(_figures(regions.lines[line]) for line in grid.sample)
+    usual = next((shape for shape, count in shapes.items() if 2 * count > len(grid.sample)), ())
     for line in grid.body:
         row = regions.lines[line]
-        places = _places(row) if regions.figures else range(len(row))
+        places = _shifted(_places(row), _figures(row), usual) if regions.figures else range(len(row))
         for place, piece in zip(places, row, strict=True):
-            columns.setdefault(place, Column(place, place)).cells[line] = [piece]
+            columns.setdefault(place, Column(place, place)).cells.setdefault(line, []).append(piece)
     heads = max((regions.lines[line] for line in grid.header), key=len, default=[])
     if len(heads) > 1:
         main = _main_heading(regions, heads, columns, grid.sample[0]) if regions.figures else 0
@@ -199,6 +204,20 @@ def _places(row: list[Piece]) -> list[int]:
     if figures := [index for index, piece in enumerate(row) if index > main and DIGIT.search(piece.text)]:
         places[figures[-1]] = LAST_PLACE
     return places
+
+
+def _figures(row: list[Piece]) -> tuple[tuple[str, bool], ...]:
+    """For each piece after the main phrase, its kind and whether it has decimals."""
+    after = (piece for piece, place in zip(row, _places(row), strict=True) if place > 0)
+    return tuple((piece.kind, bool(_DECIMALS.search(piece.text))) for piece in after)
+
+
+def _shifted(places: list[int], figures: tuple[object, ...], usual: tuple[object, ...]) -> list[int]:
+    """Figures before those that a row usually has, as in `Cable 5 m  4  1.50  6.00`, are part of its main phrase."""
+    surplus = len(figures) - len(usual)
+    if surplus <= 0 or len(usual) < 2 or figures[surplus:] != usual or figures[: len(usual)] == usual:
+        return places
+    return [max(place - surplus, 0) if 0 < place < LAST_PLACE else place for place in places]
 
 
 def _main_heading(regions: Regions, heads: list[Piece], columns: dict[int, Column], row: int) -> int:

@@ -7,9 +7,11 @@ from decimal import Decimal
 from pipeline import words
 from pipeline.document import Document, Span
 from pipeline.extract.witnesses.tables.headings import Headings, headings_of
+from pipeline.extract.witnesses.tables.naming import likely_grids
 from pipeline.extract.witnesses.tables.pieces import Piece, pieces
+from pipeline.extract.witnesses.tables.repeats import find_repeats
 from pipeline.schema import Field
-from pipeline.values import Conventions, fold
+from pipeline.values import Conventions, fold, parse
 
 SHAPES_COMPARED = 12
 """Enough rows to show which cells may be blank."""
@@ -38,6 +40,31 @@ def rows_left_out(
             closed_page = page if index > mains[-1] else None
         elif (len(line) > NARROW or closed_page != page) and any(_is_like(line, shape) for shape in shapes):
             yield index
+
+
+def outside_pattern(
+    document: Document, conventions: Conventions, item: Field, used: set[int], taken: Collection[int]
+) -> Iterator[int]:
+    """In text without columns, the lines in and among the repeating rows that no cell has `used`."""
+    repeats = find_repeats(document, item, conventions)
+    if repeats is None or used.isdisjoint(repeats.lines):
+        return
+    yield from (row[0].line for row in repeats.rows if used.isdisjoint(span.line for span in row))
+    columns = ([parse("number", span.text, conventions) for span in spans] for spans in repeats.columns.values())
+    sums = {sum(values[0] for values in column) for column in columns if all(column)}
+    for line in set(repeats.strays).difference(used, taken):
+        if sums.isdisjoint(parse("number", document.lines[line].text.split()[-1], conventions)):
+            yield line
+
+
+def first_rows(document: Document, conventions: Conventions, item: Field) -> Iterator[int]:
+    """The first line of each table of several rows that has a column for each required field."""
+    needed = sum(leaf.required for leaf in item.leaves)
+    for grid in likely_grids(document, item, conventions):
+        if len(grid.sample) > 1 and len(grid.filled) >= needed:
+            yield min(grid.sample)
+    if (repeats := find_repeats(document, item, conventions)) and len(repeats.columns) >= needed:
+        yield min(repeats.lines)
 
 
 def _unexplained(

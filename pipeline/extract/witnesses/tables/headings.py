@@ -10,10 +10,11 @@ from pipeline.schema import Field
 from pipeline.schema.markers import Labels, Totals
 from pipeline.values import fold
 from pipeline.values.base import DIGIT
-from pipeline.words import joined
+from pipeline.words import joined, listed
 
-_ALWAYS_TOTALS = ("any_total", "subtotal", "carried", "page", "page_of")
-"""A row that says nothing but these is no item, even where the row model declares no Totals."""
+# Where a row model declares no Totals, a row must say nothing else to be no item: "Total nitrogen" is one.
+_TOTALS = ("any_total", "subtotal", "closing_balance")
+_SKIPPED = Totals(skip=joined("carried", "page", "page_of"))
 
 WEAK, PROPER = 1.0, 2.0
 """What each kind of label adds to a column's score."""
@@ -36,9 +37,8 @@ class Headings:
         self.labels = _labels(item, captions)
         self.longest = max((label.count(" ") + 1 for label in self.labels), default=1)
         self.texts = [field.path for field in item.leaves if field.kind == "text"]
-        totals: list[Totals] = item.declared(Totals) or [
-            Totals(joined("closing_balance"), skip=joined(*_ALWAYS_TOTALS))
-        ]
+        totals: list[Totals] = item.declared(Totals) or [_SKIPPED]
+        self.whole_totals = set() if item.declared(Totals) else {fold(word) for key in _TOTALS for word in listed(key)}
         self.totals = tuple(f"{fold(word)} " for marker in totals for word in marker.words)
         self.skip = {part for marker in totals for word in marker.skip for part in fold(word).split()}
         self.scores = lru_cache(maxsize=4096)(self._scores)
@@ -71,7 +71,8 @@ class Headings:
         long = [word for word in words if len(word) > 2 or not word.isascii()]
         if long and all(word in self.skip for word in long):
             return "skip"
-        return "total" if f"{' '.join(words)} ".startswith(self.totals) else ""
+        phrase = " ".join(words)
+        return "total" if phrase in self.whole_totals or f"{phrase} ".startswith(self.totals) else ""
 
 
 headings_of = lru_cache(maxsize=256)(Headings)

@@ -163,14 +163,14 @@ class _Matcher:
         return len(named) > 1 and (not product or product.equals in named)
 
     def _by_labels(self, start: Assignment, fields: list[Field]) -> Assignment:
-        """Filled columns go first, then the best labels, then the columns with most letters."""
+        """Filled columns go first, then the best labels, then the columns with most letters, then required fields."""
         score, roles = start.score, dict(start.roles)
         used = [column for column in self.columns if column.cells]
-        pairs = [(self.label(field.path, column), field.path, column) for field in fields for column in used]
-        pairs.sort(key=lambda pair: (pair[2] in self.filled, pair[0], self.letters[pair[2]]))
-        for weight, path, column in reversed(pairs):
-            if weight > 0 and path not in roles and column not in roles.values():
-                roles[path] = column
+        pairs = [(self.label(field.path, column), field, column) for field in fields for column in used]
+        pairs.sort(key=lambda pair: (pair[2] in self.filled, pair[0], self.letters[pair[2]], pair[1].required))
+        for weight, field, column in reversed(pairs):
+            if weight > 0 and field.path not in roles and column not in roles.values():
+                roles[field.path] = column
                 score += weight
         return Assignment(score, start.by, roles)
 

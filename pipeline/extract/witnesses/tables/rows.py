@@ -58,6 +58,7 @@ class Rows:
         self.key = roles[key] if key else None
         self.terms = [roles[leaf.path] for leaf in mapped if leaf.kind in NUMERIC and leaf.path != key]
         self.texts = [roles[leaf.path] for leaf in mapped if leaf.kind == "text"]
+        self.needed = [roles[leaf.path] for leaf in mapped if leaf.required and leaf.path != key]
         self.multiplied = product is not None
         self.factors = _product_columns(product, roles)
         """The product's terms and then its result, if each has a column."""
@@ -195,11 +196,11 @@ class Rows:
             mark = "total"
         elif self.multiplied and self._proven(line):
             return ""
-        return "" if mark == "total" and full and len(self.terms) > 1 else mark
+        return "" if mark == "total" and full and len(self.terms) > 1 and self.multiplied else mark
 
     def _repeats_sum(self, line: int, value: Decimal | None, section: _Section, running: Decimal) -> bool:
         """An unknown word for "total", unless it could as well be a second item at the same price."""
-        if not value or value not in (running, section.total) or self.full(line):
+        if not value or value not in (running, section.total) or self.full(line) or self._fills_cells(line):
             return False
         if any(piece.kind == "date" for column in self.roles.values() for piece in column.cells.get(line, ())):
             return False
@@ -213,16 +214,20 @@ class Rows:
         if not value and len(pieces) == 1:
             return "an unused row"
         figures = (piece.text for piece in pieces if piece.kind == "number")
-        if fractions and value and not self._proven(line) and not any(map(FRACTION.search, figures)):
+        shaped = self._proven(line) or self._fills_cells(line)
+        if fractions and value and not shaped and not any(map(FRACTION.search, figures)):
             return "a whole number among amounts"  # A page number, a postcode or a telephone number.
         return ""
 
     def _lacks_only(self, key: Column, line: int) -> bool:
         """Whether a line without a key figure is a row even so: its other figures are there, or all its other cells."""
-        if self.full(line) and (len(self.terms) > 1 or line in key.cells):
-            return True
-        others = [column for column in self.roles.values() if column is not key]
-        return not (self.multiplied or self.grid.ragged) and len(others) > 1 and all(line in c.cells for c in others)
+        return (self.full(line) and (len(self.terms) > 1 or line in key.cells)) or self._fills_cells(line)
+
+    def _fills_cells(self, line: int) -> bool:
+        """Whether, in a table without arithmetic, a line has several cells beside the key, and each required one."""
+        aligned = not (self.multiplied or self.grid.ragged)
+        filled = {column for column in self.roles.values() if column is not self.key and line in column.cells}
+        return aligned and len(filled) > 1 and filled.issuperset(self.needed)
 
     def _by_phrases(self) -> list[int]:
         """Anchors where there is no key figure: lines that fill most columns, until the table's shape is lost."""

@@ -11,6 +11,7 @@ from pipeline.extract.witnesses.tables.columns import arranged
 from pipeline.extract.witnesses.tables.grid import Grid
 from pipeline.extract.witnesses.tables.headings import headings_of
 from pipeline.extract.witnesses.tables.regions import Regions
+from pipeline.extract.witnesses.tables.repeats import names_parts, read_repeats
 from pipeline.extract.witnesses.tables.roles import assignments
 from pipeline.extract.witnesses.tables.rows import NUMERIC, Roles, Rows
 from pipeline.extract.witnesses.tables.table import Table
@@ -38,7 +39,10 @@ def find_tables(
         return []
     known = (columns or {}).get("fields", {})
     given = {leaf.path: known[leaf.path] for leaf in item.leaves if leaf.path in known}
-    search = _Search(item, given, (columns or {}).get("by", "layout"))
+    by = (columns or {}).get("by", "layout")
+    if names_parts(given):
+        return read_repeats(document, item, conventions, given, by)
+    search = _Search(item, given, by)
     return _distinct(search.readings(document, conventions))[:MOST_READINGS]
 
 

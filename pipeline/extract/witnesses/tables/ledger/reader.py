@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
+from itertools import groupby
 
 from pipeline.document import Box, Document, Span
 from pipeline.extract.witnesses.tables import years
@@ -26,16 +27,27 @@ _MASKED_CARD = re.compile(r"[Xx*•]{4}[ -]?\d{4}\b")
 def find_transactions(document: Document, field: Field, conventions: Conventions) -> Table | None:
     """The rows, if the field is a list of dated amounts and the document has some. Fields of other kinds stay empty.
 
-    Rows that are in doubt come back only from a statement: other lists of dated amounts have other readers.
+    A list that is no statement comes back only if it is plain, and not in doubt: there are other readers for it.
     """
     if field.item is None or not fields.parts(field.item):
         return None
     ledger = read_ledger(document, conventions)
     if ledger and not ledger.rows:
         return Table([], {}, "balances", set(), balances=_stated(document, ledger))
-    if ledger is None or (ledger.doubt and not (fields.has_two_ways(field.item) or ledger.states_balances)):
+    if ledger is None:
         return None
-    return _Copier(document, conventions, field.item, ledger).table()
+    statement = fields.has_two_ways(field.item) or len(ledger.stated) > 1
+    believed = not ledger.doubt or ledger.states_balances
+    if statement or (believed and not any(_has_more_columns(document, entry) for entry, _ in ledger.rows)):
+        return _Copier(document, conventions, field.item, ledger).table()
+    return None
+
+
+def _has_more_columns(document: Document, entry: Entry) -> bool:
+    """Then only their names can say which a field means, as in a time sheet or the plan of a loan."""
+    figures = [figure for figure in entry.line.figures if figure.size and figure not in (entry.amount, entry.balance)]
+    parts = len(entry.line.days) + len(entry.line.figures) + 1
+    return any(figure.alone for figure in figures) or len(document.lines[entry.line.index].cells) > parts
 
 
 def _stated(document: Document, ledger: Ledger) -> dict[str, Span]:
@@ -214,18 +226,20 @@ def _second_date(entry: Entry) -> tuple[LedgerLine, years.Day] | None:
 
 def _beside_values(line: LedgerLine, entry: Entry) -> Iterator[tuple[int, int]]:
     """The offsets of a row's text. Other dates and amounts within it are part of it."""
-    own = [figure.start for figure in (entry.amount, entry.balance) if figure and figure.line == line.index]
-    second = _second_date(entry)
-    own += [day.start for day in line.days if day == entry.dated.days[0] or second == (line, day)]
-    others = [(day.start, day.end) for day in line.days]
-    others += [(figure.start, figure.end) for figure in line.figures if figure.size and not figure.alone]
-    runs: list[list[int]] = []
-    for start, end in sorted([phrase[:2] for phrase in line.phrases] + [at for at in others if at[0] not in own]):
-        if runs and not any(runs[-1][1] <= at < start for at in own):
-            runs[-1][1] = end
-        else:
-            runs.append([start, end])
-    yield from ((start, end) for start, end in runs)
+    own = _own_values(line, entry)
+    places = [phrase[:2] for phrase in line.phrases] + [(day.start, day.end) for day in line.days]
+    places += [(each.start, each.end) for each in line.figures if each.start in own or (each.size and not each.alone)]
+    for is_value, group in groupby(sorted(places), key=lambda place: place[0] in own):
+        run = list(group)
+        if not is_value:
+            yield run[0][0], run[-1][1]
+
+
+def _own_values(line: LedgerLine, entry: Entry) -> set[int]:
+    """Where a row's dates, amount and balance start in one of its lines."""
+    figures = {figure.start for figure in (entry.amount, entry.balance) if figure and figure.line == line.index}
+    dates = ((entry.dated, entry.dated.days[0]), _second_date(entry))
+    return figures | {day.start for day in line.days if (line, day) in dates}
 
 
 def _whole_dates(lines: list[list[years.Day]]) -> list[date]:
