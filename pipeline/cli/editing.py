@@ -7,7 +7,7 @@ import typer
 
 from pipeline.cli import flags
 from pipeline.cli.listing import show
-from pipeline.cli.output import say, warn
+from pipeline.cli.output import out_flag, say, warn
 from pipeline.config import out_folder
 from pipeline.errors import StoreError, UsageError
 from pipeline.store import Store
@@ -31,10 +31,18 @@ def correct(
     not_duplicate: Annotated[bool, typer.Option("--not-duplicate", help="Keep it, whatever its key.")] = False,
     duplicate: Annotated[bool, typer.Option("--duplicate", help="It repeats the record that has its key.")] = False,
     undo: Annotated[bool, typer.Option("--undo", help="Take back the record's last edit.")] = False,
+    siblings: Annotated[
+        bool | None,
+        typer.Option(
+            "--siblings/--no-siblings",
+            help="Apply its corrections to the accepted records that they contradict, or leave those for good.",
+            show_default=False,
+        ),
+    ] = None,
     who: Who = None,
     schema: flags.SchemaAgain = None,
 ) -> None:
-    """Set a record's values. Its layout learns, and the layout's other records are read again."""
+    """Set a record's values. Its layout learns, which may release queued records. Accepted ones stay as they are."""
     from pipeline.run.edit.corrections import correct_record
 
     if bare := next((value for value in values or () if "=" not in value), None):
@@ -49,6 +57,7 @@ def correct(
         not_duplicate=not_duplicate,
         duplicate=duplicate,
         undo=undo,
+        siblings=siblings,
         who=who,
         schema=schema,
     )
@@ -75,6 +84,14 @@ def _report(done: "Correction", out: Path | None) -> None:
     with Store(out_folder(out)) as store:
         for other in done.changed:
             show(store.record(other))
+    if count := len(done.contradicted):
+        say(f"It contradicts {count:,} accepted record{'s' * (count > 1)}, which stay{'s' * (count == 1)} unchanged:")
+        for each in done.contradicted:
+            say(f"{each.id}  accepted   {each.source}")
+            for line in each.lines():
+                say(f"    {line}")
+        say(f"To apply it to them: rowmill correct {done.record.id} --siblings {out_flag(out_folder(out))}")
+        say("To leave them and clear this list, give --no-siblings.")
     if done.export_error:
         raise StoreError(f"The correction is kept. {done.export_error}")
 
@@ -84,7 +101,7 @@ def history(id: Id, out: flags.Out = None) -> None:
     with Store(out_folder(out)) as store:
         edits = store.history(store.find(id).id)
     for edit in edits:
-        say(f"{edit['at']}  {edit['who']}  {edit['action']}")
+        say(f"{edit['at']}  {edit['who']}  {edit['action']}" + (f" of {edit['of']}" if "of" in edit else ""))
         for message in edit.get("holds", ()):
             say(f"    Held: {message}")
         if "reason" in edit:

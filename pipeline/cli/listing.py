@@ -4,7 +4,7 @@ import json
 import sys
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, get_args
+from typing import Annotated, Any, get_args
 
 import typer
 
@@ -14,11 +14,11 @@ from pipeline.cli.output import counted, out_flag, say, table, warn
 from pipeline.config import out_folder
 from pipeline.errors import UsageError
 from pipeline.record import Record, Status
-from pipeline.store import Store, holds
+from pipeline.store import Store, contradictions, holds
 from pipeline.store.database import to_json
 
-STATUSES = (*get_args(Status), "held")
-"""The held records are a part of `review`."""
+STATUSES = (*get_args(Status), "held", "contradicted")
+"""The held records are a part of `review`, and the contradicted ones of `accepted`."""
 
 
 def status(out: flags.Out = None, as_json: flags.Json = False) -> None:
@@ -53,14 +53,26 @@ def list_records(
     if unknown := next((word for word in wanted if word not in STATUSES), None):
         raise UsageError(f"There is no state {unknown}. Give --status one of {', '.join(STATUSES)}.")
     with Store(out_folder(out)) as store:
-        only_held = "held" in wanted and "review" not in wanted
-        for record in store.records([*wanted, "review"] if only_held else wanted, evidence=as_json):
-            if only_held and record.status == "review" and not holds.open_holds(record.reading):
-                continue
-            if as_json:
-                sys.stdout.buffer.write(to_json(record.listed()).encode() + b"\n")
-            else:
-                show(record)
+        contradicted = contradictions.listed(store)
+        states = [{"held": "review", "contradicted": "accepted"}.get(word, word) for word in wanted]
+        for record in store.records(states, evidence=as_json):
+            new = contradicted.get(record.id, {})
+            parts = {record.status: True, "held": holds.open_holds(record.reading), "contradicted": new}
+            if not wanted or any(map(parts.get, wanted)):
+                _list(record, new, as_json=as_json)
+
+
+def _list(record: Record, new: dict[str, Any], *, as_json: bool) -> None:
+    """`new` has the values that contradict the record's."""
+    if as_json:
+        sys.stdout.buffer.write(to_json(record.listed() | ({"contradicted": new} if new else {})).encode() + b"\n")
+        return
+    show(record)
+    if new:
+        from pipeline.run.edit.siblings import contradiction
+
+        for line in contradiction(record, new).lines():
+            say(f"    {line}")
 
 
 def export(
@@ -110,6 +122,8 @@ def next_steps(counts: Mapping[str, int], out: Path) -> None:
     with Store(out) as store:
         if held := holds.count(store):
             say(f"Held for a release: {held:,}. To see why: rowmill list {out_flag(out)} --status held")
+        if count := contradictions.count(store):
+            say(f"Accepted, but now read otherwise: {count:,}. See rowmill list {out_flag(out)} --status contradicted")
     if counts.get("review"):
         say(f"To settle the queue: rowmill review {out_flag(out)}")
     if counts.get("retry"):

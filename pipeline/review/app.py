@@ -45,7 +45,7 @@ class ChoicesRequest(RecordRequest):
 
 
 class SaveRequest(PreviewRequest):
-    action: Literal["accept", "reject", "duplicate", "not_duplicate", "release", "undo"]
+    action: Literal["accept", "reject", "duplicate", "not_duplicate", "release", "undo", "siblings", "no_siblings"]
     revision: int
     who: str = Field("", max_length=100)
     reason: str = Field("", max_length=1000)
@@ -104,6 +104,8 @@ class Endpoints:
             options |= {"values": values, "schema": [record.schema], "read_as": record.schema}
         elif asked.action == "release":
             options["release"] = asked.reason
+        elif asked.action == "no_siblings":
+            options = {"siblings": False, "schema": self.workspace.given}
         who = " ".join(asked.who.split())
         done = correct_record(
             self.workspace.out, asked.id, revision=asked.revision, who=who, follow=False, export=False, **options

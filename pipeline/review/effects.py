@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.run.edit.corrections import Correction, follow_up
+from pipeline.run.edit.siblings import contradicted_by
 from pipeline.run.options import Specs
 from pipeline.store import Store
 from pipeline.store import review as queries
@@ -13,12 +14,17 @@ _NAMED = 20
 
 
 def effects_of(out: Path, correction: Correction, schemas: Specs) -> dict[str, Any]:
-    """Read the layout's other records again. Gives those that this and the save released, and those it changed."""
+    """Read the layout's other records again. Gives those that the save released, changed or contradicts."""
     with Store(out) as store:
-        waited = queries.waiting_ids(store) | set(correction.changed)
+        waited = queries.waiting_ids(store) | set(correction.changed) - set(correction.applied)
         changed = follow_up(out, correction, schemas)
         kinds: dict[str, list[dict[str, str]]] = {"released": [], "changed": []}
         for id, source, status in queries.sources_and_statuses(store, changed):
             kind = "released" if status == "accepted" and id in waited else "changed"
             kinds[kind].append({"id": id, "source": source})
-    return {kind: {"count": len(records), "records": records[:_NAMED]} for kind, records in kinds.items()}
+        effects = {kind: {"count": len(records), "records": records[:_NAMED]} for kind, records in kinds.items()}
+        if found := contradicted_by(store, correction.record.id):
+            named = [{"id": each.id, "source": each.source, "lines": each.lines()} for each in found[:_NAMED]]
+            revision = store.revision(correction.record.id)
+            effects["contradicted"] = {"count": len(found), "records": named, "revision": revision}
+    return effects

@@ -8,6 +8,7 @@ from pipeline.errors import UsageError
 from pipeline.run import trust
 from pipeline.run.output.columns import keep_columns
 from pipeline.run.process.duplicates import keep_roles
+from pipeline.run.process.exported import note_upgrade
 from pipeline.schema import Schema, from_source, load_schema
 from pipeline.schema.load import BUILT_IN, is_built_in, read_source
 from pipeline.store import Store, schemas
@@ -15,6 +16,8 @@ from pipeline.store.schemas import StoredSchema
 
 
 def keep_schemas(store: Store, given: Sequence[Schema]) -> None:
+    for schema in given:
+        note_upgrade(store, schema)
     schemas.save(store, [StoredSchema(s.name, s.version, s.source, s.path, s.model.__name__) for s in given])
     for schema in given:
         keep_roles(store, schema)

@@ -26,6 +26,11 @@ def standing(store: Store, id: str) -> Standing:
     return Standing(*store.db.execute(query, (id,)).fetchone() or ())
 
 
+def has_passed(store: Store, id: str) -> bool:
+    """It is exported, or is so but for being another's duplicate."""
+    return bool(store.value("SELECT 1 FROM records WHERE id = ? AND verdict = 'accepted' AND clash IS NULL", id))
+
+
 def same_document(store: Store, entry: Entry) -> str | None:
     """The first accepted record with the very same pages."""
     query = """SELECT id FROM records INDEXED BY records_digest

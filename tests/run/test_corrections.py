@@ -3,16 +3,9 @@ import pytest
 from pipeline import ConflictError, UsageError, correct_record, forget_records, retry_records
 from pipeline.store import Store
 from tests.support import runs
-from tests.support.runs import BILL, MANUAL, Script, bill
+from tests.support.runs import BILL, MANUAL, Script, bill, paint
 
 place = runs.place
-
-
-def paint(n, front, back):
-    return (
-        f"Painting works order\nWorkshop copy\n\nJob reference: {n}\nFront door: {front}\nBack door: {back}\n"
-        "Surface: wood\nCoats needed: two\nDrying room: north\nChecked by: foreman\nPlease keep this sheet\n"
-    )
 
 
 def test_a_correction_accepts_the_record_exports_it_and_says_who_made_it(place):
@@ -48,19 +41,6 @@ def test_a_persons_value_survives_a_new_schema_and_a_new_model(place):
     assert place.run().done == {"accepted": 1}
     retry_records(place.out, everything=True, model=Script())
     assert place.column("seller") == ["Acme Ltd"]
-
-
-def test_correcting_one_record_mends_its_siblings_and_undo_puts_them_back(place):
-    fronts, backs = ["red", "green", "blue", "black"], ["white", "grey", "pink", "brown"]
-    for n, colours in enumerate(zip(fronts, backs, strict=True)):
-        place.put(f"{n}.txt", paint(n, *colours))
-    model = Script(lambda field, prompt: next(colour for colour in fronts if colour in prompt))
-    place.run("note", model)
-    done = place.correct("0.txt", {"colour": "white"})
-    assert place.column("colour", "note") == backs
-    assert done.changed == [place[f"{n}.txt"].id for n in (1, 2, 3)]
-    place.correct("0.txt", undo=True)
-    assert place.column("colour", "note") == fronts
 
 
 def test_a_layout_learned_in_a_run_saves_calls_in_that_run(place):

@@ -74,6 +74,13 @@ def bill(n=1, *, seller="Acme Paper", total=None, number=True, extra=""):
     )
 
 
+def paint(n, front, back):
+    return (
+        f"Painting works order\nWorkshop copy\n\nJob reference: {n}\nFront door: {front}\nBack door: {back}\n"
+        "Surface: wood\nCoats needed: two\nDrying room: north\nChecked by: foreman\nPlease keep this sheet\n"
+    )
+
+
 def pdf(*pages, password=None):
     data = io.BytesIO()
     canvas = Canvas(data, encrypt=password)

@@ -79,7 +79,7 @@ class _Page:
 
 def split(document: Document, schemas: Sequence[Schema]) -> list[Document]:
     """A page stays with the document before it unless it shows that it begins another."""
-    known = [schema for schema in schemas if schema.key or (schema.role("date") and schema.role("amount"))]
+    known = [schema for schema in schemas if schema.key or all(map(schema.role, ("sender", "date", "amount")))]
     if not known or document.xml or not (starts := _first_pages(document, known)):
         return [document]
     parts: list[list[Page]] = [[]]

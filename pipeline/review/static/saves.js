@@ -123,10 +123,35 @@ export class Saves {
       return count > 0 && h("p", {}, `${heading} ${counted(count, "other record")}: `, names, count > records.length && " …");
     };
     const parts = result.error ? [h("p", { class: "bad" }, result.error)] : Object.entries(EFFECTS).map(part).filter(Boolean);
+    if (result.contradicted) parts.push(this.#offer(record, result.contradicted));
     $("#effects .none")?.remove();
     const body = parts.length ? parts : h("p", {}, "No other record changed.");
     $("#effects").prepend(h("li", { class: parts.length ? null : "none" }, "Saved ", this.#link(record), body));
     $("#effects").scrollTo(0, 0);
+  }
+
+  /** The accepted records that a save contradicts, with both values. They change only at the person's word. */
+  #offer(record, { count, records, revision }) {
+    const decide = (action) => async () => {
+      try {
+        const { job, state } = await post(`records/${record.id}/save`, { action, revision, who: reviewer() });
+        offer.remove();
+        this.#jobs.set(job, record);
+        this.showState(state);
+      } catch (error) {
+        toast(error.message, { bad: true });
+      }
+    };
+    const button = (action, text) => h("button", { onmousedown: keepFocus, onclick: decide(action) }, text);
+    const offer = h(
+      "div",
+      { class: "contradicted" },
+      h("p", {}, `It contradicts ${counted(count, "accepted record")}, left unchanged:`),
+      records.map((other) => h("p", {}, this.#link(other), ` ${other.lines.join("; ")}`)),
+      count > records.length && h("p", {}, "…"),
+      h("p", {}, button("siblings", "Apply to all"), " ", button("no_siblings", "Leave them")),
+    );
+    return offer;
   }
 
   #link({ id, source }) {

@@ -3,8 +3,8 @@
 from typing import Any
 
 from pipeline.record import value_at
-from pipeline.run.process.duplicates import comparable
-from pipeline.schema import Field, Schema
+from pipeline.run.process.differences import unchanged
+from pipeline.schema import Schema
 from pipeline.store import Entry, Store, spot_checks
 
 WHOLE_RECORD = "(whole record)"
@@ -27,17 +27,6 @@ def settle(store: Store, entry: Entry, before: dict[str, Any], schema: Schema | 
             for path, field in schema.fields.items()
             for old in (exported, before)
             if path.partition(".")[0] in old
-            and not _same(field, value_at(old, path), value_at(entry.reading.fields, path))
+            and not unchanged(field, value_at(old, path), value_at(entry.reading.fields, path))
         ]
     spot_checks.add_verdict(store, entry.id, wrong)
-
-
-def _same(field: Field, old: Any, new: Any) -> bool:
-    """Numbers by value, and all else letter for letter."""
-    if field.item and isinstance(old, list) and isinstance(new, list):
-        return len(old) == len(new) and all(_same(field.item, *pair) for pair in zip(old, new, strict=True))
-    if field.children and isinstance(old, dict) and isinstance(new, dict):
-        return all(_same(child, old[child.name], new.get(child.name)) for child in field.children if child.name in old)
-    if field.kind in ("number", "integer"):
-        return comparable(old, field.kind) == comparable(new, field.kind)
-    return bool(old == new)

@@ -8,11 +8,12 @@ from pipeline.errors import ConflictError, StoreError, UsageError
 from pipeline.record import Record
 from pipeline.run.audit.verdicts import settle
 from pipeline.run.edit.edits import Editor
+from pipeline.run.edit.siblings import Contradiction, contradicted_by
 from pipeline.run.options import Spec, Specs, load_schemas, opened
 from pipeline.run.output import exports
 from pipeline.run.output.run_files import user
 from pipeline.run.stored_schemas import stored_schema
-from pipeline.store import spot_checks
+from pipeline.store import Entry, Store, spot_checks
 
 
 @dataclass
@@ -27,6 +28,10 @@ class Correction:
     """Those that it taught."""
     schema: str | None = None
     """Whose layouts they are."""
+    contradicted: list[Contradiction] = field(default_factory=list)
+    """The accepted records that keep their values, although this one's corrections speak against them."""
+    applied: list[str] = field(default_factory=list)
+    """Of `changed`, those that `siblings` changed."""
 
 
 def correct_record(
@@ -39,6 +44,7 @@ def correct_record(
     not_duplicate: bool = False,
     duplicate: bool = False,
     undo: bool = False,
+    siblings: bool | None = None,
     release: str | None = None,
     read_as: Spec | None = None,
     revision: int | None = None,
@@ -53,18 +59,19 @@ def correct_record(
     says that it is no such document, `duplicate` that it repeats the accepted record with its key, and `undo` takes
     back the record's last edit. With `revision`, a record that has changed since is refused. Without `follow` the
     caller must call `follow_up`, and without `export`, `refresh_exports`. For `release`, see `release_record`.
+
+    Accepted records never change with it. `siblings=True` gives those that it contradicts their new values, and False
+    takes them off the list. Either may come with the edit, or later.
     """
     editing = any((values, accept, not_duplicate, read_as))
-    if sum((editing, reject, duplicate, undo, release is not None)) != 1:
-        raise UsageError("Give FIELD=VALUE, --accept or --not-duplicate; or --reject, --duplicate or --undo alone.")
+    if sum((editing or siblings is not None, reject, duplicate, undo, release is not None)) != 1:
+        raise UsageError(
+            "Give FIELD=VALUE, --accept, --not-duplicate or --siblings; or --reject, --duplicate or --undo alone."
+        )
     with opened(out) as (store, settings):
         editor = Editor(store, settings, load_schemas(schema), who or user())
         with store.transaction():
-            entry = store.find(id)
-            if "-" in id:
-                raise UsageError(f"{id} is a copy of the file of {entry.id}, byte for byte. Correct that record.")
-            if revision not in (None, entry.revision):
-                raise ConflictError(f"{entry.source} has changed since you opened it. Look at it again.")
+            entry = _editable(store, id, revision)
             before = dict(entry.reading.fields)
             if undo:
                 editor.undo(entry)
@@ -75,18 +82,44 @@ def correct_record(
                 editor.reject(entry)
             elif duplicate:
                 editor.confirm_duplicate(entry)
-            else:
+            elif editing:
                 other = next(iter(load_schemas(read_as)), None)
                 editor.edit(entry, values, accept=accept, not_duplicate=not_duplicate, read_as=other)
             if any((values, accept, reject, duplicate, read_as)):
                 settle(store, entry, before, editor.schema)
-        if follow:
-            editor.follow(entry.id)
-        correction = Correction(store.record(entry.id), store.revision(entry.id), editor.others(entry.id))
-        correction.schema, correction.layouts = editor.schema.name if editor.schema else None, sorted(editor.layouts)
+        correction = _finish(editor, entry.id, siblings, follow=follow)
     if export:
         correction.export_error = refresh_exports(out, schema)
     return correction
+
+
+def _editable(store: Store, id: str, revision: int | None) -> Entry:
+    entry = store.find(id)
+    if "-" in id:
+        raise UsageError(f"{id} is a copy of the file of {entry.id}, byte for byte. Correct that record.")
+    if revision not in (None, entry.revision):
+        raise ConflictError(f"{entry.source} has changed since you opened it. Look at it again.")
+    return entry
+
+
+def _finish(editor: Editor, id: str, siblings: bool | None, *, follow: bool) -> Correction:
+    """Reading the other records again is what shows which of them the edit contradicts."""
+    store = editor.store
+    if siblings is not None:
+        editor.follow(id)
+        with store.transaction():
+            editor.siblings(store.find(id), apply=siblings)
+    if follow:
+        editor.follow(id)
+    return Correction(
+        store.record(id),
+        store.revision(id),
+        editor.others(id),
+        layouts=sorted(editor.layouts),
+        schema=editor.schema.name if editor.schema else None,
+        contradicted=contradicted_by(store, id) if follow else [],
+        applied=editor.applied,
+    )
 
 
 def release_record(
@@ -106,7 +139,8 @@ def follow_up(out: str | Path | None, correction: Correction, schema: Specs = No
     """The slow part of a correction that was made without `follow`. Gives all the other records that it changed."""
     with opened(out) as (store, settings):
         editor = Editor(store, settings, load_schemas(schema), user())
-        editor.changed, editor.layouts = list(correction.changed), set(correction.layouts)
+        editor.applied, editor.layouts = list(correction.applied), set(correction.layouts)
+        editor.changed = [id for id in correction.changed if id not in correction.applied]
         editor.schema = stored_schema(store, correction.schema, editor.given) if correction.schema else None
         editor.follow(correction.record.id)
     return editor.others(correction.record.id)

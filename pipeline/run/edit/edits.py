@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import asdict, replace
 from itertools import product
 from typing import Any
@@ -14,7 +15,8 @@ from pipeline.problems import problem
 from pipeline.record import Reading, value_at
 from pipeline.run.holds import Holds, releasable
 from pipeline.run.holds.rerun import rerun
-from pipeline.run.process import duplicates
+from pipeline.run.process import duplicates, exported, spellings
+from pipeline.run.process.differences import put_at
 from pipeline.run.process.enrichment import EnrichmentStage
 from pipeline.run.process.matching import set_keys
 from pipeline.run.process.processor import adopt, hints_for, waiting
@@ -23,7 +25,8 @@ from pipeline.run.registry import Registry, announce, drop_layout
 from pipeline.run.stored_schemas import keep_schemas, stored_schema
 from pipeline.schema import Schema
 from pipeline.settings import Settings
-from pipeline.store import Entry, Store, edits, keys, layouts
+from pipeline.store import Entry, Store, contradictions, edits, keys, layouts
+from pipeline.store.contradictions import Proposal
 
 _UNDONE = ("schema", "version", "verdict", "rejected", "not_duplicate", "confirmed_duplicate", "fixed", "released")
 """With its reading, what undoing an edit puts back."""
@@ -54,6 +57,8 @@ class Editor:
         self.store, self.settings, self.given, self.who = store, settings, given, who
         self.holds = Holds(store, settings)
         self.changed: list[str] = []
+        self.applied: list[str] = []
+        """The siblings that were given the correction, or had it taken back."""
         self.schema: Schema | None = None
         self.layouts: set[str] = set()
         """Those of `schema` that the edit taught."""
@@ -75,25 +80,25 @@ class Editor:
             entry.not_duplicate, entry.confirmed_duplicate = True, False
         fixed = dict(entry.fixed)
         if values or accept or entry.verdict == "skipped":
-            reading = starting_point(self.store, self.settings, entry, document, schema)
-            if accept:
-                raw = reading.notes.get("raw", {})  # As they were before validation, which must not run twice on them.
-                seen = {path: raw.get(path, value_at(reading.fields, path)) for path in schema.fields}
-                entry.fixed = seen | entry.fixed
-            hints = hints_for(entry, schema, self.settings, reading)
-            reading, typed = extract.correct(document, schema, reading, dict(values), hints)
-            entry.fixed |= typed
-            adopt(entry, schema, reading)
-            data = _registry(self.store, self.settings, schema).learn(entry, document, schema)
-            if layout := entry.reading.layout:
-                before["layout"] = [schema.name, layout, data]
-                self.layouts.add(layout)
-                announce(self.store)
+            self._set_values(entry, document, schema, values, accept=accept)
+            self._teach(entry, document, schema, before)
         paths = [path for path in entry.fixed if path not in fixed or entry.fixed[path] != fixed[path]]
         changes = {path: [value_at(old, path), entry.fixed[path]] for path in paths}
         switched = before["schema"] not in (None, schema.name)
         actions = {f"as-{schema.name}": switched, "correct": values, "accept": accept, "not-duplicate": not_duplicate}
         self._save(entry, " ".join(name for name, given in actions.items() if given), changes, before)
+
+    def siblings(self, entry: Entry, *, apply: bool) -> None:
+        """Give the records that the entry's corrections contradict their new values, or else leave them for good."""
+        schema = self._schema_of(entry)
+        for id, proposals in contradictions.of_siblings(self.store, entry).items():
+            if apply and (other := self.store.entry(id)):
+                self._take(other, schema, proposals, of=entry.id)
+            contradictions.dismiss(self.store, id, [each.path for each in proposals])
+        changes = (change for edit in self.store.history(entry.id) for change in edit["changes"].items())
+        if apply and (cleared := [path for path, (old, _) in changes if old and entry.fixed.get(path, old) is None]):
+            entry.reading.notes["cleared"] = cleared
+            self._teach(entry, document_of(self.store, entry), schema, {})
 
     def reject(self, entry: Entry) -> None:
         """An unreadable file is dismissed, and keeps the reason why it could not be read."""
@@ -135,7 +140,13 @@ class Editor:
         vars(entry).update({name: before[name] for name in _UNDONE}, enriched={}, enriched_by=None)
         entry.reading = Reading(**before["reading"])
         set_keys(entry, self._schema_of(entry) if entry.schema else None)
+        spellings.undo(self.store, entry)
+        contradictions.withdraw(self.store, entry.id, changes)
         self._save(entry, "undo", changes, None)
+        for other in filter(None, map(self.store.entry, reversed(contradictions.applied_with(self.store, entry.id)))):
+            if changes.keys() & self.store.history(other.id)[-1]["changes"].keys():
+                self.undo(other)
+                self.applied.append(other.id)
         if "layout" in before:
             self._unlearn(*before["layout"])
 
@@ -146,11 +157,60 @@ class Editor:
         self.changed += rerun(self.holds, self.given, Summary())
         with suppress(UsageError):
             enriching = EnrichmentStage(self.store, self.settings, [self.schema] if self.schema else [], None)
-            enriching.enrich(filter({id, *self.changed}.__contains__, enriching.pending()), Summary())
+            enriching.enrich(filter({id, *self.applied, *self.changed}.__contains__, enriching.pending()), Summary())
 
     def others(self, id: str) -> list[str]:
         """The records that changed beside this one."""
-        return [other for other in dict.fromkeys(self.changed) if other != id]
+        return [other for other in dict.fromkeys(self.applied + self.changed) if other != id]
+
+    def _set_values(
+        self, entry: Entry, document: Document, schema: Schema, values: Mapping[str, str], *, accept: bool
+    ) -> None:
+        start = starting_point(self.store, self.settings, entry, document, schema)
+        if accept:
+            raw = start.notes.get("raw", {})  # As they were before validation, which must not run twice on them.
+            entry.fixed = {path: raw.get(path, value_at(start.fields, path)) for path in schema.fields} | entry.fixed
+        hints = hints_for(entry, schema, self.settings, start)
+        reading, typed = extract.correct(document, schema, _confirmed(start) if accept else start, dict(values), hints)
+        entry.fixed |= typed
+        adopt(entry, schema, reading)
+        contradictions.withdraw(self.store, entry.id, values)
+        for field in (schema.fields[path] for path in values if path in schema.fields):
+            if field.kind == "text":
+                spellings.learn(self.store, entry, field, start)
+            if entry.fixed[field.path] is None and value_at(start.fields, field.path) is not None and not field.item:
+                self._note_cleared(entry, field.path, start)
+
+    def _note_cleared(self, entry: Entry, path: str, start: Reading) -> None:
+        """A value under its own caption was read rightly, so clearing it teaches nothing until it is applied to all."""
+        if path in start.evidence and "labels" in start.evidence[path]["by"]:
+            entry.reading.notes["cleared"] = [other for other in entry.reading.notes["cleared"] if other != path]
+        if path not in _doubted(start):
+            contradictions.propose_empty(self.store, entry, path)
+
+    def _teach(self, entry: Entry, document: Document, schema: Schema, before: dict[str, Any]) -> None:
+        """`before` gains the layout as it was, for undoing."""
+        data = _registry(self.store, self.settings, schema).learn(entry, document, schema)
+        if layout := entry.reading.layout:
+            before["layout"] = [schema.name, layout, data]
+            self.layouts.add(layout)
+            announce(self.store)
+
+    def _take(self, entry: Entry, schema: Schema, proposals: list[Proposal], *, of: str) -> None:
+        """Only an emptied field becomes a person's value. Nobody has seen the others on this record's page."""
+        before, old, document = _state(entry), entry.reading, document_of(self.store, entry)
+        reading = deepcopy(old)
+        for path, value, evidence in (each for each in proposals if each.value is not None):
+            put_at(reading.fields, path, value)
+            reading.notes.get("raw", {}).pop(path, None)
+            reading.evidence |= {path: evidence} if evidence else {}
+        emptied = {each.path: "" for each in proposals if each.value is None}
+        hints = hints_for(entry, schema, self.settings, reading)
+        reading, typed = extract.correct(document, schema, reading, emptied, hints)
+        entry.fixed |= typed
+        adopt(entry, schema, reading)
+        self._save(entry, "siblings", exported.changed_values(schema, old, reading), before, of=of)
+        self.applied.append(entry.id)
 
     def _reread(self, schema: Schema) -> None:
         """A record that would now need the model stays stale, for the next run."""
@@ -159,14 +219,23 @@ class Editor:
             for entry in layouts.stale_entries(self.store, schema.name, layout, accepted=accepted):
                 if entry.reading.notes.get("unsorted"):
                     continue  # It may be no document of this schema, whatever its layout has learned.
-                before, document = (entry.status, entry.reading.fields), document_of(self.store, entry)
+                document = document_of(self.store, entry)
                 outcome = _by_rules(entry, document, schema, self.settings, registry)
                 with self.store.transaction():
                     if self.store.revision(entry.id) == entry.revision:
-                        adopt(entry, schema, outcome.reading, waiting(entry, document, outcome.reading, self.settings))
-                        entry.stale = outcome.open
-                        self.changed += self.holds.save(entry, schema)
-                        self.changed += [entry.id] * ((entry.status, entry.reading.fields) != before)
+                        self._keep(entry, document, schema, outcome)
+
+    def _keep(self, entry: Entry, document: Document, schema: Schema, outcome: Outcome) -> None:
+        """A record that this very edit let through is in no export yet, so it may still change."""
+        before = entry.status, entry.reading.fields
+        spellings.apply(self.store, schema, entry, outcome.reading)
+        entry.stale = outcome.open
+        protected = entry.id not in self.changed and exported.is_protected(self.store, entry, schema)
+        if not (protected and exported.keep_row(self.store, entry, schema, outcome.reading)):
+            adopt(entry, schema, outcome.reading, waiting(entry, document, outcome.reading, self.settings))
+            entry.stale = outcome.open
+            self.changed += self.holds.save(entry, schema)
+            self.changed += [entry.id] * ((entry.status, entry.reading.fields) != before)
 
     def _unlearn(self, name: str, layout: str, data: str | None) -> None:
         """Put the layout back as it was, and teach it again what people's other corrections still say."""
@@ -205,6 +274,18 @@ class Editor:
         self.schema = stored_schema(self.store, names[0], self.given)
         duplicates.keep_roles(self.store, self.schema)  # No run may have been made since an upgrade.
         return self.schema
+
+
+def _doubted(reading: Reading) -> set[str]:
+    return {problem["field"] for problem in reading.problems if problem["field"] and "hold" not in problem}
+
+
+def _confirmed(reading: Reading) -> Reading:
+    """With a person as the witness of each doubted value, as if they had typed it."""
+    evidence = deepcopy(reading.evidence)
+    for path in _doubted(reading) & evidence.keys():
+        evidence[path]["by"] = ["person"]
+    return replace(reading, evidence=evidence)
 
 
 def _state(entry: Entry) -> dict[str, Any]:

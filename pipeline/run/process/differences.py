@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
+from pipeline.schema import Field
 from pipeline.values import names
 
 Changes = dict[str, list[Any]]
@@ -33,6 +34,27 @@ def agree(one: Any, other: Any, kind: str) -> bool:
     if kind == "tax_id":
         return a.endswith(b) or b.endswith(a)
     return a == b or (kind == "text" and names.alike(str(one), str(other)))
+
+
+def unchanged(field: Field, old: Any, new: Any) -> bool:
+    """Numbers by value, and all else letter for letter."""
+    if field.item and isinstance(old, list) and isinstance(new, list):
+        return len(old) == len(new) and all(unchanged(field.item, *pair) for pair in zip(old, new, strict=True))
+    if field.children and isinstance(old, dict) and isinstance(new, dict):
+        shared = (child for child in field.children if child.name in old)
+        return all(unchanged(child, old[child.name], new.get(child.name)) for child in shared)
+    if field.kind in ("number", "integer"):
+        return comparable(old, field.kind) == comparable(new, field.kind)
+    return bool(old == new)
+
+
+def put_at(fields: dict[str, Any], path: str, value: Any) -> None:
+    """Set the value at a path such as `seller.name`."""
+    *parents, name = path.split(".")
+    for parent in parents:
+        fields[parent] = fields.get(parent) or {}
+        fields = fields[parent]
+    fields[name] = value
 
 
 def by_path(values: Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:

@@ -15,7 +15,7 @@ from pipeline.run.executors.prefetch import Extractors, Prefetcher, Start
 from pipeline.run.executors.scheduler import Task, drive
 from pipeline.run.holds import Holds
 from pipeline.run.output.progress import Progress
-from pipeline.run.process import duplicates
+from pipeline.run.process import duplicates, exported, spellings
 from pipeline.run.process.stages import Job, Outcome, process
 from pipeline.run.registry import Registry
 from pipeline.schema import Schema
@@ -77,6 +77,10 @@ class Processor:
         self.context = fingerprint(versions, settings.locale, settings.own, settings.fallback_model)
         self._deadline = time.monotonic() + (settings.max_time or float("inf"))
         self._begun = False
+        self.new_rows: set[str] = set()
+        """The records that got their values in this run, and so are in no export yet."""
+        self.retried: set[str] = set()
+        """The records that the user asked to have read anew."""
 
     def in_time(self, _: object = None) -> bool:
         """Ask only when there is more to do. The first piece of work is always done, so that every run gets on."""
@@ -132,6 +136,12 @@ class Processor:
             self.store.put("model", self.progress.summary.model)
         return replace(outcome, generation=generation)
 
+    def protects(self, entry: Entry) -> bool:
+        """Whether reading the entry again must leave its values as they are."""
+        schema = self.by_name.get(entry.schema or "")
+        free = entry.id in self.new_rows or entry.id in self.retried
+        return bool(schema and not free and exported.is_protected(self.store, entry, schema))
+
     def keep(
         self,
         entry: Entry,
@@ -149,22 +159,43 @@ class Processor:
         with self.progress.timing("store"), self.store.transaction():
             if self.store.revision(entry.id) != entry.revision:
                 return
-            if entry.reading.notes.get("cover") and not entry.edited:
-                if outcome.schema is None:
-                    duplicates.remove(self.store, entry)
-                    return
-                outcome.reading.notes["cover"] = True
-            self.registry.refresh()
-            outdated = outcome.generation != self.registry.generation or (
-                entry.stale and outcome.reading is entry.reading
-            )
-            queue = "review" if outcome.crashed else waiting(entry, document, outcome.reading, self.settings)
-            adopt(entry, outcome.schema, outcome.reading, queue)
-            entry.context = self.context
-            if outcome.schema and learn and not (outcome.crashed or outcome.open):
-                self.registry.learn(entry, document, outcome.schema)
-            entry.stale = outdated and not outcome.open and bool(entry.reading.layout)
-            self.holds.save(entry, outcome.schema, packed, data)
+            if outcome.schema:
+                spellings.apply(self.store, outcome.schema, entry, outcome.reading)
+            if not (self.protects(entry) and self._keep_row(entry, outcome, packed)):
+                self._replace(entry, document, outcome, learn, packed, data)
+
+    def _note_change(self, entry: Entry, schema: Schema | None, before: Reading, status: Status | None) -> None:
+        if status not in ("accepted", "duplicate"):
+            self.new_rows.add(entry.id)
+        elif status == "accepted" and entry.id not in self.new_rows:
+            exported.note_change(self.store, entry, schema, before)
+
+    def _keep_row(self, entry: Entry, outcome: Outcome, packed: bytes | None) -> bool:
+        entry.context, stale, entry.stale = self.context, entry.stale, False
+        if kept := exported.keep_row(self.store, entry, self.by_name[entry.schema or ""], outcome.reading, packed):
+            self.progress.note(entry)
+        entry.stale = stale and not kept
+        return kept
+
+    def _replace(
+        self, entry: Entry, document: Document, outcome: Outcome, learn: bool, packed: bytes | None, data: bytes | None
+    ) -> None:
+        before, status = entry.reading, self.store.status(entry.id)
+        if entry.reading.notes.get("cover") and not entry.edited:
+            if outcome.schema is None:
+                duplicates.remove(self.store, entry)
+                return
+            outcome.reading.notes["cover"] = True
+        self.registry.refresh()
+        outdated = outcome.generation != self.registry.generation or (entry.stale and outcome.reading is entry.reading)
+        queue = "review" if outcome.crashed else waiting(entry, document, outcome.reading, self.settings)
+        adopt(entry, outcome.schema, outcome.reading, queue)
+        entry.context = self.context
+        if outcome.schema and learn and not (outcome.crashed or outcome.open):
+            self.registry.learn(entry, document, outcome.schema)
+        entry.stale = outdated and not outcome.open and bool(entry.reading.layout)
+        self.holds.save(entry, outcome.schema, packed, data)
+        self._note_change(entry, outcome.schema, before, status)
         self.progress.note(entry)
 
     def wants_audit(self, outcome: Outcome) -> bool:

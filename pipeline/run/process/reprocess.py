@@ -1,11 +1,12 @@
 """Read stored records again: for a changed schema, a changed layout, a person's wish, or with a slower attempt."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from pipeline.document import Document
 from pipeline.errors import UnreadableError
@@ -19,6 +20,7 @@ from pipeline.run.executors.scheduler import Task
 from pipeline.run.process import duplicates
 from pipeline.run.process.processor import Processor, Step
 from pipeline.run.process.stages import Outcome, split_stack
+from pipeline.schema import Schema
 from pipeline.store import Entry, backlog, files
 from pipeline.store.packing import pack
 
@@ -28,6 +30,13 @@ MAX_IMAGES = 4
 """Each page's picture takes up much of a small context window."""
 ROUNDS = 3
 """Reading a layout's records again may retire another rule. What is still stale after these waits for the next run."""
+
+
+def _own_part(entry: Entry, parts: list[Document], schema: Schema) -> Document:
+    """The one that prints the record's number, or else the first."""
+    places = (entry.reading.evidence.get(path) for path in reversed(schema.key.fields if schema.key else ()))
+    page = next((seen["page"] for seen in places if seen and seen["page"]), None)
+    return next((part for part in parts if any(each.number == page for each in part.pages)), parts[0])
 
 
 class Reprocessor:
@@ -50,6 +59,7 @@ class Reprocessor:
 
     def from_scratch(self, ids: list[str], *, audit: bool) -> None:
         """With none of the earlier answers. `audit` asks the model even what a layout knows."""
+        self.processor.retried.update(ids)
         self._each(ids, "Retrying", lambda entry, document: self._redo(entry, document, fresh=True, audit=audit))
 
     def waiting(self, *, only_new: bool) -> None:
@@ -92,7 +102,9 @@ class Reprocessor:
         if schema is None and entry.edited:
             return  # A person's values belong to the schema that they were given for.
         parts = [document] if entry.edited else split_stack(document, self.processor.schemas)
-        if len(parts) > 1 and (schema or entry.verdict != "accepted"):
+        if schema and self.processor.protects(entry):
+            yield from self._upgrade(entry, parts, schema)
+        elif len(parts) > 1 and (schema or entry.verdict != "accepted"):
             yield from self._divide(entry, parts)
         else:
             yield from self._redo(entry, document, fresh=schema is None or schema.version != entry.version)
@@ -111,17 +123,35 @@ class Reprocessor:
 
     def _divide(self, whole: Entry, parts: list[Document]) -> Task:
         """A stack that was stored before any schema had a key to split it by."""
-        read = []
-        for part in parts:
-            entry = Entry(whole.hash, whole.part, [page.number for page in part.pages], whole.path, whole.source)
-            entry.mail = whole.mail
-            read.append((entry, part, (yield from self.processor.read(self.processor.job(entry, part, None)))))
+        read = yield from self._read_parts(whole, parts)
         with self.store.transaction():
             if self.store.revision(whole.id) == whole.revision:
                 data = files.original(self.store, whole)
                 duplicates.remove(self.store, whole)
                 for entry, part, outcome in read:
                     self.processor.keep(entry, part, outcome, packed=pack(part), data=data)
+
+    def _upgrade(self, entry: Entry, parts: list[Document], schema: Schema) -> Task:
+        """An exported record is read by rules and its stored answers. Of a stack, it keeps the part with its number."""
+        own = _own_part(entry, parts, schema)
+        others = yield from self._read_parts(entry, [part for part in parts if part is not own])
+        outcome = self.processor.by_rules(self.processor.job(entry, own, entry.reading))
+        with self.store.transaction():
+            if self.store.revision(entry.id) == entry.revision:
+                entry.pages, data = [each.number for each in own.pages], others and files.original(self.store, entry)
+                self.processor.keep(entry, own, outcome, learn=False, packed=pack(own) if others else None)
+                for other, part, read in others:
+                    self.processor.keep(other, part, read, packed=pack(part), data=data or None)
+
+    def _read_parts(
+        self, whole: Entry, parts: list[Document]
+    ) -> Generator[Callable[[], Any], Any, list[tuple[Entry, Document, Outcome]]]:
+        read = []
+        for part in parts:
+            entry = Entry(whole.hash, whole.part, [page.number for page in part.pages], whole.path, whole.source)
+            entry.mail = whole.mail
+            read.append((entry, part, (yield from self.processor.read(self.processor.job(entry, part, None)))))
+        return read
 
     def _reread(self, entry: Entry, document: Document) -> Task:
         outcome = yield from self.processor.read(self.processor.job(entry, document, entry.reading))

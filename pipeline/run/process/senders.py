@@ -6,7 +6,7 @@ from typing import Any
 
 from pipeline.record import value_at
 from pipeline.schema import Schema
-from pipeline.store import Entry, Store, keys
+from pipeline.store import Entry, Store, keys, spellings
 from pipeline.store import senders as stored
 from pipeline.store.entry import fingerprint
 from pipeline.values import names
@@ -71,13 +71,14 @@ def _matches(store: Store, entry: Entry, marks: list[str]) -> list[str]:
 def _marks(store: Store, entry: Entry) -> list[str]:
     """What the entry's values say of its sender, the most telling first."""
     values = _values(store, entry.schema, entry.reading.fields)
+    printed = [name for typed in values["name"] for name in spellings.printed_as(store, typed)]
     kinds = {
         "name": map(names.spelling, values["name"]),
         "tax_id": (re.sub(r"^[A-Z]{2}", "", _number(value)) for value in values["tax_id"]),  # Often without a country.
-        "stem": map(names.stem, values["name"]),
+        "stem": map(names.stem, values["name"] + printed),
         "iban": map(_number, values["iban"]),
     }
-    return [f"{kind}:{mark}" for kind, marks in kinds.items() for mark in marks if mark]
+    return list(dict.fromkeys(f"{kind}:{mark}" for kind, marks in kinds.items() for mark in marks if mark))
 
 
 def _values(store: Store, schema: str | None, fields: dict[str, Any]) -> dict[str, list[str]]:

@@ -149,6 +149,7 @@ def _teach(layout: Layout, name: str, document: Document, schema: Schema, readin
         )
         if teacher == PERSON and value is None and field.path not in reading.notes.get("cleared", ()):
             continue  # Leaving a field empty is not saying that what the layout prints for it is wrong.
+        value = _as_printed(page.index, field, value, seen["text"])
         spans = _places(page.index, field, value, seen["box"] if teacher == PROOF else None)
         reread |= layout.learn(
             page, f"{name} {sender_of(document)}", field, value, spans, teacher, "page" in seen["by"]
@@ -168,6 +169,12 @@ def _teach_columns(layout: Layout, document: Document, field: Field, reading: Re
     if (columns := reading.notes.get("columns", {}).get(field.path)) and not known.get("corrected"):
         layout.columns = layout.columns | {field.path: {"fields": columns["fields"]}}
     return False
+
+
+def _as_printed(index: DocumentIndex, field: Field, value: Any, text: str | None) -> Any:
+    """A name in a person's preferred spelling teaches where the printed one stands."""
+    respelled = field.kind == "text" and value and text and value != text and not index.locate(field.kind, value)
+    return text if respelled else value
 
 
 def _teach_conventions(layout: Layout, document: Document, field: Field, text: str, value: Any, *, told: bool) -> bool:

@@ -76,7 +76,7 @@ class Layout:
         rules = []
         for rule in old + fresh:
             given = follow(page, target, rule.locator, Given(value if favoured else None))
-            vote = _vote(rule, given, value, teacher, refuted)
+            vote = _vote(rule, _bearing(given, target, stored, spans, teacher), value, teacher, refuted)
             if vote == rule.votes.get(document) == PERSON:
                 return False  # Read again, an old lesson must not vote down a later one.
             if vote or rule.votes:
@@ -121,6 +121,12 @@ def _in_force(rules: list[Rule]) -> set[tuple[str, int]]:
 
 def _senders_own(target: Field) -> bool:
     return (target.role or "").startswith(("sender", "currency"))
+
+
+def _bearing(given: Given | None, target: Field, stored: Any, spans: list[Span], teacher: int) -> Given | None:
+    """A typed name that the page does not print says nothing against a rule that finds the printed one."""
+    unprinted = teacher == PERSON and target.kind == "text" and stored is not None and not spans
+    return None if unprinted and given and given.span else given
 
 
 def _vote(rule: Rule, given: Given | None, value: Any, teacher: int, absence_refuted: bool) -> int:
