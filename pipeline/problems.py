@@ -36,6 +36,11 @@ WORDING = {
     "model_stopped_early": "The model had found every field by page {page}, and read no further.",
     "model_failed": "{cause}",
     "model_needed": "A model has yet to read some fields.",
+    "too_long": (
+        "It is too long for the model, which would need about {needed:,} requests to read it, where the limit is "
+        "{limit:,}. Split the file, type the values, or raise ROWMILL_MAX_MODEL_CALLS and retry it."
+    ),
+    "too_costly": "The model had not finished after {limit}. Type the values, or raise {setting} and retry it.",
     "line_too_long": "A line of the document is longer than the model's context window. Raise `context`.",
     # A check vetoes the record, however well its values are supported.
     "missing": "It was not found in the document.",

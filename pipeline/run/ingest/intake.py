@@ -32,7 +32,8 @@ AHEAD_BYTES = 64_000_000
 
 def reading_limits(store: Store, settings: Settings) -> str:
     """Changes with the settings that can make an unreadable file readable."""
-    limits = settings.model_dump(include={name for name in Settings.model_fields if name.startswith("max_")})
+    names = {name for name in Settings.model_fields if name.startswith("max_") and not name.startswith("max_model_")}
+    limits = settings.model_dump(include=names)
     passwords = sorted(password.get_secret_value() for password in settings.password)
     # Sixteen bits show that the passwords changed, and are too few to tell what they are.
     salt = ascii(store.get("salt")).encode()

@@ -16,6 +16,7 @@ from pipeline.run.executors.scheduler import Task, drive
 from pipeline.run.holds import Holds
 from pipeline.run.output.progress import Progress
 from pipeline.run.process import duplicates, exported, spellings
+from pipeline.run.process.limits import LimitedModel
 from pipeline.run.process.stages import Job, Outcome, process
 from pipeline.run.registry import Registry
 from pipeline.schema import Schema
@@ -124,7 +125,8 @@ class Processor:
     def ask(self, job: Job, model: Model) -> Step:
         def work() -> Outcome:
             with self.progress.timing("model"):
-                return process(job, self.registry.layouts, model)
+                limited = LimitedModel(model, job.document, self.settings)
+                return limited.judged(process(job, self.registry.layouts, limited))
 
         self.registry.refresh()
         generation = self.registry.generation

@@ -36,6 +36,7 @@ class Outcome:
     open: bool = False
     """A model would have been asked."""
     crashed: bool = False
+    """The reading was cut short, by an error or a limit. It teaches nothing, and gets no further attempt."""
     generation: int = 0
     """Of the layouts that it rests on."""
 
