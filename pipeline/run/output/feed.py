@@ -7,11 +7,14 @@ from contextlib import AbstractContextManager
 from decimal import Decimal
 from functools import cached_property
 
+from pydantic import AwareDatetime
+
 from pipeline.record import Record
 from pipeline.schema import Schema
-from pipeline.store import Store, changes
+from pipeline.store import Store, changes, parts
 
 _TYPES = {kind.__name__: kind for kind in (str, bool, int, float, Decimal, dt.date, dt.datetime, dt.time)}
+_MAIL: dict[str, type] = {"mail_sender": str, "mail_subject": str, "mail_date": AwareDatetime}
 
 
 class StoreFeed:
@@ -26,7 +29,9 @@ class StoreFeed:
 
     @property
     def enriched(self) -> Mapping[str, type]:
-        return {column: _TYPES.get(kind, str) for column, kind in self._store.get(f"columns:{self.name}", {}).items()}
+        stored = self._store.get(f"columns:{self.name}", {})
+        looked_up = {column: _TYPES.get(kind, str) for column, kind in stored.items()}
+        return looked_up | {column: kind for column, kind in _MAIL.items() if column not in looked_up}
 
     @property
     def origin(self) -> str:
@@ -42,7 +47,10 @@ class StoreFeed:
         return changes.accepted(self._store, self.name)
 
     def records(self, since: int = 0) -> Iterable[Record]:
-        return self._store.records(["accepted"], self.name, since=since)
+        for record in self._store.records(["accepted"], self.name, since=since):
+            if mail := parts.mail_of(self._store, record.id):
+                record.enriched = {f"mail_{name}": value for name, value in mail.items()} | record.enriched
+            yield record
 
     def withdrawn(self, since: int) -> Iterable[str]:
         return (id for id, name in changes.withdrawn(self._store, since) if name == self.name)
