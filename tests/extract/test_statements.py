@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from benchmarks.statements import PAYEES, PAYERS, statement
 from pipeline import Sum
+from pipeline.extract.witnesses.tables.ledger import signs
 from tests.support.reading import Stubborn, read
 
 
@@ -545,6 +546,13 @@ def test_a_long_statement_loses_no_row_and_needs_no_model():
     model = Stubborn()
     reading = read(text, Plain, model)
     assert (codes(reading), len(reading.fields["lines"]), model.requests) == ([], len(transactions), [])
+
+
+def test_a_long_statement_that_has_no_proof_is_queued_after_work_in_step_with_its_length(monkeypatch):
+    tried, solve = [], signs.solve
+    monkeypatch.setattr(signs, "solve", lambda entries, *rest: tried.append(len(entries)) or solve(entries, *rest))
+    assert ("lines", "row_left_out") in codes(read(statement(5, rows=300).text, Plain))
+    assert sum(tried) < 1000 * 300
 
 
 TWO_COLUMNS = dedent("""

@@ -19,7 +19,9 @@ THOUSAND = 1000
 OPENINGS_TRIED = 12
 """The likeliest amounts that are tried as an account's opening balance."""
 MOST_FAILURES = 40
-"""After so many printed balances that the rows do not lead to, they never will."""
+"""After so many printed balances in a row that the rows do not lead to, they never will."""
+STEPS, STEPS_PER_LINE = 5000, 40
+"""What all walks over one reading may cost. So a statement that has no proof takes time in step with its length."""
 FALSE_STARTS = 6
 """How many dated amounts before an account's rows may be passed by, such as a summary's."""
 
@@ -114,14 +116,16 @@ class _Route:
             first, last = self.lines.index(entries[0].line), self.lines.index(entries[-1].line) + 1
             self.lines = self.lines[last:] + self.lines[first:last][::-1] + self.lines[:first]
         self.places = [place for place, line in enumerate(self.lines) if line in self.entries]
+        self.steps = 0
+        """How many more rows the walks may add up, or try signs for."""
         self.place = {line.index: place for place, line in enumerate(self.lines)}
 
     def accounts(self, signing: Signing) -> list[Account]:
         """Each takes as many rows as it can, and the next starts where it closed."""
         accounts: list[Account] = []
-        done, false_starts = -1, 0
+        done, false_starts, self.steps = -1, 0, STEPS + STEPS_PER_LINE * len(self.lines)
         for place in self.places:
-            if place <= done:
+            if place <= done or self.steps < 0:
                 continue
             if account := self._account(signing, done + 1, place, not accounts, bool(false_starts)):
                 accounts += [] if accounts and _is_annex(account, accounts[-1]) else [account]
@@ -206,7 +210,10 @@ class _Walk:
             self._remember(line)
         for place in range(start, len(lines)):
             entry = entries.get(lines[place])
-            if not (self._row(entry, place) if entry else self._other(lines[place], place)):
+            self.route.steps -= 1
+            if entry is None:
+                self._other(lines[place], place)
+            if (entry and not self._row(entry, place)) or self.failures > MOST_FAILURES or self.route.steps < 0:
                 break
             if entry and self.pending and (place + 1 == len(lines) or lines[place + 1] not in entries):
                 self._close_by_summary(place)
@@ -250,18 +257,15 @@ class _Walk:
         named = is_named_balance(entry)
         return (named or not self.unknown) and self._close(entry.amount, NAMED if named else PLACED, place)
 
-    def _other(self, line: LedgerLine, place: int) -> bool:
-        """Look for a balance in a line that is no row, and say whether the walk can go on."""
+    def _other(self, line: LedgerLine, place: int) -> None:
+        """Look for a balance in a line that is no row."""
         beside_rows = self.route.lines[place - 1] in self.route.entries
         for figure in sorted(line.figures, key=lambda each: not each.is_balance):
             support = _support(figure, "closing", beside_rows)
             among_rows = self.route.places[0] < place < self.route.places[-1]
             if (among_rows or self._may_close(figure)) and self._close(figure, support, place):
                 break
-        else:
-            self.failures += bool(self.pending) and any(figure.is_balance for figure in line.figures)
         self._remember(line)
-        return self.failures <= MOST_FAILURES
 
     def _close_by_summary(self, place: int) -> None:
         if self.unknown:
@@ -279,7 +283,10 @@ class _Walk:
             return False
         solved = self._solved(value - self.balance)
         if solved is None:
+            self.route.steps -= len(self.unknown)
+            self.failures += figure.is_balance or len(self.unknown) > signs.MOST_BY_WORDS
             return False
+        self.failures = 0 if self.pending else self.failures
         self._note_closing(figure, support, place)
         for entry in self.pending:
             account.rows.append((entry, solved.get(entry, entry.amount.size * self.signing.of_row(entry.amount))))
