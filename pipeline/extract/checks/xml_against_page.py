@@ -82,11 +82,16 @@ def _other_row(context: Context, field: Field, rows: list[dict[str, Any]]) -> tu
         if _with_tax(context, [row[rule.equals] for row in missing], printed):
             continue
         for row in missing[:_MOST_ROWS]:
-            names = (span for value in row.values() if isinstance(value, str) for span in index.locate("text", value))
-            beside = [span for name in names for span in index.on_line(name.line, "number") if CENTS.search(span.text)]
-            if beside:
+            if beside := _amounts_beside(context, row):
                 return row[rule.equals], beside[-1]
     return None
+
+
+def _amounts_beside(context: Context, row: dict[str, Any]) -> list[Span]:
+    """On the lines that print one of the row's texts."""
+    index = context.index
+    names = (span for value in row.values() if isinstance(value, str) for span in index.locate("text", value))
+    return [span for name in names for span in index.on_line(name.line, "number") if CENTS.search(span.text)]
 
 
 def _with_tax(context: Context, amounts: list[Decimal], printed: set[Decimal]) -> bool:

@@ -1,6 +1,6 @@
 """A discount for paying early has its own amount and its own date. Neither is what the document asks for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
 from pipeline.extract.context import Context
@@ -26,10 +26,15 @@ def gather(context: Context) -> Iterator[Ranking]:
         ranked = context.candidates[field.path]
         out = (Candidate(s, NEVER if s.value in offers.get(s.line, ()) else score) for s, score in ranked)
         yield Ranking(field.path, best_first(out))
-    dates = [context.index.on_line(line, "date") for line in offers]
+    yield _without_early_dates(context, deadline.path, offers)
+
+
+def _without_early_dates(context: Context, path: str, lines: Iterable[int]) -> Ranking:
+    """The earliest date on an offer's line ends the offer, and is not when the total is due."""
+    dates = [context.index.on_line(line, "date") for line in lines]
     early = {min(spans, key=lambda span: span.value) for spans in dates if spans}
-    ranked = context.candidates.get(deadline.path, ())
-    yield Ranking(deadline.path, best_first(Candidate(s, NEVER if s in early else score) for s, score in ranked))
+    ranked = context.candidates.get(path, ())
+    return Ranking(path, best_first(Candidate(s, NEVER if s in early else score) for s, score in ranked))
 
 
 def _discounted(index: DocumentIndex, line: int, totals: set[Decimal]) -> set[Decimal]:

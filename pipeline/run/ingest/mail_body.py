@@ -26,7 +26,7 @@ def read_cover(
     """`unread` names its attachments that are broken or locked. A body that is `alone` is listed whatever it is."""
     store = processor.store
     attachments = list(parts.attachments(store, entry))
-    attached = [_numbers(each, processor.by_name.get(each.schema or "")) for each in attachments]
+    attached = _attached_numbers(processor, attachments)
     held = _reason(unread, attached)
     if not _make_way(store, entry, held):
         return
@@ -60,6 +60,10 @@ def _prices(document: Document) -> set[str]:
     lines = (line.text for line in document.lines if PRICE.search(line.text))
     numbers = (found for text in lines for found in AMOUNT.findall(text) or _NUMBER.findall(text)[-1:])
     return {re.sub(r"\D", "", number).rstrip("0") for number in numbers} - {""}
+
+
+def _attached_numbers(processor: Processor, attachments: Iterable[Entry]) -> list[list[str]]:
+    return [_numbers(each, processor.by_name.get(each.schema or "")) for each in attachments]
 
 
 def _make_way(store: Store, entry: Entry, held: str | None) -> bool:

@@ -95,10 +95,7 @@ def _sheet_rows(
     at = _file_column(headings) or 0
     paths = _paths(where, {x: text for x, text in headings.items() if x != at}, columns)
     senders = [x for name in _SENDER_HEADINGS for x, text in headings.items() if squeeze(text) == name]
-    rows = [(number, cells) for number, cells in sheet.items() if at in cells and cells != headings and len(cells) > 1]
-    if len(rows) > 1 and [cells for _, cells in rows if not PurePosixPath(cells[at]).suffix] == [rows[-1][1]]:
-        rows.pop()  # The one row that names no file is the last: it holds the totals.
-    for number, cells in rows:
+    for number, cells in _naming_files(sheet, headings, at):
         sender = next((cells[x] for x in senders if x in cells), "")
         yield f"Row {number} of {where}", Row(cells[at], _nested(cells, paths), sender)
 
@@ -114,11 +111,24 @@ def _nested(cells: tables.Cells, paths: Mapping[int, list[str]]) -> dict[str, An
     return fields
 
 
+def _naming_files(sheet: tables.Rows, headings: tables.Cells, at: int) -> list[tuple[int, tables.Cells]]:
+    """The rows that have a file in column `at`, with their numbers."""
+    rows = [(number, cells) for number, cells in sheet.items() if at in cells and cells != headings and len(cells) > 1]
+    if len(rows) > 1 and [cells for _, cells in rows if not PurePosixPath(cells[at]).suffix] == [rows[-1][1]]:
+        rows.pop()  # The one row that names no file is the last: it holds the totals.
+    return rows
+
+
+def _paths_by_name(leaves: Sequence[Field]) -> dict[str, str]:
+    """A field's own path outranks another field's label."""
+    known = {squeeze(name): leaf.path for leaf in leaves for name in _names(leaf) if name}
+    return known | {squeeze(leaf.path): leaf.path for leaf in leaves}
+
+
 def _paths(where: str, headings: tables.Cells, columns: Mapping[str, Field]) -> dict[int, list[str]]:
     """The steps to each column's field: `Trade date` is `trade_date`. Other headings stay, to be named as unused."""
     leaves = [leaf for column in columns.values() for leaf in column.leaves if not leaf.item]
-    known = {squeeze(name): leaf.path for leaf in leaves for name in _names(leaf) if name}
-    known |= {squeeze(leaf.path): leaf.path for leaf in leaves}
+    known = _paths_by_name(leaves)
     places = defaultdict(list)
     for x, text in headings.items():
         places[known.get(squeeze(text))].append(x)

@@ -70,9 +70,7 @@ class ValueReader:
     def _meanings(self, field: Field, text: str) -> tuple[Any, ...]:
         kind, conventions = finder(field.kind), self._columns.get(field, self._whole)
         if kind in ("bool", "choice"):
-            known = _TRUTH if kind == "bool" else {squeeze(choice): choice for choice in field.choices}
-            exact = [choice for choice in field.choices if str(choice) == text]
-            return tuple(exact or [known[name] for name in (squeeze(text),) if name in known])
+            return _choices(field, kind, text)
         if kind not in _PARSED:
             return (text,) if text else ()
         if kind == "number" and conventions.decimal == "." and _PLAIN_NUMBER.fullmatch(text):
@@ -86,3 +84,10 @@ class ValueReader:
 def _shown(texts: list[str], otherwise: values.Conventions) -> values.Conventions:
     shown = values.conventions("\n".join(texts))
     return replace(otherwise, decimal=shown.decimal or otherwise.decimal, order=shown.order or otherwise.order)
+
+
+def _choices(field: Field, kind: str, text: str) -> tuple[Any, ...]:
+    """The choice or truth value that the text names."""
+    known = _TRUTH if kind == "bool" else {squeeze(choice): choice for choice in field.choices}
+    exact = [choice for choice in field.choices if str(choice) == text]
+    return tuple(exact or [known[name] for name in (squeeze(text),) if name in known])
