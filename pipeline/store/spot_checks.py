@@ -1,6 +1,6 @@
 """The population that spot checks speak of, the draws from it, and people's verdicts."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import orjson
@@ -70,7 +70,8 @@ def add_draw(store: Store, rate: float, *, whole: bool) -> int:
     before = covered(store)
     last = max(before, store.value("SELECT max(n) FROM population") or 0)
     n = store.db.execute("INSERT INTO draws VALUES (NULL, ?, ?, ?)", (last, whole, rate)).lastrowid
-    query = """UPDATE population SET draw = ?, fields = (SELECT fields FROM records WHERE id = record)
+    query = """UPDATE population SET draw = ?,
+        (fields, confidence) = (SELECT fields, confidence FROM records WHERE id = record)
         WHERE n > ? AND draw IS NULL AND ticket <= ?"""
     return store.db.execute(query, (n, 0 if whole else before, rate)).rowcount
 
@@ -105,6 +106,15 @@ def extents(store: Store, after: int, last: int) -> list[Extent]:
     return list(map(Extent._make, store.db.execute(query, (after, last))))
 
 
+def less_confident(store: Store, schema: str, after: int, last: int, limits: Sequence[float]) -> tuple[int, ...]:
+    """For each limit, how many of these rows were accepted with a confidence below it."""
+    query = f"""SELECT {", ".join("count(iif(given < ?, 1, NULL))" for _ in limits)} FROM (
+        SELECT iif(draw IS NULL, r.confidence, p.confidence) AS given
+        FROM population p LEFT JOIN records r ON id = record
+        WHERE p.schema = ? AND p.n > ? AND p.n <= ?)"""
+    return tuple(store.db.execute(query, (*limits, schema, after, last)).fetchone())
+
+
 def as_drawn(store: Store, id: str) -> tuple[str, dict[str, Any]] | None:
     """The schema and the values that a record had when it was drawn. None if it never was."""
     row = store.db.execute("SELECT schema, fields FROM population WHERE record = ? AND draw NOT NULL", (id,)).fetchone()
@@ -127,7 +137,7 @@ def drop_undone(store: Store, id: str) -> None:
 
 def confirmed(store: Store) -> Iterator[Entry]:
     """The accepted records of which a person gave or confirmed a value."""
-    return store.entries("status = 'accepted' AND fixed != '{}'")
+    return store.entries("status = 'accepted' AND reviewed")
 
 
 def shares_source(store: Store, entry: Entry) -> bool:

@@ -203,3 +203,27 @@ def test_a_drawn_record_that_a_new_file_supersedes_still_has_to_be_checked(place
     confirm(place, [old])
     result = audit_records(place.out)
     assert (result.accepted, result.checked, result.covered, result.uncovered) == (1, 1, 1, 1)
+
+
+def test_it_says_what_a_higher_min_confidence_would_have_cost_and_caught(place):
+    read(place, range(4))
+    with Store(place.out) as store:
+        for n, confidence in enumerate([0.92, 0.985, 0.986, 0.9999]):
+            store.db.execute("UPDATE records SET confidence = ? WHERE source = ?", (confidence, f"{n}.txt"))
+    confirm(place, audit_records(place.out, 4).waiting)
+    place.correct("1.txt", {"day": "18 April 2024"})
+    [figure] = audit_records(place.out).figures
+    assert [tuple(vars(each).values()) for each in figure.thresholds] == [(0.95, 1, 0), (0.99, 3, 1)]
+
+
+def test_an_undone_review_or_a_siblings_correction_leaves_a_record_to_be_drawn(place):
+    read(place, [1, 2, 3])
+    place.correct("1.txt", accept=True)
+    place.correct("2.txt", accept=True)
+    place.correct("2.txt", undo=True)
+    with Store(place.out) as store:
+        entry = store.entry(place["3.txt"].id)
+        entry.fixed["seller"] = entry.reading.fields["seller"] = "Acme"
+        store.save(entry)
+        edits.add(store, entry.id, "", "siblings", {}, {"fixed": {}})
+    assert set(audit_records(place.out, 3).waiting) == {place["2.txt"].id, place["3.txt"].id}

@@ -10,13 +10,15 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from pipeline.measurement import Figure, Measurement
+from pipeline.measurement import Figure, Measurement, Threshold
 from pipeline.run.audit.bounds import RISK, checks_needed, rounded_up, upper_bound
 from pipeline.store import Store, spot_checks
 from pipeline.store.spot_checks import Draw, Drawn, Extent
 
 WANTED = 0.05
 """The bound to work towards, unless the user names one. It takes 59 checks."""
+_THRESHOLDS = (0.9, 0.95, 0.98, 0.99, 0.999)
+"""The values of `min_confidence` that a user is likely to choose between."""
 
 
 class Period(NamedTuple):
@@ -40,7 +42,7 @@ def measure(store: Store, wanted: float = WANTED) -> Measurement:
             samples.append((sum(extent.rows for extent in extents), sample))
             for extent in extents:
                 if own := [row for row in sample if row.schema == extent.schema]:
-                    result.figures.append(_figure(extent, own, wanted))
+                    result.figures.append(_figure(extent, own, wanted, _thresholds(store, period, own)))
         result.figures.sort(key=lambda figure: figure.schema)
         _add_up(result, samples)
         result.uncovered = spot_checks.size(store) - result.covered
@@ -76,7 +78,7 @@ def _not_right(sample: Sequence[Drawn]) -> int:
     return sum(row.wrong != [] for row in sample)
 
 
-def _figure(extent: Extent, sample: Sequence[Drawn], wanted: float) -> Figure:
+def _figure(extent: Extent, sample: Sequence[Drawn], wanted: float, thresholds: list[Threshold]) -> Figure:
     verdicts = [row.wrong for row in sample if row.wrong is not None]
     return Figure(
         schema=extent.schema,
@@ -89,7 +91,19 @@ def _figure(extent: Extent, sample: Sequence[Drawn], wanted: float) -> Figure:
         error_at_most=rounded_up(upper_bound(_not_right(sample), len(sample))),
         fields=dict(Counter(name for names in verdicts for name in names).most_common()),
         more_checks=checks_needed(_not_right(sample), len(sample), wanted),
+        thresholds=thresholds,
     )
+
+
+def _thresholds(store: Store, period: Period, sample: Sequence[Drawn]) -> list[Threshold]:
+    """Those that would have sent more of the schema's rows to review than the one below."""
+    counts = spot_checks.less_confident(store, sample[0].schema, period.after, period.last, _THRESHOLDS)
+    wrong = [row.confidence for row in sample if row.wrong and row.confidence is not None]
+    return [
+        Threshold(limit, reviews, sum(confidence < limit for confidence in wrong))
+        for limit, reviews, fewer in zip(_THRESHOLDS, counts, (0, *counts), strict=False)
+        if reviews > fewer
+    ]
 
 
 def _add_up(result: Measurement, samples: Sequence[tuple[int, list[Drawn]]]) -> None:
