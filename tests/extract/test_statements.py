@@ -673,3 +673,9 @@ def test_a_sum_that_holds_by_chance_does_not_excuse_lines_with_running_balances(
         Karte 25,50 1.477,71
         """
     assert ("lines", "row_left_out") in codes(read(text, Plain))
+
+
+def test_a_wrong_check_digit_in_a_statements_own_account_is_a_warning():
+    text = "IBAN DE88 3704 0044 0532 0130 00\nAlter Saldo 40,00\n13.08.2026 Miete -30,00\nNeuer Saldo 10,00"
+    reading = read(text, "bank_statement")
+    assert (codes(reading), [warning["code"] for warning in reading.warnings]) == ([], ["check_digit"])
