@@ -23,7 +23,7 @@ class Feed(Protocol):
 
     @property
     def enriched(self) -> Mapping[str, Any]:
-        """The types of the columns in each record's `enriched`: those that look-ups add, and those of its mail."""
+        """The types of the columns in each record's `enriched`: of its look-ups, its mail, and how it is known."""
 
     @property
     def origin(self) -> str:

@@ -14,6 +14,12 @@ def last_of(store: Database, schema: str) -> int | None:
     return store.value("SELECT max(seq) FROM changes WHERE schema = ?", schema)  # type: ignore[no-any-return]
 
 
+def confidence_and_review(store: Database, id: str) -> tuple[float | None, bool]:
+    """A record's confidence, and whether a person has confirmed or corrected its values."""
+    confidence, reviewed = store.db.execute("SELECT confidence, reviewed FROM records WHERE id = ?", (id,)).fetchone()
+    return confidence, bool(reviewed)
+
+
 def withdrawn(store: Database, since: int) -> Iterator[tuple[str, str]]:
     """The id and schema of each row that went after a cursor."""
     query = """SELECT id, schema FROM changes c WHERE seq > ? AND NOT EXISTS

@@ -177,7 +177,7 @@ class _FilesTarget:
         store, settings, name = self._store, self._settings, feed.name
         last = store.get(f"exported:{name}", {})
         paths = [store.out / file for file in last.get("files", [])]
-        if not self._force and last.get("state") == fingerprint(_state(store, settings, name), _stamps(paths)):
+        if not self._force and last.get("state") == fingerprint(_state(store, settings, feed), _stamps(paths)):
             return paths
         # The names are noted first, so that `forget` finds the files of an export that fails or is killed partway.
         names = record_files(feed.schema, settings)
@@ -187,18 +187,18 @@ class _FilesTarget:
             with store.transaction():
                 store.put(f"exported:{name}", noted)
         with feed.steady():
-            state = _state(store, settings, name)
+            state = _state(store, settings, feed)
             paths = write_records(store.out, feed.schema, feed.records(), settings, feed.enriched)
         with store.transaction():
             store.put(f"exported:{name}", noted | {"state": fingerprint(state, _stamps(paths))})
         return paths
 
 
-def _state(store: Store, settings: Settings, name: str) -> str:
+def _state(store: Store, settings: Settings, feed: Feed) -> str:
     return fingerprint(
-        changes.last_of(store, name),
-        schemas.load(store, name).version,
-        store.get(f"columns:{name}"),
+        changes.last_of(store, feed.name),
+        schemas.load(store, feed.name).version,
+        feed.enriched,
         (settings.formats, settings.delimiter, settings.decimal_comma),
     )
 
