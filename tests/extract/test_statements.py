@@ -8,7 +8,10 @@ from pydantic import BaseModel, Field
 
 from benchmarks.statements import PAYEES, PAYERS, statement
 from pipeline import Sum
+from pipeline.extract import classify
 from pipeline.extract.witnesses.tables.ledger import signs
+from pipeline.read import from_text
+from pipeline.schema import load_schema
 from tests.support.reading import Stubborn, read
 
 
@@ -679,3 +682,11 @@ def test_a_wrong_check_digit_in_a_statements_own_account_is_a_warning():
     text = "IBAN DE88 3704 0044 0532 0130 00\nAlter Saldo 40,00\n13.08.2026 Miete -30,00\nNeuer Saldo 10,00"
     reading = read(text, "bank_statement")
     assert (codes(reading), [warning["code"] for warning in reading.warnings]) == ([], ["check_digit"])
+
+
+def test_rows_between_two_balances_are_a_statement_though_its_title_is_an_invoices():
+    def kind(text):
+        return classify(from_text(f"Abrechnung\n{text}"), [load_schema("bank_statement")], None).schema
+
+    assert kind("Alter Saldo 40,00\n13.08.2026 Hotel -30,00\nNeuer Saldo 10,00").name == "bank_statement"
+    assert kind("13.08.2026 Hotel 30,00\n14.08.2026 Essen 10,00\nSumme 40,00") is None

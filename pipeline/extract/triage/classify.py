@@ -10,9 +10,12 @@ from pipeline.extract.index.money import AMOUNT, PRICE
 from pipeline.extract.index.xml_paths import from_xml
 from pipeline.extract.model.replies import call
 from pipeline.extract.triage.type_signals import CAPTION, HEADING, Title, holds, signs, words_of
+from pipeline.extract.witnesses import line_items
+from pipeline.extract.witnesses.tables.ledger import find_transactions
 from pipeline.llm.model import Model
 from pipeline.record import Usage
 from pipeline.schema import Schema
+from pipeline.values import conventions
 
 SHOWN = 700  # Characters that the model sees. A document says what it is near its top.
 
@@ -52,7 +55,7 @@ def classify(document: Document, schemas: Sequence[Schema], model: Model | None)
         return Classification(mapped)
     if not document.lines:
         return Classification(None, "It has no text.")
-    fits = {schema: _fit(document, schema) for schema in schemas}
+    fits = _fits(document, schemas)
     left = [schema for schema in schemas if fits[schema].fits is not False]
     if not left:
         return Classification(None, f"It is no {' or '.join(s.name for s in schemas)}: {fits[schemas[0]].against}.")
@@ -75,6 +78,13 @@ def _likeliest(document: Document, schemas: list[Schema]) -> list[Schema]:
     return [schema for schema in ranked if weights[ranked[0]] - weights[schema] < lead]
 
 
+def _fits(document: Document, schemas: Sequence[Schema]) -> dict[Schema, _Fit]:
+    fits = {schema: _fit(document, schema) for schema in schemas}
+    if not any(fit.fits for fit in fits.values()):
+        fits |= {schema: _Fit(True) for schema in schemas if _has_transactions(document, schema)}
+    return fits
+
+
 def _fit(document: Document, schema: Schema) -> _Fit:
     """Whether the document is of this schema: by its title, or else by what it prints."""
     known = signs(schema)
@@ -88,6 +98,12 @@ def _fit(document: Document, schema: Schema) -> _Fit:
     if own.rank == HEADING and (schema.role("amount") is None or AMOUNT.search(document.text)):
         return _Fit(True)
     return _fit_by_labels(document, schema, titled=own.rank > 0)
+
+
+def _has_transactions(document: Document, schema: Schema) -> bool:
+    """Rows between two balances make a statement, whatever its title and language."""
+    tables = (find_transactions(document, field, conventions(document.text)) for field in line_items.fields(schema))
+    return any(table and (table.by == "balances" or len(table.balances) > 1) for table in tables)
 
 
 def _is_look_alike(document: Document, schema: Schema, own: Title, other: Title) -> bool:
