@@ -1,6 +1,7 @@
 """Values as JSON by path, and as the nested record that Pydantic validates."""
 
-from collections.abc import Mapping
+import hashlib
+from collections.abc import Collection, Mapping
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -18,6 +19,15 @@ class Validation(NamedTuple):
     errors: list[tuple[str | None, Reason]]
 
 
+class Objections(NamedTuple):
+    """What a schema's own validators say against values that are otherwise valid."""
+
+    fields: dict[str, Any]
+    """As Pydantic dumps them with the objections set aside."""
+    messages: dict[str, str]
+    """By a key that stands for the objection and all of the values."""
+
+
 def plain(field: Field, value: Any) -> Any:
     """A value as JSON, in which money is a string."""
     if value is None or isinstance(value, str | bool):
@@ -33,16 +43,31 @@ def plain(field: Field, value: Any) -> Any:
     return int(value) if field.kind == "integer" and value % 1 == 0 else f"{value:f}"
 
 
-def validate(schema: Schema, values: Mapping[str, Any]) -> Validation:
-    """`values` are JSON, by path."""
+def validate(schema: Schema, values: Mapping[str, Any], released: Collection[str] = ()) -> Validation:
+    """`values` are JSON, by path. `released` has the keys of the objections that a person has set aside."""
     try:
         valid = _strictly(schema, values)
         return Validation(valid.model_dump(mode="json", by_alias=False), [])
     except ValidationError as error:
         errors = [(".".join(map(str, item["loc"])) or None, _reason(item)) for item in error.errors()]
+        if released and (found := objections(schema, values)).messages:
+            left = [reason("invalid", cause=message) for key, message in found.messages.items() if key not in released]
+            if not left:
+                return Validation(found.fields, [])
+            errors = [(path, why) for path, why in errors if why in left] or [(None, each) for each in left]
     except Exception as error:  # A user's validator may raise anything.
         errors = [(None, reason("schema_error", cause=f"{type(error).__name__}: {error}"))]
     return Validation(_nest(schema.root, values, False), errors)
+
+
+def objections(schema: Schema, values: Mapping[str, Any]) -> Objections:
+    """None are given where a type or a constraint fails too, as there is then no record to release."""
+    try:
+        valid, messages = despite_objections(schema.model, _as_json(schema, values))
+        fields = valid.model_dump(mode="json", by_alias=False)
+    except Exception:  # A user's validator may raise anything.
+        return Objections({}, {})
+    return Objections(fields, {hashlib.sha256(orjson.dumps([each, fields])).hexdigest(): each for each in messages})
 
 
 def as_model(schema: Schema, values: Mapping[str, Any]) -> BaseModel:

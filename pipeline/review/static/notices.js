@@ -67,7 +67,7 @@ export function showHistory({ history }) {
     const kept = Object.entries(changes).filter(([, [old, now]]) => action !== "undo" && shown(old) === shown(now));
     const values = kept.map(([path, [, now]]) => (Array.isArray(now) ? label(path) : `${label(path)} ${shown(now) || "empty"}`));
     if (kept.length) lines.push(h("div", { class: "soft" }, `Confirmed: ${values.join(" · ")}`));
-    if (reason) lines.push(holds.map((message) => h("div", { class: "soft" }, message)), h("div", {}, `Reason: ${reason}`));
+    lines.push(holds.map((message) => h("div", { class: "soft" }, message)), reason && h("div", {}, `Reason: ${reason}`));
     return h("li", {}, `${at.slice(0, 16).replace("T", " ")} · ${who} · ${action}`, lines);
   };
   $("#history").hidden = !history.length;

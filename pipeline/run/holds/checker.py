@@ -7,10 +7,11 @@ from datetime import datetime
 from pathlib import Path
 
 from pipeline.errors import RowmillError, SchemaError
+from pipeline.extract.validation import changed, objections, validate
 from pipeline.problems import problem
 from pipeline.record import Problem
 from pipeline.run.holds.built_in import BUILT_IN, Objection
-from pipeline.run.holds.context import Context, instance
+from pipeline.run.holds.context import Context, instance, raw_values
 from pipeline.run.holds.files import DataFiles
 from pipeline.run.holds.lookups import HoldLookups
 from pipeline.run.process import duplicates
@@ -37,18 +38,20 @@ class Holds:
         self, entry: Entry, schema: Schema | None, packed: bytes | None = None, data: bytes | None = None
     ) -> list[str]:
         """As `duplicates.save`, with the holds that apply to the entry's reading."""
+        if schema and entry.released:
+            _set_aside_objections(entry, schema)
         context, again = self._check(entry, schema)
-        changed = self._store(entry, packed, data)
+        others = self._store(entry, packed, data)
         self._watch(entry, context, again=again)
-        return changed
+        return others
 
     def check_again(self, entry: Entry, schema: Schema | None) -> list[str]:
         """Gives the records that changed. If its holds are the same, the entry keeps its revision."""
         problems = entry.reading.problems
         context, again = self._check(entry, schema)
-        changed = [entry.id, *self._store(entry)] if entry.reading.problems != problems else []
+        ids = [entry.id, *self._store(entry)] if entry.reading.problems != problems else []
         self._watch(entry, context, again=again)
-        return changed
+        return ids
 
     def _store(self, entry: Entry, packed: bytes | None = None, data: bytes | None = None) -> list[str]:
         """A held record's duplicates are held with it, or one of them would be exported in its place."""
@@ -115,14 +118,31 @@ def is_well_read(entry: Entry) -> bool:
 
 
 def releasable(entry: Entry, schema: Schema) -> dict[str, str]:
-    """The reasons that a person can release the record from, by their keys."""
+    """The reasons that a person can release the record from, by their keys: holds, or validators' objections."""
     if entry.status not in ("review", "retry") or entry.schema != schema.name:
         return {}
+    if shown := [each["message"] for each in entry.reading.problems if each.get("code") == "invalid"]:
+        found = objections(schema, raw_values(schema, entry)).messages
+        return {key: message for key, message in found.items() if message in shown}
     return {hold["key"]: hold["message"] for hold in holds.open_holds(entry.reading)}
 
 
 def file_of(rule: Rule) -> Path:
     return Path(inspect.unwrap(rule.function).__code__.co_filename).absolute()
+
+
+def _set_aside_objections(entry: Entry, schema: Schema) -> None:
+    """Validate the reading again without the objections that a person released for just these values."""
+    reading = entry.reading
+    others = [each for each in reading.problems if each.get("code") != "invalid"]
+    if len(others) == len(reading.problems):
+        return
+    values = raw_values(schema, entry)
+    reading.fields, errors = validate(schema, values, entry.released)
+    reading.problems = others + [why.about(path) for path, why in errors if not others or why.code == "invalid"]
+    reading.notes["raw"] = changed(schema, values, reading.fields)
+    entry.verdict = entry.verdict if reading.problems else "accepted"
+    duplicates.set_keys(entry, schema)
 
 
 def _reasons(given: object) -> list[str]:

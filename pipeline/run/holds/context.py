@@ -59,8 +59,13 @@ class Context:
 
 
 def instance(schema: Schema, entry: Entry) -> BaseModel:
-    """The record as an object of its model, made from its values as they were before validation."""
-    return as_model(schema, flatten(schema.root, entry.reading.fields) | entry.reading.notes.get("raw", {}))
+    """The record as an object of its model."""
+    return as_model(schema, raw_values(schema, entry))
+
+
+def raw_values(schema: Schema, entry: Entry) -> dict[str, Any]:
+    """By path, as they were before validation, which must not run twice on them."""
+    return flatten(schema.root, entry.reading.fields) | entry.reading.notes.get("raw", {})
 
 
 @cache

@@ -13,7 +13,7 @@ from pipeline.run.holds.checker import Holds, file_of, is_well_read
 from pipeline.run.stored_schemas import stored_schema
 from pipeline.schema import Schema
 from pipeline.schema.holds import rules_of
-from pipeline.store import holds
+from pipeline.store import edits, holds
 from pipeline.store.entry import fingerprint
 
 log = logging.getLogger(__name__)
@@ -72,8 +72,11 @@ def _one(checker: Holds, id: str, schema: Schema | None, summary: Summary) -> li
             return []
         was = entry.status
         changed = checker.check_again(entry, schema)
-    if entry.status != was and was == "accepted":
+        if withdrawn := was == "accepted" != entry.status:
+            reasons = [hold["message"] for hold in holds.open_holds(entry.reading)]
+            edits.add(store, id, "rowmill", "withdrawn", {}, None, holds=reasons)
+    if withdrawn:
         log.warning("%s  held       %s was exported before, and is now withdrawn.", id, entry.source)
     elif entry.status != was:
-        log.info("%s  %-9s  %s is no longer held.", id, entry.status, entry.source)
+        log.info("%s  %-9s  %s (its holds were run again)", id, entry.status, entry.source)
     return changed

@@ -70,13 +70,14 @@ def test_a_list_as_excel_saves_it(listed, encoding):
 
 
 @pytest.mark.parametrize(("decorator", "status"), [("@hold", "review"), ("@hold(once=True)", "accepted")])
-def test_an_exported_row_is_withdrawn_unless_the_hold_is_run_once(listed, decorator, status, caplog):
+def test_an_exported_row_is_withdrawn_unless_the_hold_is_run_once(listed, decorator, status):
     schema(listed, LISTED.replace("@hold", decorator))
     listed.run(layouts=False)
     listing(listed, "supplier_name\nBirch\n")
     listed.run(layouts=False)
     assert listed["1.txt"].status == status
     assert ("withdrawn" in (max((listed.out / "runs").glob("*.log"))).read_text()) == (status == "review")
+    assert listed.value("SELECT count(*) FROM edits WHERE action = 'withdrawn'") == (status == "review")
 
 
 def test_a_missing_file_holds_new_records_until_it_is_back_and_withdraws_none(listed):
