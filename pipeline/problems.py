@@ -36,6 +36,10 @@ WORDING = {
     "model_stopped_early": "The model had found every field by page {page}, and read no further.",
     "model_failed": "{cause}",
     "model_needed": "A model has yet to read some fields.",
+    "too_many_rows": (
+        "It has {rows:,} rows of amounts and no title, so it looks like a list and not one {schema}. It was not read. "
+        "Reject it, or raise ROWMILL_MAX_ROWS above {limit:,} and retry it."
+    ),
     "too_long": (
         "It is too long for the model, which would need about {needed:,} requests to read it, where the limit is "
         "{limit:,}. Split the file, type the values, or raise ROWMILL_MAX_MODEL_CALLS and retry it."

@@ -64,6 +64,7 @@ class Settings(BaseModel):
     max_depth: NonNegativeInt = 5
     max_unpacked_bytes: PositiveInt = 1_000_000_000
     max_read_seconds: PositiveFloat = 1800
+    max_rows: PositiveInt = 5000
     max_model_calls: PositiveInt = 50
     max_model_seconds: PositiveFloat = 3600
 

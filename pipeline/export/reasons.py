@@ -17,7 +17,7 @@ _WORDING = {
     ),
     "The file may hold several documents": "several_documents",
     "Another document has the same number but other details": "key_clash",
-    "It has not been read in full yet": "model_needed model_failed line_too_long too_long too_costly",
+    "It has not been read in full yet": "model_needed model_failed line_too_long too_long too_costly too_many_rows",
     "It may be another kind of document": "model_other_type other_type type_unknown no_schema",
     "A technical fault stopped its reading": "crashed schema_error",
     "The file could not be read": "unreadable",

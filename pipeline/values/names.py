@@ -13,7 +13,6 @@ _LONGEST = 200
 _ALIKE = 90
 """Of 100. OCR may slip in one letter of ten."""
 _UMLAUT = re.compile(r"(?<=[aou])e")
-_FILLERS = ("the", "and", "co", "company")
 
 
 @lru_cache(maxsize=4096)
@@ -27,7 +26,7 @@ def spelling(name: str) -> str:
 def stem(name: str) -> str:
     """As `spelling`, and without the legal form and words such as "the": Alder & Co. Ltd gives `alder`."""
     words = re.findall(r"\w+", without_legal_form(name[:_LONGEST]).casefold())
-    return spelling("".join(word for word in words if word not in _FILLERS)) or spelling(name)
+    return spelling("".join(word for word in words if word not in listed("name_filler"))) or spelling(name)
 
 
 def alike(one: str, other: str) -> bool:

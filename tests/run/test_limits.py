@@ -43,6 +43,16 @@ def test_a_reading_stops_at_its_limit_and_goes_through_once_that_is_raised(place
     assert "too_costly" not in [each["code"] for each in place["a.txt"].reading.problems]
 
 
+def test_a_long_list_of_amounts_is_refused_unread_unless_it_has_the_schemas_title(place, monkeypatch):
+    rows = "".join(f"17 April 2024    Booking {n}    {n}.50\n" for n in range(30))
+    place.put("a.txt", rows)
+    place.put("b.txt", bill(1, extra=rows))
+    monkeypatch.setenv("ROWMILL_MAX_ROWS", "20")
+    place.run(no_model=True)
+    assert first_problem(place)["code"] == "too_many_rows"
+    assert place["b.txt"].reading.fields["total"] == "126.00"
+
+
 @pytest.mark.parametrize("body", [bill(1, number=False), bill(1, total="162.00"), bill(2).replace("132.00", "150.00")])
 def test_a_mails_body_with_an_amount_of_its_own_waits_beside_the_attachment(place, body):
     place.put("a.eml", mail(body, bill=pdf(bill(2))))

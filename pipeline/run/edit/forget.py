@@ -11,7 +11,7 @@ from pipeline.run.options import Specs, load_schemas, opened
 from pipeline.run.output import exports, filing
 from pipeline.run.output.run_files import LOGS
 from pipeline.run.process import duplicates
-from pipeline.run.process.duplicates import comparable
+from pipeline.run.process.differences import comparable
 from pipeline.run.registry import Registry, drop_layout
 from pipeline.run.stored_schemas import stored_schema
 from pipeline.schema import Schema

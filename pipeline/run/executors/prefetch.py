@@ -115,6 +115,8 @@ class Prefetcher:
         self._seen += 1
         if not self._usable or self._seen <= self._extractors.warm_up:
             return None
+        if job.max_rows and len(job.document.lines) > job.max_rows:
+            return None  # It may have to be refused, which only this process does.
         excerpt = self._registry.excerpt(job.document)
         document = replace(job.document)  # Without its cached text, and safe to pickle in another thread.
         result = self._try(lambda: self._extractors.extract(self._pickled, document, job.hints, excerpt))

@@ -32,7 +32,8 @@ AHEAD_BYTES = 64_000_000
 
 def reading_limits(store: Store, settings: Settings) -> str:
     """Changes with the settings that can make an unreadable file readable."""
-    names = {name for name in Settings.model_fields if name.startswith("max_") and not name.startswith("max_model_")}
+    later = {"max_rows", "max_model_calls", "max_model_seconds"}  # They limit what follows the reading.
+    names = {name for name in Settings.model_fields if name.startswith("max_")} - later
     limits = settings.model_dump(include=names)
     passwords = sorted(password.get_secret_value() for password in settings.password)
     # Sixteen bits show that the passwords changed, and are too few to tell what they are.

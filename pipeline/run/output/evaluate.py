@@ -9,7 +9,7 @@ from typing import Any
 from rapidfuzz import fuzz
 
 from pipeline.record import Record
-from pipeline.run.process.duplicates import comparable
+from pipeline.run.process.differences import comparable
 from pipeline.schema import Field, Schema
 
 _FIRST_LINE = 8

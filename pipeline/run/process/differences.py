@@ -75,4 +75,8 @@ def in_words(changes: Changes) -> str:
 
 
 def shown(value: Any) -> str:
-    return "empty" if value is None else f"{len(value)} rows" if isinstance(value, list) else str(value)
+    """A table by its first row."""
+    if isinstance(value, list) and value:
+        first = ", ".join(str(cell) for cell in by_path(dict(enumerate(value[:1]))).values() if cell is not None)
+        return f"a list of {len(value)} ({first}{', …' * (len(value) > 1)})"
+    return "empty" if value in (None, []) else str(value)

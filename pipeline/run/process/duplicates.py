@@ -3,9 +3,7 @@
 from collections.abc import Iterable
 
 from pipeline.run.process import senders
-from pipeline.run.process.differences import comparable as comparable
-from pipeline.run.process.matching import Match, Matcher, outline
-from pipeline.run.process.matching import set_keys as set_keys
+from pipeline.run.process.matching import Match, Matcher, outline, set_keys
 from pipeline.schema import Schema
 from pipeline.store import Entry, Store, files, keys
 

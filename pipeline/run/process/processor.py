@@ -17,6 +17,7 @@ from pipeline.run.holds import Holds
 from pipeline.run.output.progress import Progress
 from pipeline.run.process import duplicates, exported, spellings
 from pipeline.run.process.limits import LimitedModel
+from pipeline.run.process.matching import set_keys
 from pipeline.run.process.stages import Job, Outcome, process
 from pipeline.run.registry import Registry
 from pipeline.schema import Schema
@@ -56,7 +57,7 @@ def adopt(entry: Entry, schema: Schema | None, reading: Reading, queue: Status =
             reading.problems.append(problem("held", cause=held))
     entry.verdict = "skipped" if schema is None else queue if reading.problems else "accepted"
     entry.schema, entry.version, entry.reading, entry.stale = name, schema.version if schema else None, reading, False
-    duplicates.set_keys(entry, schema)
+    set_keys(entry, schema)
 
 
 class Processor:
@@ -98,7 +99,7 @@ class Processor:
         unsorted = entry.reading.notes.get("unsorted") and not entry.edited
         schema = None if unsorted else self.by_name.get(entry.schema or "")
         given = replace(hints_for(entry, schema, self.settings, previous), **hints)
-        return Job(document, self.schemas, given, schema, f"{entry.id}  {entry.source}")
+        return Job(document, self.schemas, given, schema, f"{entry.id}  {entry.source}", self.settings.max_rows)
 
     def by_rules(self, job: Job, start: Start | None = None) -> Outcome:
         """All that can be read without a model."""

@@ -9,6 +9,8 @@ import orjson
 from pipeline.document import Document
 from pipeline.errors import ServerError
 from pipeline.extract import Classification, Hints, Layouts, classify, extract, split
+from pipeline.extract.index.money import AMOUNT
+from pipeline.extract.triage.type_signals import HEADING, signs
 from pipeline.llm.model import Model
 from pipeline.problems import problem
 from pipeline.record import Reading, add_usage
@@ -26,6 +28,7 @@ class Job:
     """Where it is settled, the document is not classified again."""
     name: str = ""
     """The record's id and source, for the log."""
+    max_rows: int | None = None
 
 
 @dataclass
@@ -50,6 +53,9 @@ def process(job: Job, layouts: Mapping[str, Layouts], model: Model | None) -> Ou
             previous = _after_classifying(previous, found, model)
         if found.schema is None:
             return Outcome(None, replace(usage_only(previous), problems=[problem("no_schema", cause=found.reason)]))
+        if rows := _too_many_rows(job, found.schema):
+            problems = [problem("too_many_rows", rows=rows, limit=job.max_rows, schema=found.schema.name)]
+            return Outcome(found.schema, replace(usage_only(previous), problems=problems), crashed=True)
         hints = replace(job.hints, previous=previous)
         reading = extract(job.document, found.schema, layouts.get(found.schema.name), model, hints)
         return _outcome(found.schema, reading, found, has_model=model is not None)
@@ -59,6 +65,15 @@ def process(job: Job, layouts: Mapping[str, Layouts], model: Model | None) -> Ou
         log.debug("Extraction raised an error.", exc_info=True)
         problems = [problem("crashed", cause=f"{type(error).__name__}: {error}")]
         return Outcome(found.schema or job.schemas[0], replace(usage_only(previous), problems=problems), crashed=True)
+
+
+def _too_many_rows(job: Job, schema: Schema) -> int:
+    """The lines with an amount, if they are past the limit. A document that calls itself the schema's may have any."""
+    document = job.document
+    if job.max_rows is None or len(document.lines) <= job.max_rows or document.xml:
+        return 0
+    rows = sum(bool(AMOUNT.search(line.text)) for line in document.lines)
+    return rows if rows > job.max_rows and signs(schema).titles(document)[0].rank != HEADING else 0
 
 
 def _after_classifying(previous: Reading | None, found: Classification, model: Model | None) -> Reading | None:
