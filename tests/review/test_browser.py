@@ -410,3 +410,16 @@ def test_spot_checks_are_a_list_of_their_own_in_the_order_of_the_draw(review, pl
         expect(page.locator("#empty")).to_contain_text("No spot check is waiting")
     [figure] = audit_records(place.out).figures
     assert (figure.checked, figure.fields) == (len(drawn), {"seller": 1})
+
+
+def test_a_save_lists_the_accepted_records_that_it_contradicts_and_one_click_changes_them(review, place):
+    with review({"1.txt": order(1, total="999.00"), "2.txt": order(2), "3.txt": order(3)}) as page:
+        field(page, "Total").fill("126.00")
+        field(page, "Seller").fill("Acme Paper Co.")
+        page.get_by_role("button", name="Accept").click()
+        expect(page.locator("#effects")).to_contain_text("2.txt seller is Acme Paper, but would be Acme Paper Co.")
+        assert place["2.txt"].reading.fields["seller"] == "Acme Paper"
+        page.get_by_role("button", name="Apply to all").click()
+        expect(page.locator("#effects")).to_contain_text("Changed 2 other records: 2.txt, 3.txt")
+        expect(page.locator("#exports")).to_contain_text("Exports are current")
+        assert place.column("seller", "order") == ["Acme Paper Co."] * 3

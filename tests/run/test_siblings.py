@@ -132,6 +132,15 @@ def test_a_renamed_sender_is_still_known_by_its_printed_name(place):
     assert [each["code"] for each in place["b.txt"].reading.problems] == ["key_clash"]
 
 
+def test_confirming_a_doubted_value_releases_its_siblings_as_typing_it_does(place):
+    for n in (1, 2, 3):
+        place.put(f"{n}.txt", bill(n).replace("17 April 2024", f"0{n}/04/2024").replace(" USD", ""))
+    place.run(model=Script())
+    assert [record.reading.problems[0]["code"] for record in place.records()] == ["ambiguous"] * 3
+    assert len(place.correct("1.txt", accept=True).changed) == 2
+    assert {status for _, status in place.states()} == {"accepted"}
+
+
 def upgrade(place, monkeypatch, source):
     """As if the schema were built in, and came anew with Rowmill."""
     monkeypatch.setattr("pipeline.run.process.exported.is_built_in", lambda path: True)
