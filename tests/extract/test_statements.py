@@ -690,3 +690,14 @@ def test_rows_between_two_balances_are_a_statement_though_its_title_is_an_invoic
 
     assert kind("Alter Saldo 40,00\n13.08.2026 Hotel -30,00\nNeuer Saldo 10,00").name == "bank_statement"
     assert kind("13.08.2026 Hotel 30,00\n14.08.2026 Essen 10,00\nSumme 40,00") is None
+
+
+@pytest.mark.parametrize(("note", "currency", "requests"), [("", "EUR", 0), ("Unser Konto in CHF", "CHF", 1)])
+def test_a_plain_currency_field_needs_the_model_only_where_a_statement_names_several(note, currency, requests):
+    class Statement(Plain):
+        currency: str | None
+
+    model = Stubborn(currency="CHF")
+    text = f"Alter Saldo 40,00 €\n13.08.2026 Hotel USD 33,00 -30,00\n14.08.2026 Zins 1,00\nNeuer Saldo 11,00 €\n{note}"
+    reading = read(text, Statement, model)
+    assert (reading.fields["currency"], min(len(model.requests), 1)) == (currency, requests)

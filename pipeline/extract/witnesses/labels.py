@@ -99,13 +99,13 @@ def _captions(context: Context, kind: str) -> list[tuple[Span, Caption]]:
         spans = [span for span in spans if span.line not in in_rows and not _is_amount(index, span)]
         spans = [span for span in spans if " " not in span.text or not values.find("date", span.text)]
     elif kind in ("iban", "currency"):
-        spans = _outside_transactions(context, kind, spans)
+        spans = outside_transactions(context, kind, spans)
     elif kind == "tax_id":
         spans = [span for span in spans if not any(overlap(span, iban) for iban in index.within(span.place, "iban"))]
     return [(span, caption(index, span, kind)) for span in spans]
 
 
-def _outside_transactions(context: Context, kind: str, spans: Sequence[Span]) -> list[Span]:
+def outside_transactions(context: Context, kind: str, spans: Sequence[Span]) -> list[Span]:
     """In a statement's rows an account is the other party's, and a currency is foreign unless each row prints it."""
     for table in (table for tables in context.tables.values() for table in tables if table.by in ("balances", "page")):
         printed = Counter(span.value for span in spans if span.line in table.lines)
