@@ -43,7 +43,7 @@ class Oracle:
 
     def _answer(self, key, node, prompt):
         want = self.truth
-        for step in key.split("."):
+        for step in [key] if key in want else key.split("."):
             want = want.get(step) if isinstance(want, dict) else None
         if node.get("type") == "array":
             return want or []

@@ -120,10 +120,14 @@ def labelled(name: str, corpus: Path, snapshot: Path) -> list[tuple[Row, Documen
     files = {file.stem: file for file in folder.iterdir()}
     for line in (folder.parent / "truth.jsonl").read_bytes().splitlines()[:: SETS[name].every]:
         file = files[Path((row := json.loads(line))["file"]).stem]
-        if not (kept := snapshot / "documents" / name / file.name).exists():
-            save(kept, pack(read(file.read_bytes(), file.name, Settings())[0].document or Document([])))
-        found.append((row, unpack(kept.read_bytes())))
+        found.append((row, parsed(file, snapshot / "documents" / name / file.name)))
     return found
+
+
+def parsed(file: Path, kept: Path) -> Document:
+    if not kept.exists():
+        save(kept, pack(read(file.read_bytes(), file.name, Settings())[0].document or Document([])))
+    return unpack(kept.read_bytes())
 
 
 def is_held_out(row: Row) -> bool:
@@ -152,7 +156,7 @@ class Nights:
             if reading.problems:
                 self.read(row, document, "retried", Hints(previous=reading))
             elif reading.layout:
-                self.read(row, document, "audited", Hints(audit=True))
+                self.read(row, document, "asked again", Hints(ask_again=True))
         if self.model in ("none", "erring"):
             for row, document in documents:
                 self.triage(row, document)

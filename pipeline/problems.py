@@ -6,8 +6,16 @@ from pipeline.record import Problem
 
 WORDING = {
     # Too little supports a value.
+    "only_guessed": "It may be {value}, but only the look of its caption says so.",
     "weak_support": "Its best candidate is {value}, but too little supports that.",
     "close_rival": "It may be {value} or {rival}.",
+    "missed_value": "It may be {value}, or not be given at all.",
+    "unsure_absence": "Nothing was found for it, but it may be given all the same.",
+    "unsure_rows": "Too little shows that these rows are right and complete.",
+    "unconfirmed_layout": (
+        "Only the model says that it is {value}, and it would make the same mistake on all documents like this one. "
+        "Confirm or correct one of them, and the others follow."
+    ),
     "unproved_amount": "The amounts printed around {value} do not lead to it.",
     "incomplete_address": "{value} has no postcode, so it may be incomplete.",
     "witnesses_disagree": "The witnesses disagree: {first} against {second}.",
@@ -20,18 +28,13 @@ WORDING = {
     "signs_unclear": "The document does not show which of its amounts are paid out and which are paid in.",
     "year_unknown": "{text} on page {page} has no year, and the document does not say which it is.",
     # The model's answer is not believed.
-    "model_unsure": "The model is not sure of {value}.",
     "model_unusable": "The model's answer cannot be used: {cause}",
     "model_unusable_item": "Item {item} cannot be used: {cause}",
+    "model_unscored": "Only the model speaks for {value}, and its server does not tell how sure it is.",
+    "same_parties": "{name} is given as both the sender and the recipient.",
     "model_not_printed": "The model gave {value}, which the document does not print.",
     "model_item_not_printed": "The model gave {value} for item {item}, which the document does not print.",
-    "model_ruled_out": "The model chose {value}, but its caption rules it out.",
-    "model_worse_caption": "The model gave {value}, but the caption of {rival} fits better.",
     "model_none_offered": "It is none of the values that the model was offered.",
-    "model_not_in_excerpt": "The model did not find it where it was shown to look.",
-    "model_forced_absence": "The model gave nothing, but only because its own answer did not fit the field's type.",
-    "model_unsure_absence": "The model found none, but is not sure that there is none.",
-    "model_missed_caption": "The model gave nothing, but {value} is printed under a caption that fits.",
     "model_other_type": "The model takes this for another kind of document. If it is wrong, accept this value.",
     "model_stopped_early": "The model had found every field by page {page}, and read no further.",
     "model_failed": "{cause}",
@@ -67,13 +70,11 @@ WORDING = {
     "xml_differs": "The XML holds {value}, but page {page} prints {printed}.",
     "xml_not_printed": "The XML holds {value}, but no page prints it.",
     "several_documents": "It prints {numbers}, and several amounts, so it may be several documents. Save each alone.",
-    "value_used_twice": "{value} was given for {other} too.",
     "check_digit": "{value} has a wrong check digit.",
     "ocr_check_digit": "{value} has a wrong check digit, so it may be misread.",
     "ocr_unclear": "OCR is not sure of {value} (page {page}), and nothing else in the document bears it out.",
     "ocr_lost_point": "{value} has no decimals, unlike the other amounts, so OCR may have lost its point.",
     "ocr_rival": "It may be {value}, but the amounts around it lead to {rival}.",
-    "left_empty": "Left empty. {cause}",
     # A hold stops a well-read record until a person releases it.
     "new_account": "The account {account} is new for this sender, whose earlier documents give {earlier}.",
     "other_addressee": "It is addressed to {name}, which is none of your own names.",

@@ -7,6 +7,10 @@ from typing import Any, Literal, NotRequired, Protocol, TypedDict
 Status = Literal["accepted", "retry", "review", "duplicate", "skipped", "failed"]
 
 
+MIN_CONFIDENCE = 0.8
+"""Numbers, dates and codes then need 0.95 together, and most lie far above that. docs/benchmarks.md has the errors."""
+
+
 class Problem(TypedDict):
     field: str | None
     message: str
@@ -19,7 +23,9 @@ class Evidence(TypedDict):
     box: list[float] | None
     text: str | None
     by: list[str]
-    """The witnesses for the value: person, xml, layout, labels, sums, page, model."""
+    """The witnesses for the value: person, xml, layout, labels, sums, page, model, or the scorer alone."""
+    confidence: NotRequired[float | None]
+    """The probability that the value is right. None for a summary, and missing in records from before it existed."""
 
 
 class Notes(TypedDict, total=False):
@@ -49,12 +55,6 @@ class Notes(TypedDict, total=False):
     """The fields that a person emptied."""
     columns: dict[str, dict[str, Any]]
     """For each table, which column holds each field."""
-    replayed: list[str]
-    """The fields given by layout rules that only the model taught."""
-    counted: int
-    """Which of its layout's replayed readings this is."""
-    audit: bool
-    """The model was asked again for the replayed fields."""
     held: str
     """A reason for review that lies outside the document. Only a person's edit lifts it."""
 
@@ -98,6 +98,8 @@ class Reading:
     model_calls: int = 0
     prompt_tokens: int = 0
     output_tokens: int = 0
+    confidence: float | None = None
+    """The probability that every value is right."""
 
     def spent(self) -> "Reading":
         """A reading that holds only what this one has cost, so that none of its answers is used again."""

@@ -27,7 +27,7 @@ def explain(
     record, explanation = explain_record(out, id, field, schema)
     _say_status(record)
     for path, shown in explanation["fields"].items() if explanation else ():
-        say(f"\n{path}: {_value(shown['value'])}" + (f" (by {' and '.join(shown['by'])})" if shown["by"] else ""))
+        say(f"\n{path}: {_value(shown['value'])} (by {' and '.join(shown['by'])}){_confidence(shown['confidence'])}")
         if (stored := value_at(record.reading.fields, path)) != shown["value"]:
             say(f"  The record holds {_value(stored)}. It was read with another layout, schema or option than today's.")
         _say_evidence(shown, _MANY if field else _FEW)
@@ -36,7 +36,7 @@ def explain(
 
 
 def _say_status(record: Record) -> None:
-    say(f"{record.id}  {record.status}  {record.source}")
+    say(f"{record.id}  {record.status}  {record.source}{_confidence(record.reading.confidence)}")
     if record.status == "accepted":
         say("  No value is in doubt, and no check objects.")
     if record.duplicate_of:
@@ -47,6 +47,10 @@ def _say_status(record: Record) -> None:
             say(f"  {kind}{code} {problem['field'] or 'record'}: {problem['message']}")
 
 
+def _confidence(confidence: float | None) -> str:
+    return "" if confidence is None else f", confidence {confidence:.3f}"
+
+
 def _value(value: Any) -> str:
     if isinstance(value, list):
         return "1 item" if len(value) == 1 else f"{len(value)} items"
@@ -54,6 +58,9 @@ def _value(value: Any) -> str:
 
 
 def _say_evidence(shown: "FieldShown", most: int) -> None:
+    for option in shown["options"][:most]:
+        weights = ", ".join(f"{name} {weight:+g}" for name, weight in option["weights"].items())
+        say(f"  {option['probability']:.3f} for {_value(option['value'])}: {weights}")
     for claim in shown["claims"]:
         say(f"  {claim['witness']} claims {_value(claim['value'])}, which {claim['outcome']}")
         if facts := [f"{name} {fact:g}" for name, fact in claim["features"].items() if fact]:

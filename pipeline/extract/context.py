@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 from pipeline.extract.evidence import Candidate, Decision, Finding, Veto, WeighedClaim, Withdrawal
 from pipeline.extract.index.spans import DocumentIndex, alike, same
 from pipeline.extract.index.vocabulary import WEAK
-from pipeline.record import Reading
+from pipeline.extract.score.weights import Weights
+from pipeline.record import MIN_CONFIDENCE, Reading
 from pipeline.schema import Field, Schema
 
 if TYPE_CHECKING:
@@ -27,12 +28,15 @@ class Hints:
     """What a person said, by path."""
     previous: Reading | None = None
     images: Sequence[bytes] = ()
-    audit: bool = False
+    ask_again: bool = False
+    """Ask the model even for what it has taught the layout."""
+    min_confidence: float = MIN_CONFIDENCE
+    weights: Weights = field(default_factory=Weights)
 
 
 @dataclass(frozen=True)
 class Context:
-    """`decide.weigh` gives the next Context from this one and some findings."""
+    """`hearing.weigh` gives the next Context from this one and some findings."""
 
     index: DocumentIndex
     schema: Schema
@@ -57,6 +61,10 @@ class Context:
     @property
     def values(self) -> dict[str, Any]:
         return {path: decision.value for path, decision in self.decisions.items()}
+
+    @property
+    def from_xml(self) -> bool:
+        return any("xml" in decision.by for decision in self.decisions.values())
 
     def sure(self, path: str) -> Decision | None:
         decision = self.decisions.get(path)

@@ -1,159 +1,32 @@
-"""The one place that decides: only here does a field get its value, and only here is a doubt set or cleared.
+"""The one place that decides: each field takes its likeliest value, the checks veto, and what is too unsure is doubted.
 
-`weigh` takes in what witnesses found, `judge` runs the checks on the result, and `reopen` doubts what a failed check
-implicates. Each returns something new and changes nothing.
+A record is accepted when nothing vetoes it and its confidence, the product of its fields', reaches `min_confidence`.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from math import prod
 
-from pipeline.extract import support
 from pipeline.extract.checks import CHECKS
-from pipeline.extract.checks.ambiguous import ambiguity
+from pipeline.extract.checks.ambiguous import two_readings
 from pipeline.extract.checks.draft import Draft
 from pipeline.extract.commerce import tax
-from pipeline.extract.context import Context, Witness
-from pipeline.extract.evidence import (
-    Claim,
-    Decision,
-    Finding,
-    Ranking,
-    TableReadings,
-    UsuallyPrinted,
-    Veto,
-    WeighedClaim,
-    Withdrawal,
-    objections,
-)
-from pipeline.extract.index.spans import agree, overlap
-from pipeline.extract.witnesses.sums import equations
+from pipeline.extract.context import Context
+from pipeline.extract.evidence import Decision, Veto, objections
+from pipeline.extract.hearing import weigh
+from pipeline.extract.score import scorer
+from pipeline.extract.score.options import REST, Option
+from pipeline.extract.score.scorer import Scored
 from pipeline.problems import Reason, reason
 from pipeline.record import Problem
 from pipeline.schema import Field
 from pipeline.schema.markers import Sum
+from pipeline.values.base import DIGIT
 
-_BEYOND_QUESTION = ("person", "xml")
-_NOT_AN_ANSWER = ("model_none_offered", "model_not_in_excerpt")  # The question was at fault, not the model.
-
-
-class Precedence(NamedTuple):
-    name: str
-    applies: Callable[[Decision, Decision], bool]
-    result: Callable[[Decision, Decision], Decision]
-
-
-def _united(*witnesses: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(witnesses))
-
-
-def _merged(held: Decision, new: Decision) -> Decision:
-    """Witnesses that agree add up, and one that is sure clears the other's doubt."""
-    both = replace(held, by=_united(*held.by, *new.by), span=held.span or new.span, cells=held.cells or new.cells)
-    if held.final or not held.doubt:
-        return both
-    return replace(both, doubt=new.doubt, final=new.final)
-
-
-def _disputed(held: Decision, new: Decision) -> Decision:
-    return replace(held, doubt=reason("witnesses_disagree", first=held, second=new))
-
-
-PRECEDENCE = (
-    Precedence("agrees with an earlier claim", lambda held, new: agree(held.value, new.value), _merged),
-    Precedence("yields to a final value", lambda held, new: held.final, lambda held, new: held),
-    Precedence("disputes a sure value", lambda held, new: not held.doubt and not new.doubt, _disputed),
-    Precedence("yields to a sure value", lambda held, new: not held.doubt, lambda held, new: held),
-    Precedence("replaces a doubtful value", lambda held, new: not new.doubt or new.final, lambda held, new: new),
-    Precedence("replaces a doubtful absence", lambda held, new: held.value is None, lambda held, new: new),
-    Precedence("yields to an earlier value", lambda held, new: True, lambda held, new: held),
-)
-"""What a new claim does to the value that a field holds. The first row that applies counts."""
-
-
-def weigh(context: Context, findings: Iterable[Finding]) -> Context:
-    """The context with these findings taken in, in order."""
-    for found in findings:
-        match found:
-            case Claim():
-                context = _weigh_claim(context, found)
-            case Ranking(path, candidates, by_caption_alone):
-                captioned = {**context.captioned, path: candidates} if by_caption_alone else context.captioned
-                context = replace(context, candidates={**context.candidates, path: candidates}, captioned=captioned)
-            case TableReadings(path, tables):
-                context = replace(context, tables={**context.tables, path: tables})
-            case UsuallyPrinted(path):
-                context = replace(context, usually_printed=context.usually_printed | {path})
-            case Withdrawal(path):
-                context = replace(_without(context, path), withdrawals=(*context.withdrawals, found))
-            case Veto():
-                context = replace(context, vetoes=(*context.vetoes, found))
-    return context
-
-
-def hear(context: Context, witnesses: Iterable[Witness]) -> Context:
-    """The context after these witnesses, of which each sees what those before it found."""
-    for witness in witnesses:
-        context = weigh(context, witness(context))
-    return context
-
-
-def in_turn(context: Context, steps: Iterable[Witness]) -> list[Finding]:
-    """The findings of a witness that works in steps, of which each rests on what those before it found."""
-    findings: list[Finding] = []
-    for step in steps:
-        found = list(step(context))
-        context = weigh(context, found)
-        findings += found
-    return findings
-
-
-def _weigh_claim(context: Context, claim: Claim) -> Context:
-    field, held = context.schema.fields[claim.path], context.decisions.get(claim.path)
-    new = _alone(field, claim)
-    if held and new.model_doubted:
-        held = replace(held, model_doubted=True)
-    if claim.features.get("superseded"):
-        outcome, decision = "yields to another part of the text", held
-    elif claim.witness != "person" and context.barred(field, claim.value):
-        outcome, decision = "is the recipient's or your own", held
-    elif held is None:
-        outcome, decision = "is the first claim", new
-    else:
-        row = next(row for row in PRECEDENCE if row.applies(held, new))
-        outcome, decision = row.name, row.result(held, new)
-    decisions = {**context.decisions, claim.path: decision} if decision else context.decisions
-    return replace(context, decisions=decisions, claims=(*context.claims, WeighedClaim(claim, new.doubt, outcome)))
-
-
-def _alone(field: Field, claim: Claim) -> Decision:
-    """What a claim would decide if it were the only one."""
-    if claim.witness in _BEYOND_QUESTION:
-        return Decision(claim.value, claim.span, claim.by, final=True)
-    weak, ambiguous = support.weakness(field, claim), ambiguity(claim)
-    return Decision(
-        claim.value,
-        claim.span,
-        (*claim.by, "labels") if not weak and support.helped_by_caption(claim) else claim.by,
-        doubt=ambiguous or weak,
-        final=bool(ambiguous and not weak),  # The place is right, and no witness can say how to read it.
-        cells=claim.cells,
-        columns=claim.table.columns if claim.table else None,
-        model_doubted=claim.witness == "model" and weak is not None and weak.code not in _NOT_AN_ANSWER,
-    )
-
-
-def _with(context: Context, changed: Mapping[str, Decision]) -> Context:
-    return replace(context, decisions={**context.decisions, **changed}) if changed else context
-
-
-def _without(context: Context, path: str) -> Context:
-    return replace(context, decisions={other: held for other, held in context.decisions.items() if other != path})
-
-
-def restore(context: Context, withheld: Mapping[str, Decision]) -> Context:
-    """The context with the values that an audit took back, except where the model has given a sure one."""
-    return _with(context, {path: decision for path, decision in withheld.items() if not context.sure(path)})
+_BORNE_OUT = 0.5  # The probability from which the page alone is a second witness beside the model.
+_EXACT_SHARE = 0.25  # Of the doubt that a record may have, how much may lie with its numbers, dates and codes.
+_CATEGORIES = ("bool", "choice")
+_RIVAL = 0.1  # The share of the doubt that another value must have to be worth naming.
 
 
 @dataclass(frozen=True)
@@ -167,106 +40,166 @@ class Judgement:
     """The doubts, and what is invalid."""
     warnings: list[Problem]
     illegible: list[str]
+    confidence: float
 
 
 def judge(context: Context) -> Judgement:
-    """The decisions as a whole: what the sums prove, which guesses are dropped, and what the checks veto."""
+    """`context` holds what the witnesses said. The Judgement's own holds the decisions."""
+    chosen = {path: _choose(context, field) for path, field in context.schema.fields.items()}
+    context = replace(context, decisions=chosen)
     context = _with(context, tax.signed_like_the_total(context))
-    for equation in context.schema.declared(Sum):
-        context = _with(context, _proved(context, equation))
-    context = _drop_guesses(_with(context, dict(_used_twice(context))))
     draft = Draft.of(context)
     for check in CHECKS:
         for veto in list(check(draft)):
             context = _vetoed(context, veto)
         draft = draft if context.decisions is draft.context.decisions else Draft.of(context)
-    return _judgement(context, draft)
-
-
-def _judgement(context: Context, draft: Draft) -> Judgement:
+    unsure = too_unsure(context, context.hints.min_confidence)
+    context = _with(context, {path: _doubted(context.schema.fields[path], context.decisions[path]) for path in unsure})
     doubts = [held.doubt.about(path) for path, held in context.decisions.items() if held.doubt]
-    empty = {doubt["field"] for doubt in doubts if draft.values[doubt["field"] or ""] is None}
+    empty = {doubt["field"] for doubt in doubts if draft.values[doubt["field"] or ""] is None}  # Each doubt says why.
     doubts += objections(context.vetoes, "conflict")
-    invalid = [
-        problem for problem in objections(context.vetoes, "invalid") if problem["field"] not in empty
-    ]  # Its doubt says why.
-    illegible = [problem["field"] or "" for problem in objections(context.vetoes, "illegible")]
-    return Judgement(draft, doubts, doubts + invalid, objections(context.vetoes, "warning"), illegible)
+    invalid = [problem for problem in objections(context.vetoes, "invalid") if problem["field"] not in empty]
+    illegible = [veto.path for veto in context.vetoes if veto.effect == "illegible" and veto.path]
+    warnings, confidence = objections(context.vetoes, "warning"), _together(context.decisions)
+    return Judgement(replace(draft, context=context), doubts, doubts + invalid, warnings, illegible, confidence)
 
 
-def _proved(context: Context, equation: Sum) -> dict[str, Decision]:
-    """Where three printed amounts add up and one of them is sure, that supports the model's choice of the others."""
-    found = ((path, context.decisions.get(path)) for path in equation.paths)
-    terms = {path: term for path, term in found if term and term.value and term.span}
-    unsure = [term for term in terms.values() if term.doubt]
-    if len(terms) < 3 or not 0 < len(unsure) < len(terms) or any(t.by[0] != "model" or t.final for t in unsure):
-        return {}
-    if not equations.holds(context.index, context.schema, context.values, equation):
-        return {}
-    return {path: replace(term, doubt=None, by=_united(*term.by, "sums")) for path, term in terms.items()}
+def _choose(context: Context, field: Field) -> Decision:
+    held = context.decisions.get(field.path)
+    if held and held.confidence is not None:
+        return held
+    if held is None and field.marked and not field.required and context.from_xml:
+        return Decision(None, None, ("scorer",), confidence=1)  # What neither XML nor a rule gives is not there.
+    ranking = scorer.ranked(context, field)
+    best = ranking[0]
+    if field.item:
+        return replace(held or Decision(None, None, ("scorer",)), confidence=best.probability)
+    if best.option.value is REST or (field.marked and _unnamed(best) and best.probability < _BORNE_OUT):
+        return Decision(None, None, ("scorer",), confidence=0)
+    value, span, by = best.option.value, best.option.span, tuple(best.option.by) or ("scorer",)
+    if scorer.is_summary(field, best.option):
+        return Decision(value, span, by)
+    confidence = sum(each.probability for each in ranking if scorer.one_value(field, each.option.value, value))
+    final = (span and two_readings(span)) or _unconfirmed(context, field, best)
+    doubt = final or _unfounded(field, best.option, held) or _guessed(context, field, best.option)
+    rival = _rival(field, ranking, confidence)
+    return Decision(value, span, by, doubt, final=bool(final), confidence=confidence, rival=rival)
 
 
-def _used_twice(context: Context) -> Iterator[tuple[str, Decision]]:
-    """A caption cannot support an unsure model in giving one printed value for two fields."""
-    kinds = {path: field.kind for path, field in context.schema.fields.items() if field.kind in ("number", "date")}
-    spans = {path: held.span for path, held in context.decisions.items() if held.span and path in kinds}
-    for path, span in spans.items():
-        held = context.decisions[path]
-        if held.by != ("model", "labels") or held.doubt:
-            continue
-        twin = next((other for other in spans if other != path and overlap(span, spans[other])), None)
-        if twin and len(context.index.locate(kinds[path], held.value)) == 1:
-            yield path, replace(held, doubt=reason("value_used_twice", value=span.text, other=twin))
+def _unfounded(field: Field, option: Option, favourite: Decision | None) -> Reason | None:
+    """A marked value must be printed. One that fails a sum, or that sure rules dispute, needs the model too."""
+    if option.model:
+        unprinted = not (option.span or option.value is None or field.kind in _CATEGORIES)
+        lone = field.marked and option.by == ["model"]
+        return reason("model_not_printed", value=option.value) if lone and unprinted else None
+    if "sums, unproved" in option.page:
+        return reason("unproved_amount", value=option.value)
+    doubt = favourite.doubt if favourite else None
+    return doubt if doubt and doubt.code == "witnesses_disagree" else None
 
 
-def _dispensable(context: Context, path: str) -> bool:
-    field = context.schema.fields[path]
-    return field.marked and not field.item and not context.matters(field)
+def _guessed(context: Context, field: Field, option: Option) -> Reason | None:
+    """A caption that only resembles a plain field's name needs a second witness, until the schema has been taught."""
+    alone = not (
+        field.marked or option.by or option.value is None or context.hints.weights.added(context.schema, field)
+    )
+    return reason("only_guessed", value=option.span.text if option.span else option.value) if alone else None
 
 
-def _left_empty(context: Context, path: str, doubt: Reason) -> Context:
-    warning = Veto(path, reason("left_empty", cause=doubt.message), "warning")
-    return weigh(_without(context, path), [warning] if context.decisions[path].span else [])
+def _unnamed(best: Scored) -> bool:
+    return best.option.value is not None and "unnamed" in best.option.page
 
 
-def _drop_guesses(context: Context) -> Context:
-    """Small models fill optional fields, so a guess that nothing supports is no value."""
-    for path, held in context.decisions.items():
-        if held.doubt and not (held.final or held.contested) and _dispensable(context, path):
-            context = _left_empty(context, path, held.doubt)
-    return context
+def _unconfirmed(context: Context, field: Field, best: Scored) -> Reason | None:
+    """A person confirms what rests on the model alone and has a rival, where a layout would repeat a mistake.
+
+    So too where the server gives no probabilities, without which a model's wrong answers look like its right ones.
+    """
+    span, recurs = best.option.span, context.layout is not None and len(context.layout.documents) > 1
+    if not (span and best.option.model) or best.without_the_model >= _BORNE_OUT:
+        return None
+    if field.kind != "text" and all(other.values == span.values for other in context.index.spans(field.kind)):
+        return None
+    if recurs:
+        return reason("unconfirmed_layout", value=span.text)
+    return reason("model_unscored", value=span.text) if "model, probability unknown" in best.option.model else None
+
+
+def _rival(field: Field, ranking: list[Scored], confidence: float) -> str:
+    value = ranking[0].option.value
+    others = (each for each in ranking[:-1] if not scorer.one_value(field, each.option.value, value))
+    second = next(others, None)
+    if second is None or second.option.value is None or second.probability < _RIVAL * (1 - confidence):
+        return ""
+    return second.option.span.text if second.option.span else str(second.option.value)
+
+
+def too_unsure(context: Context, bar: float) -> list[str]:
+    """The fields that keep a record from being accepted. A wrong number costs more than a name, so has a higher bar."""
+    fields, decisions = context.schema.fields, context.decisions
+    exact = {path: held for path, held in decisions.items() if _is_exact(fields[path], held.value)}
+    return list(dict.fromkeys([*_below(exact, 1 - _EXACT_SHARE * (1 - bar)), *_below(decisions, bar)]))
+
+
+def _is_exact(field: Field, value: object) -> bool:
+    """A number, a date, a category or a code, as against words, a list or an absence."""
+    words = field.kind == "text" and (" " in str(value) or not DIGIT.search(str(value)))
+    return not (words or field.item or value is None)
+
+
+def _below(decisions: Mapping[str, Decision], bar: float) -> list[str]:
+    """The fewest fields that keep these below the bar, least sure first.
+
+    The others leave half of the allowed doubt to spare, so that settling these lifts the record and its like over it.
+    """
+    rest = dict(decisions)
+    found: list[str] = []
+    while rest and _together(rest) < ((1 + bar) / 2 if found else bar):
+        found.append(min(rest, key=lambda path: _together({path: rest[path]})))
+        del rest[found[-1]]
+    return found
+
+
+def _together(decisions: Mapping[str, Decision]) -> float:
+    return prod(held.confidence for held in decisions.values() if held.confidence is not None)
+
+
+def _doubted(field: Field, held: Decision) -> Decision:
+    return held if held.doubt else replace(held, doubt=_why_unsure(field, held))
+
+
+def _why_unsure(field: Field, held: Decision) -> Reason:
+    if held.value is None and field.required:
+        return reason("missing")
+    if field.item:
+        return reason("unsure_rows" if held.value else "unsure_absence")
+    if held.value is None:
+        return reason("missed_value", value=held.rival) if held.rival else reason("unsure_absence")
+    shown = held.span.text if held.span else held.value
+    if held.rival:
+        return reason("close_rival", value=shown, rival=held.rival)
+    printed = held.span or field.kind in _CATEGORIES or "model" not in held.by
+    return reason("weak_support" if printed else "model_not_printed", value=shown)
+
+
+def _with(context: Context, changed: Mapping[str, Decision]) -> Context:
+    return replace(context, decisions={**context.decisions, **changed}) if changed else context
 
 
 def _vetoed(context: Context, veto: Veto) -> Context:
-    if veto.path and veto.effect == "illegible" and _dispensable(context, veto.path):
-        return _left_empty(context, veto.path, veto.reason)
     if veto.path and veto.effect in ("doubt", "illegible"):
-        context = _with(context, {veto.path: replace(context.decisions[veto.path], doubt=veto.reason)})
+        held = context.decisions[veto.path]
+        context = _with(context, {veto.path: replace(held, doubt=veto.reason, final=veto.effect == "illegible")})
     return weigh(context, [veto])
-
-
-def reopen(context: Context, judgement: Judgement) -> Context:
-    """The context with doubt cast on each implicated value that rests on one word: the model's, or a layout's.
-
-    What OCR may have misread becomes final, as no question can make the print clearer.
-    """
-    context = _with(context, {path: replace(context.decisions[path], final=True) for path in judgement.illegible})
-    for path, problem in implicated(judgement):
-        held = context.decisions.get(path)
-        if held is None or held.final or held.doubt:
-            continue
-        if held.by[0] == "model" or (held.by == ("layout",) and problem["field"] is not None):
-            doubt, contested = Reason(problem["code"], problem["message"]), held.contested or held.value is not None
-            context = _with(context, {path: replace(held, doubt=doubt, contested=contested)})
-    return context
 
 
 def implicated(judgement: Judgement) -> Iterator[tuple[str, Problem]]:
     """Each problem with each field that may be its cause: its own, or any term of a sum that leads to its own."""
-    schema, stated = judgement.draft.context.schema, judgement.draft.stated
+    schema, values = judgement.draft.context.schema, judgement.draft.values
     for problem in judgement.problems:
         at = problem["field"]
         own = [path for path in schema.fields if at is None or f"{at}.".startswith(f"{path}.")]
-        sums = [equation for equation in schema.declared(Sum) if equation.must and at == equation.paths[-1]]
-        terms = [path for equation in sums for path in equation.paths if path in stated]
+        failed = problem.get("code") == "sum_fails"
+        sums = [equation for equation in schema.declared(Sum) if failed and at == equation.paths[-1]]
+        terms = [path for equation in sums for path in equation.paths if values.get(path) is not None]
         yield from ((path, problem) for path in own + terms)

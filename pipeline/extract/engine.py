@@ -8,8 +8,8 @@ from pipeline.document import Document, Span
 from pipeline.extract.commerce import currency, dates, early_payment, parties, prices, tax
 from pipeline.extract.conclusion import conclude
 from pipeline.extract.context import Context, Hints, Witness
-from pipeline.extract.decide import Judgement, hear, judge, reopen, restore, weigh
-from pipeline.extract.evidence import Ranking, Withdrawal
+from pipeline.extract.decide import Judgement, judge
+from pipeline.extract.hearing import hear, weigh
 from pipeline.extract.index import guessed_captions
 from pipeline.extract.index.spans import DocumentIndex, distinct
 from pipeline.extract.model import open_fields
@@ -30,6 +30,7 @@ WITNESSES: tuple[Witness, ...] = (
     xml.testify,
     line_items.gather,
     labels.gather,
+    labels.guess,
     dates.gather,
     early_payment.gather,
     tax.gather,
@@ -84,11 +85,8 @@ def _afresh(document: Document, previous: Reading, model: Model | None, hints: H
 
 def read_with(asker: Asker, context: Context) -> tuple[Reading, Judgement]:
     """The reading once the model has been asked what is open, and the judgement that it was made from."""
-    replayed = replay.taught_by_the_model(context)
-    judgement = _consult(asker, context, replayed)
+    context, judgement = consult(asker, context)
     reading = conclude(judgement)
-    if replayed:
-        reading.notes["replayed"] = replayed
     if asker.stray:
         reading.notes["stray"] = True
     if reading.problems and asker.failure:
@@ -101,48 +99,35 @@ def read_with(asker: Asker, context: Context) -> tuple[Reading, Judgement]:
     return reading, judgement
 
 
-def _consult(asker: Asker, context: Context, replayed: list[str]) -> Judgement:
-    """An audit takes back what rests on rules that only the model taught, and restores what is not refuted."""
-    audited = replayed if context.hints.audit else []
-    withheld = {path: held for path in audited if (held := context.decisions[path]).by == ("layout",)}
-    context = weigh(context, [Withdrawal(path, "An audit asks the model again.") for path in withheld])
-    if wanted := open_fields.first_questions(context):
-        context = _ask_first(asker, context, wanted)
-    context = restore(context, withheld)
+def consult(asker: Asker, context: Context) -> tuple[Context, Judgement]:
+    """The context with the model's answers about what was open, and its judgement."""
     judgement = judge(context)
-    if wanted or context.layout:
-        context, judgement = _ask_again(asker, context, judgement)
-    if wanted and open_fields.unrecognised(context) and (vetoes := asker.belongs(context)):
-        return judge(weigh(context, vetoes))
-    return judgement
-
-
-def _ask_again(asker: Asker, context: Context, judgement: Judgement) -> tuple[Context, Judgement]:
-    """While there are problems that an answer might mend: the other way round, and then with the whole text."""
-    for retry in (asker.again, asker.whole):
-        judged, context = context, reopen(context, judgement)
-        problems = {} if asker.unasked else open_fields.mendable(context, judgement)
-        if problems:
-            context = weigh(context, retry(context, problems))
-        if context is not judged:
+    if wanted := open_fields.first_questions(judgement):
+        context = _ask_first(asker, context, wanted)
+        judgement = judge(context)
+        if findings := parties.reconsider(judgement.draft.context):
+            context = weigh(context, findings)
             judgement = judge(context)
-        if not problems:
-            break
+    for retry in (asker.again, asker.whole):
+        problems = {} if asker.unasked else open_fields.mendable(judgement)
+        if problems and (findings := retry(context, problems)):
+            context = weigh(context, findings)
+            judgement = judge(context)
+    if wanted and open_fields.unrecognised(judgement.draft.context) and (vetoes := asker.belongs(context)):
+        context = weigh(context, vetoes)
+        judgement = judge(context)
     return context, judgement
 
 
 def _ask_first(asker: Asker, context: Context, wanted: list[Field]) -> Context:
     """A table needs only its columns named. All else is asked for in one request."""
-    plain = (field for field in wanted if not field.marked)
-    context = weigh(context, [Ranking(f.path, guessed_captions.candidates(context.index, f)) for f in plain])
     rest = []
     for field in wanted:
         if field in line_items.fields(context.schema) and (table := asker.table(context, field)):
             context = weigh(context, table)
         else:
             rest.append(field)
-    context = weigh(context, asker.first(context, rest))
-    return weigh(context, parties.reconsider(context))
+    return weigh(context, asker.first(context, rest))
 
 
 def candidates(document: Document, schema: Schema, path: str, hints: Hints = _NO_HINTS) -> list[Span]:

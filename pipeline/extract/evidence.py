@@ -51,6 +51,11 @@ class Claim:
     table: "Table | None" = None
     """Of a list, the table that it was read from."""
 
+    @property
+    def taught_by_the_model(self) -> bool:
+        """It comes from layout rules that rest on the model's word alone."""
+        return bool(self.features.get("from_the_model"))
+
 
 @dataclass(frozen=True)
 class Ranking:
@@ -82,6 +87,7 @@ class Withdrawal:
 
     path: str
     cause: str
+    by_a_person: bool = False
 
 
 @dataclass(frozen=True)
@@ -93,7 +99,7 @@ class Veto:
     effect: Literal["doubt", "illegible", "conflict", "invalid", "warning"]
     """`doubt`: the field's value is doubted, and the model may be asked for another.
 
-    `illegible`: the same, but no question helps. A field that does not matter is left empty.
+    `illegible`: the same, but no question helps.
     `conflict`: the record is queued until a person gives that field.
     `invalid`: it is queued while its values stay as they are. The check runs again after every correction.
     `warning`: it is noted, and queues nothing.
@@ -108,17 +114,20 @@ def objections(vetoes: Iterable[Veto], effect: str) -> list[Problem]:
 Finding = Claim | Ranking | TableReadings | UsuallyPrinted | Withdrawal | Veto
 
 
+WITHDRAWN = "is withdrawn"
+
+
 class WeighedClaim(NamedTuple):
     claim: Claim
     doubt: Reason | None
     """Why it would not be enough by itself."""
     outcome: str
-    """The name of the row of `decide.PRECEDENCE` that applied."""
+    """The name of the row of `hearing.PRECEDENCE` that applied."""
 
 
 @dataclass(frozen=True)
 class Decision:
-    """The value that a field has so far. Only `decide.py` makes one."""
+    """A field's value: the one that the rules favour while witnesses are heard, and then the one that is decided."""
 
     value: Any
     span: Span | None
@@ -128,10 +137,10 @@ class Decision:
     """Nothing that is read later can change it."""
     cells: Mapping[str, Span] = field(default_factory=dict)
     columns: dict[str, Any] | None = None
-    model_doubted: bool = False
-    """The model was asked, and not believed."""
-    contested: bool = False
-    """It was believed until a check failed. The fault may lie in another value, so leaving it out mends nothing."""
+    confidence: float | None = None
+    """The probability that it is right. None until it is scored, and for a summary in the model's own words."""
+    rival: str = ""
+    """The value that came closest, as a message shows it."""
 
     def __str__(self) -> str:
         shown = "nothing" if self.value is None else self.span.text if self.span else str(self.value)

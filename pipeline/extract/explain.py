@@ -3,17 +3,22 @@
 from typing import Any, TypedDict
 
 from pipeline.document import Document, Span
+from pipeline.extract.conclusion import conclude
 from pipeline.extract.context import Context, Hints
-from pipeline.extract.engine import investigate, read_with
+from pipeline.extract.engine import consult, investigate
 from pipeline.extract.evidence import WeighedClaim
 from pipeline.extract.index import guessed_captions
 from pipeline.extract.index.captions import caption
 from pipeline.extract.model.asking import Asker
+from pipeline.extract.score import scorer
+from pipeline.extract.score.options import Option
 from pipeline.extract.validation import plain
 from pipeline.extract.witnesses.labels import PARSED
 from pipeline.extract.witnesses.layouts import Layouts
 from pipeline.record import Problem, Reading, value_at
 from pipeline.schema import Field, Schema
+
+_MOST_OPTIONS, _MOST_FEATURES = 8, 5
 
 
 class CandidateShown(TypedDict):
@@ -33,6 +38,13 @@ class ClaimShown(TypedDict):
     outcome: str
 
 
+class OptionShown(TypedDict):
+    value: Any
+    probability: float
+    weights: dict[str, float]
+    """The features that count most for or against it."""
+
+
 class TableShown(TypedDict):
     columns: dict[str, str | int]
     """Each field's heading, or its column's place from 0."""
@@ -46,6 +58,9 @@ class TableShown(TypedDict):
 class FieldShown(TypedDict):
     value: Any
     by: list[str]
+    confidence: float | None
+    options: list[OptionShown]
+    """Likeliest first. What their probabilities leave is that of any other value."""
     candidates: list[CandidateShown]
     claims: list[ClaimShown]
     withdrawn: list[str]
@@ -54,6 +69,7 @@ class FieldShown(TypedDict):
 
 
 class Explanation(TypedDict):
+    confidence: float | None
     fields: dict[str, FieldShown]
     problems: list[Problem]
     warnings: list[Problem]
@@ -62,19 +78,25 @@ class Explanation(TypedDict):
 def explain(document: Document, schema: Schema, layouts: Layouts | None, hints: Hints) -> Explanation:
     """The document read again with the answers that `hints.previous` has stored. No model is asked."""
     answers = dict(hints.previous.notes.get("answers", {})) if hints.previous else {}
-    reading, judgement = read_with(Asker(None, answers), investigate(document, schema, layouts, hints))
-    fields = {path: _field(judgement.draft.context, reading, field) for path, field in schema.fields.items()}
-    return {"fields": fields, "problems": reading.problems, "warnings": reading.warnings}
+    context, judgement = consult(Asker(None, answers), investigate(document, schema, layouts, hints))
+    reading = conclude(judgement)
+    fields = {path: _field(context, reading, field) for path, field in schema.fields.items()}
+    return {
+        "confidence": reading.confidence,
+        "fields": fields,
+        "problems": reading.problems,
+        "warnings": reading.warnings,
+    }
 
 
 def _field(context: Context, reading: Reading, field: Field) -> FieldShown:
-    held = context.decisions.get(field.path)
-    candidates = context.candidates.get(field.path, ())
-    if not field.marked and not candidates:  # They are looked for only where the model is asked.
-        candidates = guessed_captions.candidates(context.index, field)
+    seen, candidates = reading.evidence[field.path], context.candidates.get(field.path, ())
+    scored = [] if field.item or {"person", "xml"} & set(seen["by"]) else scorer.ranked(context, field)[:-1]
     return {
         "value": value_at(reading.fields, field.path),
-        "by": list(held.by) if held else [],
+        "by": seen["by"],
+        "confidence": seen["confidence"],
+        "options": [_option(context, field, option, share) for option, share, _ in scored[:_MOST_OPTIONS]],
         "candidates": [
             {"text": span.text, "page": span.page, "score": round(score, 2), "caption": _caption(context, field, span)}
             for span, score in candidates
@@ -82,6 +104,18 @@ def _field(context: Context, reading: Reading, field: Field) -> FieldShown:
         "claims": [_claim(field, weighed) for weighed in context.claims if weighed.claim.path == field.path],
         "withdrawn": [withdrawal.cause for withdrawal in context.withdrawals if withdrawal.path == field.path],
         "table": _table(context, field),
+    }
+
+
+def _option(context: Context, field: Field, option: Option, probability: float) -> OptionShown:
+    weights = context.hints.weights
+    vectors = [weights.start(context.schema, field, printed=option.described), weights.added(context.schema, field)]
+    worth = {name: round(scorer.worth([name], vectors), 1) for name in sorted(option.page | option.model)}
+    heaviest = sorted(filter(worth.__getitem__, worth), key=lambda name: -abs(worth[name]))[:_MOST_FEATURES]
+    return {
+        "value": plain(field, option.value),
+        "probability": round(probability, 4),
+        "weights": {name: worth[name] for name in heaviest},
     }
 
 

@@ -39,12 +39,12 @@ class Registry:
             self._excerpts, self.changes = {}, self.changes + 1
 
     def excerpt(self, document: Document) -> Excerpt:
-        """All of the library that reading this document depends on. The count of replays only times the audits."""
+        """All of the layouts that reading this document depends on."""
         self.refresh()
         found = [(name, layout.id) for name, layouts in self.layouts.items() if (layout := layouts.match(document))]
         for name, id in found:
             if (name, id) not in self._excerpts:
-                self._excerpts[name, id] = orjson.dumps(self.layouts[name].dump(id) | {"replays": 0})
+                self._excerpts[name, id] = orjson.dumps(self.layouts[name].dump(id))
         return tuple((*key, self._excerpts[key]) for key in found)
 
     def learn(self, entry: Entry, document: Document, schema: Schema) -> str | None:
@@ -59,7 +59,7 @@ class Registry:
         if lesson.changed or lesson.reread:
             data = layouts.dump(lesson.layout)
             stored_layouts.save(self._store, *where, to_json(data))
-            self._excerpts[where], self.changes = orjson.dumps(data | {"replays": 0}), self.changes + 1
+            self._excerpts[where], self.changes = orjson.dumps(data), self.changes + 1
         if lesson.reread:
             stored_layouts.mark_stale(self._store, *where)
             self.generation += 1

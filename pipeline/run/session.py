@@ -72,14 +72,13 @@ class Run:
         for hash in failed:
             files.try_again(store, hash)
         self.files(list(failed.values()))
-        self.reprocessor.from_scratch(list(dict.fromkeys(readable)), audit=everything or bool(ids))
+        self.reprocessor.from_scratch(list(dict.fromkeys(readable)), ask_again=everything or bool(ids))
         self.reprocessor.outdated(None)
 
     def files(self, found: list[File]) -> None:
         """Store every document first, and only then wait for the model."""
         self._take_in(found)
         self.reprocessor.waiting(only_new=True)
-        self.reprocessor.audit(self.intake.audits)
         self._mail_bodies()
 
     def finish(self, enriching: EnrichmentStage) -> None:

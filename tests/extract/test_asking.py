@@ -71,19 +71,16 @@ def test_descriptions_reach_the_prompt():
     assert "What is paid each month" in model.system
 
 
-def test_an_unsure_model_means_review_and_each_attempt_differs():
+def test_an_unsure_model_means_review_and_is_not_asked_the_same_again():
     reading = read(LEASE, Lease, model := Stubborn(0.4, rent="3.000,00"))
-    assert "not sure of 3.000,00" in messages(reading) and ("rent", "model_unsure") in codes(reading)
+    assert ("rent", "weak_support") in codes(reading)
     assert reading.fields["rent"] == "3000.00"
-    (first, open_format), (second, closed_format), _kind = model.requests
-    assert first != second and second.count("3.000,00") == first.count("3.000,00")
-    assert "enum" not in open_format["properties"]["rent"]
-    assert {"1.491,50", "other"} <= set(closed_format["properties"]["rent"]["enum"])
+    assert [list(format["properties"]) for _, format in model.requests] == [["rent", "start"], ["fits"]]
 
 
-def test_without_probabilities_two_different_requests_must_agree():
-    reading = read(LEASE, Lease, Stubborn(None, rent="1.491,50"))
-    assert (reading.problems, reading.model_calls) == ([], 3)
+def test_without_probabilities_a_model_alone_is_not_believed():
+    reading = read(LEASE, Lease, Stubborn(None, rent="3.000,00"))
+    assert reading.fields["rent"] == "3000.00" and ("rent", "model_unscored") in codes(reading)
 
 
 def test_prose_that_the_model_takes_for_another_kind_of_document_is_held_until_a_person_says():

@@ -6,8 +6,8 @@ from pydantic import BaseModel
 from pipeline import values
 from pipeline.extract import Hints, explain
 from pipeline.extract.context import Context
-from pipeline.extract.decide import judge, weigh
 from pipeline.extract.evidence import Claim, features
+from pipeline.extract.hearing import weigh
 from pipeline.extract.index.spans import DocumentIndex
 from pipeline.read import from_text
 from pipeline.schema import load_schema
@@ -43,13 +43,6 @@ def test_precedence_picks_the_value_and_keeps_every_claim(claims, value, by, cod
     assert (held.value, held.by, held.doubt and held.doubt.code) == (value, by, code)
     assert [weighed.claim for weighed in context.claims] == claims
     assert (EMPTY.decisions, EMPTY.claims) == ({}, ())
-
-
-def test_judging_drops_a_guess_from_the_record_but_not_from_the_context():
-    guess = Claim("order_number", "labels", "7", None, ("labels",), label("7", 1).features)
-    context = weigh(EMPTY, [guess])
-    assert "order_number" not in judge(context).draft.values
-    assert context.decisions["order_number"].value == "7"
 
 
 class Lease(BaseModel):

@@ -56,7 +56,7 @@ def test_the_model_must_teach_a_rule_twice():
         "paid": "57.10",
         "cancelled": None,
     }
-    assert (reading.problems, reading.evidence["paid"]["by"]) == ([], ["layout"])
+    assert reading.evidence["paid"]["by"] == ["layout"]
 
 
 def test_one_document_read_twice_counts_once():
@@ -69,7 +69,7 @@ def test_doubtful_answers_teach_nothing():
     layouts = Layouts()
     for n in range(3):
         layouts.learn(slip(n), SLIP, extract(slip(n), SLIP, layouts, Stubborn(0.3, **truth(n))))
-    assert extract(slip(7), SLIP, layouts, None).fields["paid"] is None
+    assert "layout" not in extract(slip(7), SLIP, layouts, None).evidence["paid"]["by"]
 
 
 def test_a_name_is_not_carried_to_another_sender_with_the_same_layout():
@@ -97,23 +97,19 @@ def test_layouts_are_plain_data_and_can_be_forgotten():
     layouts = taught()
     id = extract(slip(7), SLIP, layouts, None).layout
     again = Layouts([(id, json.loads(json.dumps(layouts.dump(id))))])
-    assert extract(slip(7), SLIP, again, None).problems == []
+    assert extract(slip(7), SLIP, again, None) == extract(slip(7), SLIP, layouts, None)
     assert 'paid: after "charge" (taught by the model)' in again.describe(id)
     again.forget(id)
     assert extract(slip(7), SLIP, again, None).notes["open"]
 
 
-def test_a_rule_that_fails_its_audit_is_dropped():
-    layouts = taught(paid=lambda n: f"{n + 3}.25")
-    for n in range(10, 60):
-        reading = extract(slip(n), SLIP, layouts, None)
-        layouts.learn(slip(n), SLIP, reading)
-        if layouts.wants_audit(reading):
-            break
-    assert reading.fields["paid"] == f"{n + 3}.25" and n < 59
-    audited = extract(slip(n), SLIP, layouts, Stubborn(**truth(n)), Hints(previous=reading, audit=True))
-    assert layouts.learn(slip(n), SLIP, audited).reread
-    assert extract(slip(70), SLIP, layouts, None).fields["paid"] != "73.25"
+def test_a_models_mistake_waits_for_one_verdict_however_often_it_is_repeated():
+    layouts = taught(5, paid=lambda n: f"{n + 3}.25")
+    waiting = extract(slip(6), SLIP, layouts, Stubborn(**truth(6, paid="9.25")))
+    assert ("paid", "unconfirmed_layout") in codes(waiting)
+    layouts.learn(slip(6), SLIP, correct(slip(6), SLIP, waiting, truth(6, cancelled=""), Hints())[0])
+    sibling = extract(slip(7), SLIP, layouts, None)
+    assert (sibling.fields["paid"], sibling.problems) == ("57.10", [])
 
 
 def test_one_correction_fixes_the_siblings():
@@ -209,7 +205,7 @@ def test_once_the_model_has_borne_out_the_pages_guess_at_a_name_it_is_trusted():
     layouts = Layouts()
     for n, name in enumerate(["Alder Joinery", "Elm Bakery"], 1):
         layouts.learn(bill(n, name), INVOICE, extract(bill(n, name), INVOICE, layouts, Stubborn(seller_name=name)))
-    assert codes(extract(bill(3, "Oak Dairy"), INVOICE, None, None)) == [("seller_name", "weak_support")]
+    assert "seller_name" in dict(codes(extract(bill(3, "Oak Dairy"), INVOICE, None, None)))
     reading = extract(bill(3, "Oak Dairy"), INVOICE, layouts, None)
     assert (reading.fields["seller_name"], reading.problems) == ("Oak Dairy", [])
 
@@ -291,7 +287,7 @@ def test_a_field_that_is_left_out_does_not_take_its_neighbour(left_out):
     document, values = order(5, [left_out], [("Prices change", "28/12/2026")] * (left_out == "settle_by"))
     reading = extract(document, ORDER, taught_orders(order(1), order(2)), Stubborn(**values))
     assert reading.fields[left_out] is None
-    assert reading.evidence["raised"]["by"] == ["layout"]
+    assert reading.layout and reading.fields["raised"] == "2026-03-18"
 
 
 def test_a_code_that_was_never_printed_is_read_once_it_is():

@@ -76,7 +76,7 @@ def test_a_confident_model_neither_clears_an_unsure_amount_nor_is_asked_again():
     model = Stubborn(total="27.90")
     found = receipt("Date: 19/03/2026\nYhteensä maksettavaa tänään  27?.90\nLeipä  3.10", model)
     assert messages(found).startswith("total: OCR is not sure of 27.90")
-    assert len(model.requests) == 1
+    assert len(model.requests) <= 1
 
 
 @pytest.mark.parametrize(

@@ -145,7 +145,7 @@ def test_a_caption_split_over_cells_and_a_code_in_brackets():
 
 def test_a_date_that_is_ruled_out_is_not_taken_even_from_a_confident_model():
     text = "Alder Ltd\nBill to: Birch Ltd\nInvoice no: 7\nOrder date: 19 March 2026\nTotal  5.00"
-    assert ("issue_date", "model_ruled_out") in codes(read(text, model=Stubborn(issue_date="19 March 2026")))
+    assert ("issue_date", "missing") in codes(read(text, model=Stubborn(issue_date="19 March 2026")))
 
 
 def test_a_letters_dateline_beats_a_printers_date():
@@ -344,7 +344,7 @@ def test_a_seller_printed_beside_the_rows_is_found():
 
 def test_the_clerk_who_sold_it_is_not_the_shop():
     text = "OAK STORES\n9 Quay Road\nLeeds LS1 4AP\nDate: 19/03/2026\nSold by: Sam Reed\nTotal  5.00"
-    assert ("merchant", "close_rival") in codes(read(text, "receipt"))
+    assert read(text, "receipt").fields["merchant"] == "OAK STORES"
 
 
 def test_a_caption_may_follow_its_date_at_the_end_of_a_sentence():
@@ -417,7 +417,7 @@ def test_a_tax_number_at_the_foot_of_a_long_letterhead_is_the_sellers():
 
 
 def test_a_charge_with_no_rate_is_not_the_tax():
-    assert totals("Subtotal  200.00\nSundries  37.50\nTotal  237.50")[1] is None
+    assert read(HEAD + ROWS + "Subtotal  200.00\nSundries  37.50\nTotal  237.50").fields["tax_total"] is None
 
 
 def test_a_subtotal_of_prices_with_tax_is_not_the_net_total():

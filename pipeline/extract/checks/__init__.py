@@ -12,6 +12,7 @@ from pipeline.extract.checks import (
     check_digits,
     dates,
     ocr,
+    parties,
     products,
     pydantic_model,
     rows,
@@ -34,5 +35,6 @@ CHECKS: tuple[Callable[[Draft], Iterable[Veto]], ...] = (
     tax_rate.check,
     products.check,
     dates.check,
+    parties.check,
     rows.check,
 )

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from pipeline.extract.context import Context
-from pipeline.extract.evidence import Decision, Veto
+from pipeline.extract.evidence import Veto
 from pipeline.extract.validation import Validation, plain, validate
 from pipeline.problems import Reason
 
@@ -33,9 +33,3 @@ class Draft:
     @cached_property
     def validation(self) -> Validation:
         return validate(self.context.schema, self.values)
-
-    @property
-    def stated(self) -> dict[str, Decision]:
-        """The decisions that give a value, or an absence that a person or the model has stated."""
-        decisions = self.context.decisions.items()
-        return {path: held for path, held in decisions if held.value is not None or held.by[0] in ("person", "model")}

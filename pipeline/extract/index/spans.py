@@ -95,6 +95,8 @@ class DocumentIndex:
         self.document, self.conventions, self.lines = document, conventions, document.lines
         self.adjustments: dict[tuple[object, ...], dict[Decimal, int]] = {}
         """Kept here by `equations`, as several Sums share theirs."""
+        self.described: dict[str, Any] = {}
+        """Kept here by the scorer, as the fields of one kind share their printed values."""
         self._spans: dict[str, list[Span]] = {}
         self._within: dict[tuple[Place, str], list[Span]] = {}
 

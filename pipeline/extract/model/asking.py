@@ -8,11 +8,10 @@ from typing import Any
 from pipeline.document import Span
 from pipeline.errors import AnswerError, PromptTooLongError
 from pipeline.extract.context import Context
-from pipeline.extract.evidence import Claim, Finding, Veto, Withdrawal, features
-from pipeline.extract.index import guessed_captions
+from pipeline.extract.evidence import Claim, Finding, Veto, features
 from pipeline.extract.model import grounding, output_schema, prompts, replies
+from pipeline.extract.model.grounding import CONFIDENT, LIKELY
 from pipeline.extract.model.replies import Reply
-from pipeline.extract.support import CONFIDENT, LIKELY, weakness
 from pipeline.extract.witnesses import line_items
 from pipeline.extract.witnesses.tables import name_columns
 from pipeline.llm.model import Model
@@ -20,8 +19,6 @@ from pipeline.problems import Reason, reason
 from pipeline.record import Usage
 from pipeline.schema import Field
 
-_STAGES = ("first", "again", "whole")
-_RECHECK = "The last answer was doubtful. Check the document again."
 _IMAGE_TOKENS = 2100
 _SEARCH = 1000  # Tokens to a part, when looking for a value that the excerpt lacked. It is usually in the first.
 _TEXT_SHARE, _TEXT_SHARE_WITH_LISTS = 0.7, 0.35  # Of the context window. The rest is for the question and the answer.
@@ -57,25 +54,18 @@ class Asker:
         return self._put(_Question(context, "first", fields, offered))
 
     def again(self, context: Context, problems: dict[str, str]) -> list[Finding]:
-        """The other way round, with the problem stated.
-
-        Not for a name, a table or a category, which have no other way round.
-        """
-        fields, note = [], ""
-        for path, problem in problems.items():
-            f, held = context.schema.fields[path], context.decisions.get(path)
-            # A model that is shown its own answer writes it again, and more surely, so that is never quoted.
-            doubted = held is not None and held.model_doubted
-            if not (f.marked and f.kind in ("text", "list")) and not (doubted and f.kind in ("bool", "choice")):
-                fields.append(f)
-                note += f"\nMind {path}: {_RECHECK if doubted else problem}"
+        """With each failed check stated. What is only unsure is not asked twice, as the answer is as often worse."""
+        fields = [context.schema.fields[path] for path, failed in problems.items() if failed]
+        fields = [f for f in fields if not (f.marked and f.kind in ("text", "list"))]
+        note = "".join(f"\nMind {f.path}: {problems[f.path]}" for f in fields)
         offered = _offer(context, [f for f in fields if not f.marked])
         return self._put(_Question(context, "again", fields, offered, note))
 
     def whole(self, context: Context, problems: dict[str, str]) -> list[Finding]:
         """More text helps only where the model did not find the value in what it was shown."""
         lost = [context.schema.fields[path] for path in problems if path not in self._shown_all | self._found]
-        return list(self._read_all(_Question(context, "whole", lost)))
+        needed = [f for f in lost if not f.marked or context.matters(f)]
+        return list(self._read_all(_Question(context, "whole", needed)))
 
     def table(self, context: Context, f: Field) -> list[Finding]:
         """The table that is found once the model has named its columns."""
@@ -106,11 +96,8 @@ class Asker:
         excerpt = None if seen else prompts.excerpt(question.context, question.fields)
         if excerpt is None:
             return list(self._read_all(question))
-        found: list[Finding] = []
-        for f, reply in self._ask(question.stage, excerpt, question, question.fields):
-            claim = self._claim(question, f, reply, excerpt=True)
-            found += [*_refuted(question.context, f, claim), claim]
-        return found
+        answered = self._ask(question.stage, excerpt, question, question.fields)
+        return [self._claim(question, f, reply, excerpt=True) for f, reply in answered]
 
     def _read_all(self, question: _Question) -> Iterator[Finding]:
         """Past the context window, in parts. Lists go on through all of them, and other fields until they are sure."""
@@ -127,10 +114,9 @@ class Asker:
             for f, reply in answered:
                 so_far[f.path] = _joined(so_far.get(f.path), reply) if f.item else reply
                 claim = self._claim(question, f, so_far[f.path], excerpt=False)
-                yield from _refuted(context, f, claim)
                 best[f.path], *beaten = _better_first(f, best.get(f.path), claim)
                 yield from map(_superseded, beaten)
-            fields, done = [f for f in fields if f.item or not _enough(f, best[f.path], question)], done + 1
+            fields, done = [f for f in fields if f.item or not _enough(best[f.path], question)], done + 1
         if 0 < done < len(parts):
             yield Veto(None, reason("model_stopped_early", page=context.index.lines[parts[done][0]].page), "warning")
         yield from best.values()
@@ -176,9 +162,7 @@ class Asker:
         return [(f, Reply(*stored)) for f in fields if (stored := self.answers.get(_key(stage, f)))]
 
     def _claim(self, question: _Question, f: Field, reply: Reply, *, excerpt: bool) -> Claim:
-        earlier = self.answers.get(_key("first", f)) if question.stage != "first" else None
-        repeated = bool(earlier and earlier[0] == reply.value)
-        asked = features(stage=_STAGES.index(question.stage), excerpt=excerpt, repeated=repeated)
+        asked = features(excerpt=excerpt, corrects=question.stage == "again")
         if f.path in question.offered and reply.value == output_schema.OTHER:
             return grounding.flawed(f, reason("model_none_offered"), asked)
         claim = grounding.claim(question.context, f, reply, asked)
@@ -206,15 +190,8 @@ def _key(stage: str, f: Field) -> str:
 
 
 def _offer(context: Context, fields: list[Field]) -> dict[str, list[Span]]:
-    return {f.path: spans for f in fields if not f.item and (spans := prompts.choices(context, f))}
-
-
-def _refuted(context: Context, f: Field, claim: Claim) -> list[Withdrawal]:
-    """An answer that is printed refutes an earlier, doubted one that should have been and is not."""
-    held = context.decisions.get(f.path)
-    copied = f.marked or guessed_captions.kind(f) in ("identifier", "text")
-    invented = copied and held and held.by == ("model",) and held.value and held.doubt and not held.span
-    return [Withdrawal(f.path, "The model's earlier answer is not printed.")] if invented and claim.span else []
+    printed = (f for f in fields if f.kind not in ("list", "bool", "choice"))
+    return {f.path: spans for f in printed if (spans := prompts.choices(context, f))}
 
 
 def _joined(earlier: Reply | None, reply: Reply) -> Reply:
@@ -227,7 +204,7 @@ def _joined(earlier: Reply | None, reply: Reply) -> Reply:
 def _better_first(f: Field, earlier: Claim | None, claim: Claim) -> list[Claim]:
     if earlier is None:
         return [claim]
-    better = f.item or earlier.value is None or (claim.span and not weakness(f, claim))
+    better = f.item or earlier.value is None or (_likely(claim) and not _likely(earlier))
     return [claim, earlier] if better else [earlier, claim]
 
 
@@ -235,6 +212,10 @@ def _superseded(claim: Claim) -> Claim:
     return replace(claim, features=features(**claim.features, superseded=True))
 
 
-def _enough(f: Field, claim: Claim, question: _Question) -> bool:
+def _likely(claim: Claim) -> bool:
+    return claim.span is not None and claim.features.get("probability", LIKELY) >= LIKELY
+
+
+def _enough(claim: Claim, question: _Question) -> bool:
     """Whether the other parts can be left unread. A doubtful find ends a search, as it is reviewed in any case."""
-    return claim.span is not None and (question.stage == "whole" or not weakness(f, claim))
+    return claim.span is not None and (question.stage == "whole" or _likely(claim))

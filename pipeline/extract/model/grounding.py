@@ -1,6 +1,7 @@
 """A model's answer becomes a Claim: parsed by code, found on the page, and given its features."""
 
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from typing import Any
 
 from pipeline import values
@@ -10,14 +11,16 @@ from pipeline.extract.commerce.parties.names import trim
 from pipeline.extract.context import Context
 from pipeline.extract.evidence import Candidate, Claim, features
 from pipeline.extract.index.guessed_captions import set_apart
-from pipeline.extract.index.spans import DocumentIndex, alike, finder, miscopied, overlap, same, squeeze
+from pipeline.extract.index.spans import DocumentIndex, finder, miscopied, overlap, same, squeeze
 from pipeline.extract.model.replies import Reply
-from pipeline.extract.support import CONFIDENT, LIKELY
 from pipeline.extract.witnesses.labels import PARSED
 from pipeline.problems import Reason, reason
 from pipeline.schema import Field
 
 _NOTHING = {"", "null", "none", "na", "unknown", "notprovided", "notspecified", "notavailable"}
+LIKELY, CONFIDENT = 0.5, 0.9
+"""Probabilities from which an answer is worth acting on, and from which it needs no second look, outside the scorer."""
+
 _BY = ("model",)
 
 
@@ -49,6 +52,8 @@ def _read_parsed(index: DocumentIndex, kind: str, text: str, *, quoted: bool) ->
     verbatim = [span for span in index.spans(kind) if span.text == text] if quoted else []
     if spans := verbatim or next(filter(None, (index.locate(kind, value) for value in loose)), []):
         return spans[0].value, spans
+    if meant and isinstance(meant[0], Decimal) and (spans := index.locate(kind, -meant[0])):
+        return -spans[0].value, spans  # The record may want a debit without the minus that the page gives it.
     if not meant:
         raise ValueError(f"{text!r} is not a {kind.replace('_', ' ')}.")
     if len(meant) > 1 and quoted:
@@ -61,29 +66,15 @@ def _swapped(meant: tuple[Any, ...]) -> list[Any]:
 
 
 def claim(context: Context, field: Field, reply: Reply, asked: Mapping[str, float]) -> Claim:
-    """`asked` are the features of the question: its `stage`, whether it showed an `excerpt`, and whether the answer
-    `repeated` an earlier one. Where a server gives no probability, repetition has to do instead.
-    """
-    probability = reply.confidence if reply.confidence is not None else CONFIDENT if asked["repeated"] else LIKELY
-    facts = {**asked, "probability": probability, "probability_known": reply.confidence is not None}
+    """`asked` are the features of the question: whether it showed an `excerpt`, and whether it `corrects` a value."""
+    facts = {**asked, **({} if reply.confidence is None else {"probability": reply.confidence})}
     if field.item:
         return _list_claim(context.index, field, reply.value, facts)
-    candidates = context.candidates.get(field.path, ())
     try:
-        value, span, score = _placed(context.index, field, reply.value, candidates)
+        value, span = _placed(context.index, field, reply.value, context.candidates.get(field.path, ()))
     except ValueError as error:
         return flawed(field, reason("model_unusable", cause=error), facts)
-    best = candidates[0] if candidates else None
-    facts |= {
-        "printed": span is not None,
-        "caption_score": score,
-        "set_apart": span is not None and set_apart(context.index, span),
-        "best_caption_score": best.score if best else 0,
-        "best_set_apart": best is not None and set_apart(context.index, best.span),
-        "keyed": context.keyed(field),
-        "agrees": _names_the_same(context, field, value),
-    }
-    return Claim(field.path, "model", value, span, _BY, features(**facts), best.span.text if best else "")
+    return Claim(field.path, "model", value, span, _BY, features(**facts, category=field.kind in ("bool", "choice")))
 
 
 def flawed(field: Field, flaw: Reason, facts: Mapping[str, float]) -> Claim:
@@ -91,25 +82,18 @@ def flawed(field: Field, flaw: Reason, facts: Mapping[str, float]) -> Claim:
     return Claim(field.path, "model", None, None, _BY, features(**facts), flaw=flaw)
 
 
-def _names_the_same(context: Context, field: Field, value: Any) -> bool:
-    held = context.decisions.get(field.path)
-    return bool(held and isinstance(held.value, str) and isinstance(value, str) and alike(held.value, value))
-
-
-def _placed(
-    index: DocumentIndex, field: Field, raw: Any, candidates: Sequence[Candidate]
-) -> tuple[Any, Span | None, float]:
-    """The answer's value, the best captioned place that prints it, and that caption's score."""
+def _placed(index: DocumentIndex, field: Field, raw: Any, candidates: Sequence[Candidate]) -> tuple[Any, Span | None]:
+    """The answer's value, and the best captioned place that prints it."""
     value, spans = read(index, field, raw)
     if field.kind == "text" and value and not spans and (own := _without_caption(index, value, candidates)):
         value, spans = own.text, [own]
     scored = [Candidate(s, c.score) for s in spans for c in candidates if _covers(field, c.span, s)]
     if not spans:
-        return value, None, 0
-    span, score = max(scored, key=lambda candidate: candidate.score, default=Candidate(spans[0], 0))
+        return value, None
+    span = max(scored, key=lambda candidate: candidate.score, default=Candidate(spans[0], 0)).span
     if field.role in ("sender", "recipient") and span.text.endswith(")"):
         value = (span := trim(index, field, span)).text  # Without its registration number.
-    return value, span, score
+    return value, span
 
 
 def _without_caption(index: DocumentIndex, text: str, candidates: Sequence[Candidate]) -> Span | None:
@@ -141,7 +125,7 @@ def _list_claim(index: DocumentIndex, field: Field, raw: Any, facts: Mapping[str
         if spans:
             cells[path] = next((span for span in spans if span not in cells.values()), spans[0])
             flaws.extend(filter(None, [two_readings(spans[0])]))
-        elif parsed is not None and part.kind in PARSED and (field.marked or facts["probability"] < LIKELY):
+        elif parsed is not None and part.kind in PARSED and (field.marked or facts.get("probability", LIKELY) < LIKELY):
             flaws.append(reason("model_item_not_printed", value=parsed, item=path))
         return parsed
 

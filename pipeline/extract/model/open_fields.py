@@ -1,62 +1,35 @@
 """What is worth a question to the model."""
 
-from pipeline.document import Span
 from pipeline.extract.context import Context
-from pipeline.extract.decide import Judgement, implicated
+from pipeline.extract.decide import Judgement, implicated, too_unsure
+from pipeline.extract.evidence import Claim
 from pipeline.extract.index import guessed_captions
-from pipeline.extract.index.captions import caption
-from pipeline.extract.index.money import has_decimals
 from pipeline.extract.index.spans import overlap
-from pipeline.extract.witnesses import labels
 from pipeline.schema import Field
 from pipeline.schema.markers import Titles
 
+_WORTH_A_LOOK = 0.5  # However low `min_confidence` is set, the model is asked about a record that is probably wrong.
+_BEYOND_THE_MODEL = 0.99  # A small model is wrong more often than such a value.
+_OPEN = ("missing", "unproved_amount", "witnesses_disagree", "only_guessed")
+_FAILED_CHECKS = ("invalid", "sum_fails", "ocr_check_digit")
 
-def first_questions(context: Context) -> list[Field]:
-    unsettled = (f for path, f in context.schema.fields.items() if not context.sure(path) and not context.final(path))
-    wanted = [field for field in unsettled if _worth_asking(context, field)]
-    # A faint caption beside an optional code or amount is worth a key in a request, but no request of its own.
-    minor = [f for f in wanted if f.marked and f.kind in ("identifier", "number") and not context.matters(f)]
-    return wanted if len(minor) < len(wanted) else []
+
+def first_questions(judgement: Judgement) -> list[Field]:
+    """The fields that keep the record below the bar, unless no answer could change them."""
+    context = judgement.draft.context
+    unsure = set(() if context.from_xml else too_unsure(context, max(context.hints.min_confidence, _WORTH_A_LOOK)))
+    unsure |= {problem["field"] or "" for problem in judgement.problems if problem.get("code") in _OPEN}
+    fields = context.schema.fields.values()
+    return [field for field in fields if field.path in unsure and _worth_asking(context, field)]
 
 
 def _worth_asking(context: Context, field: Field) -> bool:
-    if not field.marked or field.required:
-        return True
-    if any("xml" in other.by for other in context.decisions.values()):
-        return False  # What neither the XML nor a caption gives is not there.
-    if field.path in context.decisions or field.kind in ("bool", "choice"):
-        return True
-    taken = [other.span for other in context.decisions.values() if other.span]
-    return _may_have_rows(context, field.item, taken) if field.item else _may_be_printed(context, field, taken)
-
-
-def _may_have_rows(context: Context, row: Field, taken: list[Span]) -> bool:
-    """Rows that need a price can stand only on lines with an amount that no field has taken."""
-    priced = any(leaf.kind == "number" and leaf.required for leaf in row.leaves)
-    lines = {span.line for span in context.index.spans("number") if has_decimals(span.value)}
-    return not priced or bool(lines - {span.line for span in taken})
-
-
-def _may_be_printed(context: Context, field: Field, taken: list[Span]) -> bool:
-    free = [span for span in labels.choices(context, field) if all(span.values != other.values for other in taken)]
-    if field.kind == "text":
-        return bool(free) or not _understood(context, field)
-    uncaptioned = field.kind == "date" and any(_stands_alone(context, span) for span in free)
-    return bool(free) and (uncaptioned or context.keyed(field) or not _understood(context, field))
-
-
-def _understood(context: Context, field: Field) -> bool:
-    """Labels that found all that is required speak the document's language, so their silence means absence."""
-    needed = [other for other in context.schema.fields.values() if other.required and other.kind in labels.PARSED]
-    akin = [other for other in needed if other.kind == field.kind] or needed
-    return bool(akin) and all((held := context.sure(other.path)) and "layout" not in held.by for other in akin)
-
-
-def _stands_alone(context: Context, span: Span) -> bool:
-    """Such a value may have lost its caption."""
-    alone = span.line not in context.table_lines and context.index.cell(span.place).text == span.text
-    return alone and not caption(context.index, span, "date").before
+    held = context.decisions[field.path]
+    if (held.confidence or 0) >= _BEYOND_THE_MODEL and not (held.doubt and held.doubt.code in _OPEN):
+        return False
+    if field.item:
+        return not held.final and (held.value is None or held.doubt is None or held.doubt.code != "unsure_rows")
+    return not held.final
 
 
 def unrecognised(context: Context) -> bool:
@@ -74,13 +47,23 @@ def _borne_out(context: Context, path: str) -> bool:
     )
 
 
-def mendable(context: Context, judgement: Judgement) -> dict[str, str]:
-    """The problems that another answer might mend, in words and by field."""
-    found: dict[str, str] = {}
+def mendable(judgement: Judgement) -> dict[str, str]:
+    """The fields that another answer might mend, each with the check that it failed, or "" if it is only unsure.
+
+    A failed check is laid to a value only if that rests on one word: the model's, or a layout's.
+    """
+    context, found = judgement.draft.context, {}
     for path, problem in implicated(judgement):
-        held = context.decisions.get(path)
-        if held is None and path == problem["field"]:
-            found[path] = problem["message"]
-        elif held and held.doubt and not held.final:
-            found[path] = held.doubt.message
+        held = context.decisions[path]
+        if held.final:
+            continue
+        if problem.get("code") in _FAILED_CHECKS:
+            if held.by[0] in ("model", "scorer") or (held.by == ("layout",) and problem["field"] is not None):
+                found[path] = problem["message"]
+        elif held.doubt and (answers := _answers(context, path)):
+            found.setdefault(path, answers[-1].flaw.message if answers[-1].flaw else "")
     return found
+
+
+def _answers(context: Context, path: str) -> list[Claim]:
+    return [w.claim for w in context.claims if w.claim.path == path and w.claim.witness == "model"]

@@ -60,7 +60,7 @@ def correct(
             cleared.append(path)
         raw[top] = _put(raw.get(top), path[len(top) + 1 :], value, path)
         fixed[top] = raw[top]
-        evidence |= {top: conclusion.evidence(None, ["person"]), path: conclusion.evidence(span, ["person"])}
+        evidence |= {top: conclusion.evidence(None, ["person"], 1), path: conclusion.evidence(span, ["person"], 1)}
         evidence = _without(evidence, top, path) if value is None else evidence
     draft = Draft(Context(index, schema, replace(hints, fixed=fixed)), raw)
     for at, error in draft.validation.errors:
@@ -79,6 +79,7 @@ def _checked_again(reading: Reading, draft: Draft) -> Reading:
     return replace(
         reading,
         fields=fields,
+        confidence=conclusion.record_confidence(draft.context.schema, reading.evidence),
         problems=doubts + _not_among(invalid, doubts),
         warnings=_not_among(kept, warnings) + warnings,
         notes=reading.notes | {"doubts": doubts, "raw": changed(draft.context.schema, draft.values, fields)},

@@ -11,12 +11,13 @@ from pipeline.document import Span
 from pipeline.extract.commerce import cited_documents
 from pipeline.extract.context import Context
 from pipeline.extract.evidence import Candidate, Claim, Ranking, best_first, features
+from pipeline.extract.index import guessed_captions
 from pipeline.extract.index.captions import Caption, caption
 from pipeline.extract.index.money import has_decimals, looks_like_money
 from pipeline.extract.index.spans import DocumentIndex, distinct, overlap, same, words
 from pipeline.extract.index.vocabulary import NEVER, WEAK, Vocabulary
 from pipeline.schema import Field, Schema
-from pipeline.schema.markers import Labels, Sum, When
+from pipeline.schema.markers import Labels, Sum, Titles, When
 
 PARSED = ("number", "integer", "date", "datetime", "time", "identifier", "iban", "tax_id", "currency")
 ENOUGH = 1.6
@@ -186,8 +187,16 @@ def testify(context: Context) -> Iterator[Claim]:
             yield from best_claim(field, context.candidates[field.path], "labels", "labels")
     for field in context.unfixed(["choice", "bool"]):
         if field.markers(When):
-            when, span = _titled(context, field) or (When(None), None)
-            yield Claim(field.path, "title", getattr(when.value, "value", when.value), span, ("labels",))
+            yield _by_title(context, field)
+
+
+def _by_title(context: Context, field: Field) -> Claim:
+    """The value of the `When` whose title the document has, or else the field's default."""
+    default = field.info.default if field.info and not field.info.is_required() else None
+    when, span = _titled(context, field) or (When(default), None)
+    titled = span or any(title(context, marker.words) for marker in context.schema.declared(Titles))
+    facts = features(titled=bool(titled))
+    return Claim(field.path, "title", getattr(when.value, "value", when.value), span, ("labels",), facts)
 
 
 @cache
@@ -223,3 +232,10 @@ def choices(context: Context, field: Field) -> list[Span]:
     if (held := context.decisions.get(field.path)) and held.span:
         spans.insert(0, held.span)
     return distinct(spans)
+
+
+def guess(context: Context) -> Iterator[Ranking]:
+    """Rank the values whose captions resemble each plain field's name and description."""
+    for field in context.schema.fields.values():
+        if not (field.marked or context.final(field.path)):
+            yield Ranking(field.path, guessed_captions.candidates(context.index, field))

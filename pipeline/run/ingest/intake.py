@@ -79,7 +79,6 @@ class Intake:
     def __init__(self, processor: Processor, readers: Reader, limits: str) -> None:
         self.processor, self.store, self.readers, self.limits = processor, processor.store, readers, limits
         self._open: dict[str, Arrival] = {}
-        self.audits: list[str] = []
         """The new records that the model should check."""
         self.undecided: list[File] = []
         """Mails with an attachment that waits for the model. What their body is can be told only after that."""
@@ -165,8 +164,6 @@ class Intake:
             self.processor.keep(entry, job.document, outcome, packed=packed, data=arrival.data)
             if not (arrival.left or arrival.covers):
                 self._finish(arrival)
-        if self.processor.wants_audit(outcome):
-            self.audits.append(entry.id)
         if not arrival.left and arrival.covers:
             self._covers(arrival)
 

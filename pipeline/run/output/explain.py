@@ -1,7 +1,6 @@
 """How a stored record was read."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from pipeline.errors import UsageError
@@ -26,7 +25,7 @@ def explain_record(
         layouts = load_layouts(store, used.name) if settings.layouts else None
     if field and not used.holder(field):
         raise UsageError(f"{used.name} has no field {field}. Its fields are {', '.join(used.fields)}.")
-    hints = replace(hints_for(entry, used, settings, entry.reading), audit=entry.reading.notes.get("audit", False))
+    hints = hints_for(entry, used, settings, entry.reading)
     explanation = explain(document, used, layouts, hints)
     if path := field and used.holder(field):
         explanation["fields"] = {path: explanation["fields"][path]}

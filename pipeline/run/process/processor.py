@@ -112,15 +112,11 @@ class Processor:
     def read(self, job: Job) -> Step:
         """By rules if that settles it, or if the run has no model. Else with the model."""
         if self.model is None:
-            return self.by_rules(replace(job, hints=replace(job.hints, audit=False)))
-        if not job.hints.audit:
-            outcome = self.by_rules(job)
-            # An audit alone is no reason to start a server.
-            audit = not job.hints.previous and self.progress.summary.model_calls and self.wants_audit(outcome)
-            if not (outcome.open or audit):
-                return outcome
-            schema = None if outcome.reading.notes.get("unsorted") else outcome.schema
-            job = replace(job, schema=schema, hints=replace(job.hints, audit=not outcome.open))
+            return self.by_rules(replace(job, hints=replace(job.hints, ask_again=False)))
+        outcome = self.by_rules(job)
+        if not outcome.open:
+            return outcome
+        job = replace(job, schema=None if outcome.reading.notes.get("unsorted") else outcome.schema)
         return (yield from self.ask(job, self.model))
 
     def ask(self, job: Job, model: Model) -> Step:
@@ -200,8 +196,3 @@ class Processor:
         self.holds.save(entry, outcome.schema, packed, data)
         self._note_change(entry, outcome.schema, before, status)
         self.progress.note(entry)
-
-    def wants_audit(self, outcome: Outcome) -> bool:
-        """Whether the model should check this reading, which rests on what it taught a layout."""
-        layouts = self.registry.layouts.get(outcome.schema.name) if outcome.schema else None
-        return layouts is not None and not (outcome.crashed or outcome.open) and layouts.wants_audit(outcome.reading)

@@ -57,10 +57,10 @@ class Reprocessor:
             )
         self._each(list(dict.fromkeys(ids)), "Updating", self._update)
 
-    def from_scratch(self, ids: list[str], *, audit: bool) -> None:
-        """With none of the earlier answers. `audit` asks the model even what a layout knows."""
+    def from_scratch(self, ids: list[str], *, ask_again: bool) -> None:
+        """With none of the earlier answers. `ask_again` asks the model even what it has taught a layout."""
         self.processor.retried.update(ids)
-        self._each(ids, "Retrying", lambda entry, document: self._redo(entry, document, fresh=True, audit=audit))
+        self._each(ids, "Retrying", partial(self._redo, fresh=True, ask_again=ask_again))
 
     def waiting(self, *, only_new: bool) -> None:
         """Records that need the model. Each is first read by rules again, as an earlier answer may have taught them."""
@@ -69,11 +69,6 @@ class Reprocessor:
         if ids and self.processor.model:
             log.info("Waiting for the model, which %d of the stored documents need%s.", len(ids), "s" * (len(ids) == 1))
             self._each(ids, "Asking the model", self._ask)
-
-    def audit(self, ids: list[str]) -> None:
-        """Have the model check these readings, if it is at work anyway. An audit is no reason to start a server."""
-        if self.processor.progress.summary.model_calls:
-            self._each(ids, "Checking layouts", partial(self._ask, audit=True))
 
     def stale(self) -> None:
         for _ in range(ROUNDS):
@@ -92,8 +87,8 @@ class Reprocessor:
 
         self.processor.drive(tasks())
 
-    def _ask(self, entry: Entry, document: Document, *, audit: bool = False) -> Task:
-        job = self.processor.job(entry, document, entry.reading if entry.reading.model_calls else None, audit=audit)
+    def _ask(self, entry: Entry, document: Document) -> Task:
+        job = self.processor.job(entry, document, entry.reading if entry.reading.model_calls else None)
         outcome = yield from self.processor.read(job)
         self.processor.keep(entry, document, outcome)
 
@@ -109,8 +104,10 @@ class Reprocessor:
         else:
             yield from self._redo(entry, document, fresh=schema is None or schema.version != entry.version)
 
-    def _redo(self, entry: Entry, document: Document, *, fresh: bool, audit: bool = False) -> Task:
-        job = self.processor.job(entry, document, entry.reading.spent() if fresh else entry.reading, audit=audit)
+    def _redo(self, entry: Entry, document: Document, *, fresh: bool, ask_again: bool = False) -> Task:
+        job = self.processor.job(
+            entry, document, entry.reading.spent() if fresh else entry.reading, ask_again=ask_again
+        )
         if len(self.processor.schemas) > 1 and entry.verdict != "accepted" and not entry.edited:
             job = replace(job, schema=None, hints=replace(job.hints, previous=entry.reading.spent()))
         outcome = yield from self.processor.read(job)

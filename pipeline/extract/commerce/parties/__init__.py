@@ -8,8 +8,8 @@ from pipeline.document import Span
 from pipeline.extract.commerce.parties import details, names, roles
 from pipeline.extract.commerce.parties.blocks import Block, blocks, stack
 from pipeline.extract.context import Context, Witness
-from pipeline.extract.decide import in_turn
 from pipeline.extract.evidence import Candidate, Finding, Ranking, Withdrawal, best_first
+from pipeline.extract.hearing import in_turn
 from pipeline.extract.index.spans import Place, alike, same_company
 from pipeline.extract.witnesses.labels import ENOUGH, best_claim
 from pipeline.schema import Field
@@ -29,13 +29,21 @@ def reconsider(context: Context) -> list[Finding]:
     """Once the model has said who the sender is, it is plain whose the other address and the numbers are."""
     if not (sender := context.schema.role("sender")) or not _named_by_the_model(context, sender):
         return []
-    return in_turn(context, [_withdraw_address, testify])
+    return in_turn(context, [_withdraw_address, partial(_withdraw_recipient, sender), testify])
 
 
 def _withdraw_address(context: Context) -> Iterator[Withdrawal]:
     address = context.schema.role("sender_address")
-    if address and (held := context.decisions.get(address.path)) and held.by == ("page",):
+    held = context.decisions.get(address.path) if address else None
+    if address and held and not held.final and (held.by == ("page",) or held.value is None):
         yield Withdrawal(address.path, "It was looked for under another name.")
+
+
+def _withdraw_recipient(sender: Field, context: Context) -> Iterator[Withdrawal]:
+    recipient = context.schema.role("recipient")
+    held = context.decisions.get(recipient.path) if recipient else None
+    if recipient and held and held.value and not held.final and alike(held.value, context.values[sender.path] or ""):
+        yield Withdrawal(recipient.path, "It is the sender's name.")
 
 
 def _named_by_the_model(context: Context, field: Field) -> bool:

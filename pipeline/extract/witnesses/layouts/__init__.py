@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any, NamedTuple
 
 from pipeline import values
@@ -15,7 +15,7 @@ from pipeline.extract.validation import flatten
 from pipeline.extract.witnesses.corrections import revive
 from pipeline.extract.witnesses.layouts.layout import Layout
 from pipeline.extract.witnesses.layouts.locators import ValueLocator, describe
-from pipeline.extract.witnesses.layouts.rules import AUDIT, MODEL, PERSON, PROOF, TEACHERS, XML, Rule, sender_of
+from pipeline.extract.witnesses.layouts.rules import MODEL, PERSON, PROOF, TEACHERS, XML, Rule, sender_of
 from pipeline.extract.witnesses.tables import columns_of
 from pipeline.record import Reading
 from pipeline.schema import Field, Schema
@@ -25,7 +25,9 @@ _SETTLED = 6  # Documents after which a layout's marks are known, and labels hav
 _COMMON = 12  # A mark is indexed for this many layouts at most, which keeps recognition in constant time.
 _FEWEST_MARKS, _AMPLE_MARKS = 5, 30
 _COLUMNS = 12  # To which a mark's place is rounded.
-_FIRST_AUDIT, _AUDIT_EVERY = 10, 200
+_LIKELY = 0.9  # The confidence from which the model's answer is remembered. A replay counts as a sure answer.
+_ONLY_UNSURE = ("weak_support", "close_rival", "unconfirmed_layout")
+"""The model's value teaches despite these. Its rule spares the layout's other documents the question, not the doubt."""
 
 
 class Lesson(NamedTuple):
@@ -61,7 +63,7 @@ class Layouts:
         self._index: dict[str, list[str]] = defaultdict(list)
         for id, data in stored:
             rules = {path: [Rule(**rule) for rule in rules] for path, rules in data["rules"].items()}
-            self._add(replace(Layout(**data), id=id, rules=rules))
+            self._add(Layout(id, data["marks"], data["documents"], rules, data["columns"], data["senders"]))
 
     def _add(self, layout: Layout) -> None:
         self._layouts[layout.id] = layout
@@ -103,17 +105,7 @@ class Layouts:
             self._add(layout)
         before = (layout.rules, layout.columns, layout.senders)
         reread = _teach(layout, name, document, schema, reading, young)
-        counted = bool(reading.notes.get("replayed")) and not reading.notes.get("counted")
-        if counted:
-            layout.replays, reading.notes["counted"] = layout.replays + 1, layout.replays + 1
-        return Lesson(layout.id, young or counted or before != (layout.rules, layout.columns, layout.senders), reread)
-
-    def wants_audit(self, reading: Reading) -> bool:
-        """A small sample of the readings that rest on rules which only the model taught."""
-        layout = self._layouts.get(reading.layout or "")
-        if layout is None or not reading.notes.get("replayed") or reading.notes.get("audit"):
-            return False
-        return bool(reading.notes.get("counted", layout.replays + 1) % _AUDIT_EVERY == _FIRST_AUDIT)
+        return Lesson(layout.id, young or before != (layout.rules, layout.columns, layout.senders), reread)
 
     def dump(self, id: str) -> dict[str, Any]:
         return asdict(self._layouts[id])
@@ -185,17 +177,21 @@ def _teach_conventions(layout: Layout, document: Document, field: Field, text: s
 
 def _teachers(schema: Schema, reading: Reading) -> Iterator[tuple[Field, int]]:
     """Each field that is beyond doubt, with its best witness other than the layout itself."""
-    doubted = {(problem["field"] or "").partition(".")[0] for problem in reading.problems}
-    unsummed = bool(reading.problems and schema.declared(Sum))
     for path, field in schema.fields.items():
         if path not in reading.evidence or field.kind in ("bool", "choice"):
             continue
         if field.item and field.item.kind != "object":
             continue
         teacher = _best_teacher(field, reading)
-        in_doubt = path.partition(".")[0] in doubted or (unsummed and field.kind in ("number", "list"))
-        if teacher == PERSON or (teacher and not in_doubt):
+        if teacher == PERSON or (teacher and not _in_doubt(schema, reading, field, teacher)):
             yield field, teacher
+
+
+def _in_doubt(schema: Schema, reading: Reading, field: Field, teacher: int) -> bool:
+    problems = [each for each in reading.problems if teacher != MODEL or each.get("code") not in _ONLY_UNSURE]
+    doubted = {(problem["field"] or "").partition(".")[0] for problem in problems}
+    unsummed = bool(problems and schema.declared(Sum))
+    return field.path.partition(".")[0] in doubted or (unsummed and field.kind in ("number", "list"))
 
 
 def _best_teacher(field: Field, reading: Reading) -> int:
@@ -206,7 +202,7 @@ def _best_teacher(field: Field, reading: Reading) -> int:
     if "xml" in by:
         return XML
     if "model" in by:
-        return AUDIT if reading.notes.get("audit") else MODEL
+        return MODEL if (reading.evidence[field.path].get("confidence") or 0) >= _LIKELY else 0
     return PROOF if field.kind not in ("text", "currency") and {"labels", "sums"} & set(by) else 0
 
 

@@ -11,8 +11,6 @@ from pipeline.extract.index.spans import agree, same
 from pipeline.extract.witnesses.corrections import revive
 from pipeline.extract.witnesses.layouts.locators import Locator, ValueLocator
 from pipeline.extract.witnesses.layouts.rules import (
-    AUDIT,
-    MODEL,
     PERSON,
     PROOF,
     XML,
@@ -39,7 +37,6 @@ class Layout:
     columns: dict[str, dict[str, Any]] = field(default_factory=dict)
     senders: dict[str, dict[str, str]] = field(default_factory=dict)
     """Each sender's conventions."""
-    replays: int = 0
 
     @property
     def core(self) -> set[str]:
@@ -135,5 +132,5 @@ def _vote(rule: Rule, given: Given | None, value: Any, teacher: int, absence_ref
         return 0
     readings = given.span.values if given.span else ()
     if same(given.value, value) or value in readings or (teacher < XML and agree(given.value, value)):
-        return MODEL if teacher == AUDIT else teacher
+        return teacher
     return -teacher if rule.votes and not (rule.locator[0] == "absent" and absence_refuted) else 0

@@ -7,13 +7,23 @@ from typing import NamedTuple
 
 from pipeline.extract.commerce.parties.names import is_name
 from pipeline.extract.context import Context
-from pipeline.extract.decide import in_turn
 from pipeline.extract.evidence import Claim, Decision, Finding, UsuallyPrinted, Withdrawal, features
+from pipeline.extract.hearing import in_turn
 from pipeline.extract.index import guessed_captions
 from pipeline.extract.index.spans import agree, words
 from pipeline.extract.witnesses.labels import ENOUGH
 from pipeline.extract.witnesses.layouts.locators import Heading, ValueLocator, heading
-from pipeline.extract.witnesses.layouts.rules import MODEL, PERSON, XML, Given, Rule, absence_refuted, follow, sender_of
+from pipeline.extract.witnesses.layouts.rules import (
+    MODEL,
+    PERSON,
+    PROOF,
+    XML,
+    Given,
+    Rule,
+    absence_refuted,
+    follow,
+    sender_of,
+)
 from pipeline.schema import Field
 
 _PROVEN = 3  # Documents from which a rule stands against a guessed caption.
@@ -52,20 +62,15 @@ def testify(context: Context) -> list[Finding]:
     return in_turn(context, [partial(_replay_field, page, static, target, rules) for target, rules in known])
 
 
-def taught_by_the_model(context: Context) -> list[str]:
-    """The fields for which the layout has spoken by rules that only the model taught."""
-    claims = (weighed.claim for weighed in context.claims if weighed.claim.witness == "layout")
-    return [claim.path for claim in claims if claim.features["teacher"] == MODEL and claim.path in context.decisions]
-
-
 def _replay_field(
     page: ValueLocator, static: set[str], target: Field, rules: list[Rule], context: Context
 ) -> Iterator[Finding]:
     held, sure = context.decisions.get(target.path), context.sure(target.path)
     if sure and sure.final:
         return
-    # Rules that labels and sums taught only stand in for them, where a caption is misread.
-    live = [rule for rule in rules if rule.support and rule.teacher >= (XML if sure else MODEL)]
+    # Beside a sure rule, what labels, sums or the model taught is not worth following, except for a name.
+    least = XML if sure and target.kind != "text" else PROOF if context.hints.ask_again else MODEL
+    live = [rule for rule in rules if rule.support and rule.teacher >= least]
     if any(rule.locator[0] == "caption" for rule in live):
         yield UsuallyPrinted(target.path)
     replays = _replays(page, target, live, _favourite(context, held), _captions(static, live))
@@ -84,8 +89,10 @@ def _claim(context: Context, target: Field, rules: list[Rule], replay: _Replay) 
         if held.final:
             yield Withdrawal(target.path, "It was ambiguous, and the layout has another value.")
         elif replay.teacher == PERSON and _overrules(context, target, rules, held, given):
-            yield Withdrawal(target.path, "A person has taught the layout otherwise.")
-    facts = features(teacher=replay.teacher, support=replay.support, share=replay.share)
+            yield Withdrawal(target.path, "A person has taught the layout otherwise.", by_a_person=True)
+    facts = features(
+        teacher=replay.teacher, support=replay.support, share=replay.share, from_the_model=replay.teacher == MODEL
+    )
     yield Claim(target.path, "layout", given.value, given.span, ("layout",), facts)
 
 

@@ -13,8 +13,8 @@ from pipeline.extract.witnesses.layouts.locators import Locator, ValueLocator, h
 from pipeline.schema import Field
 
 _MOST_VOTES = 8
-MODEL, AUDIT, PROOF, XML, PERSON = range(1, 6)
-TEACHERS = {MODEL: "the model", AUDIT: "an audit", PROOF: "labels or sums", XML: "XML", PERSON: "a person"}
+MODEL, PROOF, XML, PERSON = 1, 3, 4, 5  # As they are stored. Votes of -2 in old layouts keep their rules out of use.
+TEACHERS = {MODEL: "the model", PROOF: "labels or sums", XML: "XML", PERSON: "a person"}
 _SIGNS = re.compile(r"(?:@|www\.)[\w.-]+\w|\b[A-Z]{2} ?\d{2}[\dA-Z ]{6,30}\d\b|(?:\+|\()\d[\d ()./-]{7,}\d")
 _CODED = re.compile(r"(?:^|  )([^\W\d][^\d:]{1,30}?)(?:: +|  )[\w/#-]*\d[\w/-]*(?=$|  )")
 

@@ -1,0 +1,96 @@
+"""Learn weights from examples: a softmax over each example's candidates, kept near the weights that it starts from."""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import Bounds, minimize
+from scipy.sparse import csr_array
+
+from pipeline.extract.score.examples import Example
+from pipeline.extract.score.features import is_support
+
+SPREAD = 2.0
+"""How far a weight is expected to lie from where it starts. Less learns slower, and more is too sure."""
+CARELESS = 0.01
+"""The share of examples that may be labelled wrongly. One that contradicts all the others then counts for little."""
+
+_MOST_STEPS = 100
+_NEGLIGIBLE = 0.01  # Smaller weights are left out, which keeps the stored ones few.
+
+Array = NDArray[np.float64]
+
+
+class _Matrix(NamedTuple):
+    names: list[str]
+    features: Any
+    """Sparse: a row for each candidate, a column for each name."""
+    starts: NDArray[np.int64]
+    """The first row of each example."""
+    right: Array
+
+
+def fit(
+    examples: Sequence[Example],
+    starts: Sequence[Array],
+    spread: float = SPREAD,
+    base: Mapping[str, float] | None = None,
+) -> dict[str, float]:
+    """The weights to add, where each example's candidates start with these `scores`.
+
+    Given the `base` that they are added to, no feature that is support ends below zero.
+    """
+    if not examples:
+        return {}
+    matrix = _matrix(examples)
+    offsets = np.concatenate(starts)
+
+    def objective(change: Array) -> tuple[float, Array]:
+        loss, slopes = _loss(matrix, offsets + matrix.features @ change)
+        return loss + float(change @ change) / (2 * spread**2), matrix.features.T @ slopes + change / spread**2
+
+    options = {"maxiter": _MOST_STEPS, "ftol": 1e-5}
+    least = [min(-base.get(name, 0), 0) if base is not None and is_support(name) else -np.inf for name in matrix.names]
+    found = minimize(
+        objective, np.zeros(len(least)), jac=True, method="L-BFGS-B", bounds=Bounds(least), options=options
+    )
+    pairs = zip(matrix.names, found.x.tolist(), strict=True)
+    return {name: round(weight, 3) for name, weight in pairs if abs(weight) >= _NEGLIGIBLE}
+
+
+def scores(example: Example, weights: Mapping[str, float]) -> Array:
+    """Of each candidate."""
+    worth = np.array([weights.get(name, 0.0) for name in example.names])
+    rows = np.repeat(np.arange(len(example.candidates)), list(map(len, example.candidates)))
+    return np.bincount(rows, worth[_flat(example)], len(example.candidates)).astype(np.float64)
+
+
+def _flat(example: Example) -> NDArray[np.int32]:
+    return np.fromiter(chain.from_iterable(example.candidates), np.int32)
+
+
+def _matrix(examples: Sequence[Example]) -> _Matrix:
+    numbers: dict[str, int] = {}
+    columns = []
+    for example in examples:
+        own = np.array([numbers.setdefault(name, len(numbers)) for name in example.names], np.int32)
+        columns.append(own[_flat(example)])
+    ends = np.cumsum([0, *(len(candidate) for example in examples for candidate in example.candidates)])
+    features = csr_array((np.ones(ends[-1]), np.concatenate(columns), ends), (len(ends) - 1, len(numbers)))
+    starts = np.cumsum([0, *(len(example.candidates) for example in examples)])[:-1]
+    right = np.zeros(len(ends) - 1)
+    right[[start + row for start, example in zip(starts, examples, strict=True) for row in example.right]] = 1
+    return _Matrix(list(numbers), features, starts, right)
+
+
+def _loss(matrix: _Matrix, scores: Array) -> tuple[float, Array]:
+    """The negative log likelihood of the right candidates, and its slope by each candidate's score."""
+    sizes = np.diff(matrix.starts, append=len(scores))
+    odds = np.exp(scores - np.repeat(np.maximum.reduceat(scores, matrix.starts), sizes))
+    shares = odds / np.repeat(np.add.reduceat(odds, matrix.starts), sizes)
+    right = np.add.reduceat(shares * matrix.right, matrix.starts)
+    likelihood = (1 - CARELESS) * right + CARELESS / sizes
+    slopes = np.repeat((1 - CARELESS) / likelihood, sizes) * shares * (np.repeat(right, sizes) - matrix.right)
+    return float(-np.log(likelihood).sum()), slopes

@@ -1,0 +1,74 @@
+"""From known values to examples, and from examples to weights."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from rapidfuzz import fuzz
+
+from pipeline.extract.context import Context
+from pipeline.extract.index.spans import squeeze
+from pipeline.extract.score import scorer
+from pipeline.extract.score.examples import Example
+from pipeline.extract.score.options import REST, Option, Options
+from pipeline.extract.witnesses.corrections import revive
+from pipeline.schema import Field
+
+_NEARLY = 85  # In hundredths.
+_MOST_OF = 0.6  # A name may lack a title or a legal form, but not most of itself.
+_CAPTION = ("caption ", "after ", "under ", "right after ")
+
+
+def example(context: Context, field: Field, known: Any) -> Example:
+    """What a field's known value teaches. `context` must not have been told it."""
+    options, weights = Options(context, field), context.hints.weights
+    options.add_printed()
+    scorer.score(options, [weights.start(context.schema, field), weights.added(context.schema, field)])
+    found = list(options)
+    return Example.of((option.page | option.model for option in found), right(context, field, found, known))
+
+
+def caption_example(context: Context, field: Field, proved: Any) -> Example:
+    """What a value that a sum proved teaches: its caption, and no more.
+
+    Sums prove only what is printed and adds up, so they would give a false idea of all else, such as of absence.
+    """
+    options = Options(context, field)
+    options.add_printed()
+    found = [option for option in options if option.span]
+    words = (
+        {name for name in option.page if name.startswith(_CAPTION) and " at least " not in name} for option in found
+    )
+    return Example.of(words, right(context, field, found, proved))
+
+
+def right(context: Context, field: Field, options: Sequence[Option], known: Any, *, loosely: bool = False) -> list[int]:
+    """The places of the options that hold a value given as JSON, or else of the one that stands for all the rest.
+
+    A ledger spells names in its own way, so near spellings count where none is exact, and `loosely` in any case.
+    """
+    value, _ = revive(context.index, field, known)
+    found = [place for place, option in enumerate(options) if any(_holds(field, option, value))]
+    if (loosely or not found) and isinstance(value, str) and field.kind == "text":
+        texts = ((place, option.value) for place, option in enumerate(options) if isinstance(option.value, str))
+        found = sorted({*found, *(place for place, text in texts if _respelt(text, value))})
+    return found or [place for place, option in enumerate(options) if option.value is REST]
+
+
+def _holds(field: Field, option: Option, value: Any) -> Iterator[bool]:
+    """An ambiguous place is the right one if any of its readings is. A check keeps it from being guessed."""
+    readings = option.span.values if option.span and len(option.span.values) > 1 else ()
+    return (scorer.one_value(field, each, value) for each in (option.value, *readings))
+
+
+def _respelt(printed: str, known: str) -> bool:
+    """Not for a code, in which one character is all the difference."""
+    short, long = sorted((squeeze(printed), squeeze(known)), key=len)
+    near = fuzz.ratio(short, long) >= _NEARLY or (short in long and len(short) >= _MOST_OF * len(long))
+    return near and (" " in printed or not any(map(str.isdigit, long)))
+
+
+def learn(examples: Sequence[Example], start: Mapping[str, float]) -> dict[str, float]:
+    """What one field's examples add to its shipped weights."""
+    from pipeline.extract.score.fit import fit, scores  # SciPy takes a while to load, and reading needs none of it.
+
+    return fit(examples, [scores(each, start) for each in examples])
