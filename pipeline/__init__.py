@@ -8,6 +8,7 @@ _HOMES = {
     "run.audit.api": "audit_records",
     "run.edit.corrections": "Correction correct_record release_record",
     "run.edit.forget": "forget_records",
+    "run.learn.teach": "Teaching teach_folder",
     "record": "Evidence Problem Reading Record",
     "export.summary": "Summary",
     "document": "Document",
@@ -34,6 +35,8 @@ if TYPE_CHECKING:
     from pipeline.run.edit.corrections import correct_record as correct_record
     from pipeline.run.edit.corrections import release_record as release_record
     from pipeline.run.edit.forget import forget_records as forget_records
+    from pipeline.run.learn.teach import Teaching as Teaching
+    from pipeline.run.learn.teach import teach_folder as teach_folder
     from pipeline.schema.holds import HoldContext as HoldContext
     from pipeline.schema.holds import hold as hold
     from pipeline.schema.markers import *  # noqa: F403

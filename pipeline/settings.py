@@ -23,9 +23,10 @@ from pydantic import (
 from pipeline.config import DEFAULT_OUT, FILE, configured, field_name
 from pipeline.database_url import DatabaseUrl
 from pipeline.errors import UsageError
+from pipeline.record import MIN_CONFIDENCE
 
 _REMEMBERED = {
-    *("locale", "own", "layouts", "host", "context", "fallback_model", "enrich", "to"),
+    *("locale", "own", "layouts", "min_confidence", "host", "context", "fallback_model", "enrich", "to"),
     *("frankfurter_url", "geocoding_url", "forecast_url", "archive_url", "formats", "delimiter", "decimal_comma"),
     *("db", "file_as", "file_in"),
     "spot_checks",
@@ -43,6 +44,7 @@ class Settings(BaseModel):
     locale: str | None = Field(None, description="Decides the decimal mark and the order of day and month")
     own: list[str] = Field([], description="Your own names and tax numbers, which are never a sender's")
     layouts: bool = True
+    min_confidence: float = Field(MIN_CONFIDENCE, ge=0, le=1, description="A record that is less sure waits")
     max_time: PositiveFloat | None = Field(None, description="Seconds after which a run starts no more documents")
     spot_checks: float = Field(0.02, ge=0, le=1, description="The share of accepted records to draw for a check")
     strict: bool = False

@@ -17,6 +17,7 @@ from pipeline.cli import (
     listing,
     review,
     setup,
+    teach,
     tools,
     trust,
 )
@@ -63,6 +64,7 @@ _COMMANDS: dict[str, flags.Command] = {
     "trust": trust.trust,
     "layouts": layouts.layouts,
     "read": diagnostics.read,
+    "teach": teach.teach,
     "eval": extraction.evaluate,
     "doctor": diagnostics.doctor,
     "schedule": setup.schedule,

@@ -116,11 +116,11 @@ def history(id: Id, out: flags.Out = None) -> None:
 
 
 def forget(
-    ids: Annotated[list[str], typer.Argument(metavar="RECORD_ID...", help="From `rowmill list`.")],
+    ids: Annotated[list[str], typer.Argument(metavar="RECORD_ID...", help="From `rowmill list`, or a taught file.")],
     out: flags.Out = None,
     schema: flags.SchemaAgain = None,
 ) -> None:
-    """Remove records from the store, the exports and the logs. Input files are left alone."""
+    """Remove records from the store, the exports, the logs and the weights. Input files are left alone."""
     from pipeline.run.edit.forget import forget_records
 
     remaining = forget_records(out, ids, schema=schema)

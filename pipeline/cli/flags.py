@@ -7,6 +7,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from pipeline.record import MIN_CONFIDENCE
+
 Command = Callable[..., None]
 
 
@@ -53,6 +55,10 @@ Own = Annotated[
     list[str] | None, _option("--own", "TEXT", "Your own name or tax number, never a sender's; may be repeated.")
 ]
 Layouts = Annotated[bool | None, _option("--layouts/--no-layouts", None, "Learn and use layouts. Default: on.")]
+MinConfidence = Annotated[
+    float | None,
+    _option("--min-confidence", "P", f"From 0 to 1. A record that is less sure waits. Default: {MIN_CONFIDENCE}."),
+]
 Enrich = Annotated[
     list[str] | None, _option("--enrich", "NAMES", "Look-ups to add as columns: currency, weather or the schema's own.")
 ]
@@ -99,6 +105,7 @@ def _reading(
     locale: Locale = None,
     own: Own = None,
     layouts: Layouts = None,
+    min_confidence: MinConfidence = None,
     max_time: MaxTime = None,
 ) -> None: ...
 

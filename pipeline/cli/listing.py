@@ -14,6 +14,7 @@ from pipeline.cli.output import counted, out_flag, say, table, warn
 from pipeline.config import out_folder
 from pipeline.errors import UsageError
 from pipeline.record import Record, Status
+from pipeline.run.learn.order import teaching_order
 from pipeline.store import Store, contradictions, holds
 from pipeline.store.database import to_json
 
@@ -48,14 +49,15 @@ def list_records(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print a line of JSON for each, with its evidence.")] = False,
 ) -> None:
-    """List every record and unreadable file."""
+    """List every record and unreadable file. The queue alone is listed with the most useful verdicts first."""
     wanted = [word.strip() for words in status or () for word in words.split(",")]
     if unknown := next((word for word in wanted if word not in STATUSES), None):
         raise UsageError(f"There is no state {unknown}. Give --status one of {', '.join(STATUSES)}.")
     with Store(out_folder(out)) as store:
         contradicted = contradictions.listed(store)
         states = [{"held": "review", "contradicted": "accepted"}.get(word, word) for word in wanted]
-        for record in store.records(states, evidence=as_json):
+        records = store.records(states, evidence=as_json)
+        for record in teaching_order(records) if wanted and set(wanted) <= {"review", "retry"} else records:
             new = contradicted.get(record.id, {})
             parts = {record.status: True, "held": holds.open_holds(record.reading), "contradicted": new}
             if not wanted or any(map(parts.get, wanted)):

@@ -10,6 +10,7 @@ from pipeline.errors import UsageError
 from pipeline.record import Status, value_at
 from pipeline.review import search
 from pipeline.run.audit.drawing import MOST_WAITING
+from pipeline.run.learn.order import doubted, typical_first
 from pipeline.run.stored_schemas import stored_schema
 from pipeline.schema import Schema
 from pipeline.store import Store, spot_checks
@@ -19,7 +20,7 @@ from pipeline.store.review import Group, ListedRecord
 ROWS = 8
 """Shown of each group at first."""
 _RANKED = 50
-"""The oldest records of a group, among which the most typical are shown first."""
+"""The least sure records of a group, among which the most typical are shown first."""
 _SENDERS_IN_TITLE = 3
 _STATUSES = {"queue": ["review", "retry"], "held": ["review"], "spot_checks": [], "all": []}
 
@@ -43,7 +44,7 @@ def listing(store: Store, given: Sequence[Schema], wanted: Filter) -> dict[str, 
     if wanted.state == "spot_checks":
         return about | _spot_checks(store, given, drawn, members, wanted)
     # A record with no layout teaches no other, so those come last however many they are.
-    order = sorted(members, key=lambda group: (group[1] is None, -len(members[group]), members[group][0]))
+    order = sorted(members, key=lambda group: (group[1] is None, -len(members[group])))
     shown = order[: wanted.groups]
     return about | {
         "total": sum(map(len, members.values())),
@@ -70,20 +71,10 @@ def _group(store: Store, given: Sequence[Schema], group: Group, numbers: list[in
     name, layout = group
     key = f"{name or ''}/{layout or ''}"
     limit = max(wanted.rows.get(key, 0), ROWS)
-    records = _typical_first(queries.listed(store, numbers[: max(limit, _RANKED)]))
+    records = typical_first(queries.listed(store, numbers[: max(limit, _RANKED)]), lambda record: record.problems)
     columns = _columns(store, name, given)
     rows = [_row(record, columns) for record in records[:limit]]
     return {"key": key, "title": _title(group, rows), "schema": name, "count": len(numbers), "rows": rows}
-
-
-def _doubted(record: ListedRecord) -> list[str]:
-    return list(dict.fromkeys(problem["field"] for problem in record.problems if problem["field"]))
-
-
-def _typical_first(records: list[ListedRecord]) -> list[ListedRecord]:
-    """Those whose doubtful fields the most others share come first, since correcting them settles the most."""
-    shared = Counter(path for record in records for path in _doubted(record))
-    return sorted(records, key=lambda record: -sum(shared[path] - 1 for path in _doubted(record)))
 
 
 def _columns(store: Store, name: str | None, given: Sequence[Schema]) -> dict[str, str]:
@@ -118,7 +109,7 @@ def _row(record: ListedRecord, columns: Mapping[str, str]) -> dict[str, Any]:
         "source": record.source,
         "page": next(iter(record.pages), 1),
         "status": record.status,
-        "doubted": _doubted(record),
+        "doubted": doubted(record.problems),
         "clash": bool(record.clash),
         "held": record.status == "review" and any("hold" in problem for problem in record.problems),
         **{name: value_at(record.fields, path) for name, path in columns.items()},

@@ -76,7 +76,7 @@ class Workspace:
         reading = starting_point(store, settings, entry, document, schema)
         # Holds are no doubts about the values, and have a notice of their own.
         reading = replace(reading, problems=[problem for problem in reading.problems if "hold" not in problem])
-        return OpenRecord(document, schema, reading, hints_for(entry, schema, settings, reading))
+        return OpenRecord(document, schema, reading, hints_for(store, entry, schema, settings, reading))
 
 
 def schema_names(store: Store) -> list[str]:

@@ -22,6 +22,7 @@ from pipeline.run.holds.lookups import HoldLookups
 from pipeline.run.holds.rerun import notice_rules, rerun
 from pipeline.run.ingest import scan
 from pipeline.run.ingest.intake import Intake, reading_limits
+from pipeline.run.learn.stage import LearningStage
 from pipeline.run.output import exports
 from pipeline.run.output.progress import Progress, summary_json
 from pipeline.run.output.run_files import locked, logged
@@ -41,6 +42,7 @@ class Run:
         self.processor, self.store, self.progress = processor, processor.store, processor.progress
         self.intake = Intake(processor, readers, reading_limits(processor.store, processor.settings))
         self.reprocessor = Reprocessor(processor, readers, fallback)
+        self.learning = LearningStage(processor)
 
     def folder(self, root: Path, only: Container[File] | None = None) -> None:
         """New documents come first, so that nothing old can starve them. With `only`, other files are left unread."""
@@ -84,6 +86,7 @@ class Run:
     def finish(self, enriching: EnrichmentStage) -> None:
         """All that follows from the records that were read."""
         self.reprocessor.stale()
+        self.learning.finish()
         self.reprocessor.further_attempts()
         self.reprocessor.stale()
         with self.progress.timing("holds"):
@@ -140,6 +143,7 @@ def run(
             fault = None
             try:
                 this = Run(processor, readers, fallback)
+                this.learning.begin()
                 work(this)
                 this.finish(enriching)
                 if remember and settings.model:  # Also one that was never needed, lest `retry` fetch the default.

@@ -31,7 +31,7 @@ class ListedRecord(NamedTuple):
 def grouped(
     store: Store, statuses: Sequence[str], schema: str, terms: Sequence[Sequence[str]], *, held: bool = False
 ) -> dict[Group, list[int]]:
-    """The row numbers of the records that match, oldest first. This reads indexes, and no record.
+    """The row numbers of the records that match. Records and groups are least sure first. It reads only indexes.
 
     A record's search text must hold one text of each of the `terms`.
     """
@@ -43,18 +43,25 @@ def grouped(
     if terms:
         holds = " AND ".join(f"({' OR '.join(['instr(text, ?)'] * len(term)) or 0})" for term in terms)
         tests.append((f"+n IN (SELECT n FROM search WHERE {holds})", [text for term in terms for text in term]))
-    query = f"""SELECT schema, layout, json_group_array(n) FROM records INDEXED BY records_review
+    query = f"""SELECT schema, layout, json_group_array(json_array(coalesce(confidence, 0), n))
+        FROM records INDEXED BY records_review
         WHERE {" AND ".join(test for test, _ in tests) or "1"} GROUP BY status, schema, layout"""
-    groups = defaultdict[Group, list[int]](list)
+    groups = defaultdict[Group, list[list[Any]]](list)
     for name, layout, numbers in store.db.execute(query, [value for _, values in tests for value in values]):
         groups[name, layout] += orjson.loads(numbers)
-    return {group: sorted(numbers) for group, numbers in groups.items()}
+    return _least_sure_first(groups)
+
+
+def _least_sure_first(groups: dict[Group, list[list[Any]]]) -> dict[Group, list[int]]:
+    """From each record's confidence and row number."""
+    ranked = {group: sorted(pairs) for group, pairs in groups.items()}
+    return {group: [n for _, n in ranked[group]] for group in sorted(ranked, key=lambda group: ranked[group][0])}
 
 
 def listed(store: Store, numbers: Sequence[int]) -> list[ListedRecord]:
-    """The records with these row numbers, oldest first."""
+    """The records with these row numbers, the least sure first."""
     query = """SELECT n, id, source, status, clash, pages, problems, fields FROM records
-        WHERE n IN (SELECT value FROM json_each(?)) ORDER BY n"""
+        WHERE n IN (SELECT value FROM json_each(?)) ORDER BY coalesce(confidence, 0), n"""
     rows = store.db.execute(query, (to_json(numbers),))
     return [ListedRecord._make([*row[:5], *map(orjson.loads, row[5:])]) for row in rows]
 

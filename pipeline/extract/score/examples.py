@@ -1,6 +1,7 @@
 """What one document teaches about one field."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 
@@ -9,13 +10,18 @@ class Example(NamedTuple):
 
     names: list[str]
     """Of the features."""
-    candidates: list[list[int]]
-    """Each candidate's features, by their place in `names`."""
+    features: list[int]
+    """Those of one candidate after another, by their place in `names`."""
+    sizes: list[int]
+    """How many of them each candidate has."""
     right: list[int]
     """The candidates that hold the true value."""
+    starts: Sequence[float] = ()
+    """For an example about the model: each candidate's score by the page, before this document taught anything."""
 
     @classmethod
     def of(cls, features: Iterable[Iterable[str]], right: Iterable[int]) -> "Example":
-        numbers: dict[str, int] = {}
-        candidates = [[numbers.setdefault(name, len(numbers)) for name in sorted(own)] for own in features]
-        return cls(list(numbers), candidates, list(right))
+        candidates = list(map(sorted, features))
+        names = list(dict.fromkeys(chain.from_iterable(candidates)))
+        numbers = map({name: place for place, name in enumerate(names)}.__getitem__, chain.from_iterable(candidates))
+        return cls(names, list(numbers), list(map(len, candidates)), list(right))

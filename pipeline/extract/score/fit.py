@@ -1,13 +1,14 @@
 """Learn weights from examples: a softmax over each example's candidates, kept near the weights that it starts from."""
 
 from collections.abc import Mapping, Sequence
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import Bounds, minimize
 from scipy.sparse import csr_array
+from threadpoolctl import ThreadpoolController
 
 from pipeline.extract.score.examples import Example
 from pipeline.extract.score.features import is_support
@@ -19,6 +20,7 @@ CARELESS = 0.01
 
 _MOST_STEPS = 100
 _NEGLIGIBLE = 0.01  # Smaller weights are left out, which keeps the stored ones few.
+_THREADS = ThreadpoolController()
 
 Array = NDArray[np.float64]
 
@@ -53,22 +55,24 @@ def fit(
 
     options = {"maxiter": _MOST_STEPS, "ftol": 1e-5}
     least = [min(-base.get(name, 0), 0) if base is not None and is_support(name) else -np.inf for name in matrix.names]
-    found = minimize(
-        objective, np.zeros(len(least)), jac=True, method="L-BFGS-B", bounds=Bounds(least), options=options
-    )
+    with _THREADS.limit(limits=1):  # On a busy machine, threads that wait for each other are ten times slower.
+        found = minimize(
+            objective, np.zeros(len(least)), jac=True, method="L-BFGS-B", bounds=Bounds(least), options=options
+        )
     pairs = zip(matrix.names, found.x.tolist(), strict=True)
     return {name: round(weight, 3) for name, weight in pairs if abs(weight) >= _NEGLIGIBLE}
 
 
 def scores(example: Example, weights: Mapping[str, float]) -> Array:
     """Of each candidate."""
-    worth = np.array([weights.get(name, 0.0) for name in example.names])
-    rows = np.repeat(np.arange(len(example.candidates)), list(map(len, example.candidates)))
-    return np.bincount(rows, worth[_flat(example)], len(example.candidates)).astype(np.float64)
+    worth = np.fromiter(map(weights.get, example.names, repeat(0.0)), np.float64)
+    rows = np.repeat(np.arange(len(example.sizes)), example.sizes)
+    own = np.bincount(rows, worth[_flat(example)], len(example.sizes)).astype(np.float64)
+    return own + np.array(example.starts) if example.starts else own
 
 
 def _flat(example: Example) -> NDArray[np.int32]:
-    return np.fromiter(chain.from_iterable(example.candidates), np.int32)
+    return np.array(example.features, np.int32)
 
 
 def _matrix(examples: Sequence[Example]) -> _Matrix:
@@ -77,9 +81,9 @@ def _matrix(examples: Sequence[Example]) -> _Matrix:
     for example in examples:
         own = np.array([numbers.setdefault(name, len(numbers)) for name in example.names], np.int32)
         columns.append(own[_flat(example)])
-    ends = np.cumsum([0, *(len(candidate) for example in examples for candidate in example.candidates)])
+    ends = np.cumsum([0, *chain.from_iterable(example.sizes for example in examples)])
     features = csr_array((np.ones(ends[-1]), np.concatenate(columns), ends), (len(ends) - 1, len(numbers)))
-    starts = np.cumsum([0, *(len(example.candidates) for example in examples)])[:-1]
+    starts = np.cumsum([0, *(len(example.sizes) for example in examples)])[:-1]
     right = np.zeros(len(ends) - 1)
     right[[start + row for start, example in zip(starts, examples, strict=True) for row in example.right]] = 1
     return _Matrix(list(numbers), features, starts, right)

@@ -15,6 +15,7 @@ from pipeline.schema import Field
 
 _NEARLY = 85  # In hundredths.
 _MOST_OF = 0.6  # A name may lack a title or a legal form, but not most of itself.
+_MODEL_SPREAD = 1.0  # The model has few features, which each example shares, so they should move slowly.
 _CAPTION = ("caption ", "after ", "under ", "right after ")
 
 
@@ -25,6 +26,22 @@ def example(context: Context, field: Field, known: Any) -> Example:
     scorer.score(options, [weights.start(context.schema, field), weights.added(context.schema, field)])
     found = list(options)
     return Example.of((option.page | option.model for option in found), right(context, field, found, known))
+
+
+def model_example(context: Context, field: Field, known: Any) -> Example | None:
+    """What a known value teaches of the model's answers in `context`. None where it gave none for this field."""
+    found, weights = [each.option for each in scorer.ranked(context, field)], context.hints.weights
+    if not any(option.model and not scorer.is_summary(field, option) for option in found):
+        return None
+    vectors = [weights.start(context.schema, field, printed=found[0].described), weights.added(context.schema, field)]
+    made = Example.of((option.model for option in found), right(context, field, found, known, loosely=True))
+    return made._replace(starts=[round(scorer.worth(option.page, vectors), 3) for option in found])
+
+
+def is_proved(context: Context, field: Field, stored: Any) -> bool:
+    """Whether the sums are sure of this value by themselves."""
+    held = context.sure(field.path)
+    return held is not None and "sums" in held.by and held.value == revive(context.index, field, stored)[0]
 
 
 def caption_example(context: Context, field: Field, proved: Any) -> Example:
@@ -71,4 +88,18 @@ def learn(examples: Sequence[Example], start: Mapping[str, float]) -> dict[str, 
     """What one field's examples add to its shipped weights."""
     from pipeline.extract.score.fit import fit, scores  # SciPy takes a while to load, and reading needs none of it.
 
-    return fit(examples, [scores(each, start) for each in examples])
+    page, model = ([each for each in examples if bool(each.starts) == wanted] for wanted in (False, True))
+    of_the_page = fit(page, [scores(each, start) for each in page])
+    return of_the_page | fit(model, [scores(each, start) for each in model], _MODEL_SPREAD)
+
+
+def outcome(example: Example, weights: Mapping[str, float]) -> tuple[bool, float]:
+    """Whether these weights choose the right value in an `example`, and the probability that they give their choice."""
+    from scipy.special import softmax
+
+    from pipeline.extract.score.fit import scores
+
+    _, *shares = softmax(scores(example, weights)).tolist()  # The first stands for all the rest, and is never chosen.
+    if not shares:
+        return False, 0
+    return 1 + shares.index(max(shares)) in example.right, max(shares)

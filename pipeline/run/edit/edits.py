@@ -15,6 +15,7 @@ from pipeline.problems import problem
 from pipeline.record import Reading, value_at
 from pipeline.run.holds import Holds, releasable
 from pipeline.run.holds.rerun import rerun
+from pipeline.run.learn.stage import learn_and_rejudge
 from pipeline.run.process import duplicates, exported, spellings
 from pipeline.run.process.differences import put_at
 from pipeline.run.process.enrichment import EnrichmentStage
@@ -42,7 +43,7 @@ def starting_point(store: Store, settings: Settings, entry: Entry, document: Doc
     """What an edit starts from. A record that this schema has not read is read now, without a model."""
     if entry.verdict != "skipped" and entry.version == schema.version:
         return entry.reading
-    return _by_rules(entry, document, schema, settings, _registry(store, settings, schema)).reading
+    return _by_rules(store, entry, document, schema, settings, _registry(store, settings, schema)).reading
 
 
 def as_unread(entry: Entry) -> Entry:
@@ -154,6 +155,7 @@ class Editor:
         """Read the layouts' other records again. Look-ups that need no model follow at once, the others next run."""
         if self.schema:
             self._reread(self.schema)
+            self.changed += learn_and_rejudge(self.store, self.settings, self.schema)
         self.changed += rerun(self.holds, self.given, Summary())
         with suppress(UsageError):
             enriching = EnrichmentStage(self.store, self.settings, [self.schema] if self.schema else [], None)
@@ -170,7 +172,7 @@ class Editor:
         if accept:
             raw = start.notes.get("raw", {})  # As they were before validation, which must not run twice on them.
             entry.fixed = {path: raw.get(path, value_at(start.fields, path)) for path in schema.fields} | entry.fixed
-        hints = hints_for(entry, schema, self.settings, start)
+        hints = hints_for(self.store, entry, schema, self.settings, start)
         reading, typed = extract.correct(document, schema, _confirmed(start) if accept else start, dict(values), hints)
         entry.fixed |= typed
         adopt(entry, schema, reading)
@@ -205,7 +207,7 @@ class Editor:
             reading.notes.get("raw", {}).pop(path, None)
             reading.evidence |= {path: evidence} if evidence else {}
         emptied = {each.path: "" for each in proposals if each.value is None}
-        hints = hints_for(entry, schema, self.settings, reading)
+        hints = hints_for(self.store, entry, schema, self.settings, reading)
         reading, typed = extract.correct(document, schema, reading, emptied, hints)
         entry.fixed |= typed
         adopt(entry, schema, reading)
@@ -220,7 +222,7 @@ class Editor:
                 if entry.reading.notes.get("unsorted"):
                     continue  # It may be no document of this schema, whatever its layout has learned.
                 document = document_of(self.store, entry)
-                outcome = _by_rules(entry, document, schema, self.settings, registry)
+                outcome = _by_rules(self.store, entry, document, schema, self.settings, registry)
                 with self.store.transaction():
                     if self.store.revision(entry.id) == entry.revision:
                         self._keep(entry, document, schema, outcome)
@@ -281,8 +283,10 @@ def _doubted(reading: Reading) -> set[str]:
 
 
 def _confirmed(reading: Reading) -> Reading:
-    """With a person as the witness of each doubted value, as if they had typed it."""
+    """With a person as the witness of each doubted value, as if they had typed it. All values are then sure."""
     evidence = deepcopy(reading.evidence)
+    for seen in evidence.values():
+        seen["confidence"] = 1
     for path in _doubted(reading) & evidence.keys():
         evidence[path]["by"] = ["person"]
     return replace(reading, evidence=evidence)
@@ -296,7 +300,9 @@ def _registry(store: Store, settings: Settings, schema: Schema) -> Registry:
     return Registry(store, [schema.name] if settings.layouts else [])
 
 
-def _by_rules(entry: Entry, document: Document, schema: Schema, settings: Settings, registry: Registry) -> Outcome:
+def _by_rules(
+    store: Store, entry: Entry, document: Document, schema: Schema, settings: Settings, registry: Registry
+) -> Outcome:
     registry.refresh()
-    job = Job(document, [schema], hints_for(entry, schema, settings, entry.reading), schema)
+    job = Job(document, [schema], hints_for(store, entry, schema, settings, entry.reading), schema)
     return process(job, registry.layouts, None)

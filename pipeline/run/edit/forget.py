@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from pipeline.errors import UsageError
+from pipeline.run.learn.weights import refit
 from pipeline.run.options import Specs, load_schemas, opened
 from pipeline.run.output import exports, filing
 from pipeline.run.output.run_files import LOGS
@@ -15,7 +16,7 @@ from pipeline.run.process.differences import comparable
 from pipeline.run.registry import Registry, drop_layout
 from pipeline.run.stored_schemas import stored_schema
 from pipeline.schema import Schema
-from pipeline.store import Entry, Store, files, layouts, lookups
+from pipeline.store import Entry, Store, files, layouts, learning, lookups
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +31,7 @@ def forget_records(out: str | Path | None, ids: Sequence[str], *, schema: Specs 
     with opened(out) as (store, settings):
         given, paths, gone = load_schemas(schema), [], []
         with store.transaction():
+            schemas, ids = _erase_taught_files(store, ids)
             for id, entry in {id: store.find(id) for id in ids}.items():
                 if copy := id.partition("-")[2]:
                     if not (found := files.forget_copy(store, entry.hash, copy)):
@@ -37,8 +39,10 @@ def forget_records(out: str | Path | None, ids: Sequence[str], *, schema: Specs 
                     paths += found
                 else:
                     paths += files.paths_of(store, entry.hash)
+                    schemas |= learning.erase(store, entry.id)
                     _erase(store, entry, given)
                     gone.append(entry)
+        _refit(store, schemas, given)
         if gone:
             _erase_from_logs(store.out, gone)
             shutil.rmtree(store.out / exports.CHANGES, ignore_errors=True)
@@ -54,6 +58,19 @@ def forget_records(out: str | Path | None, ids: Sequence[str], *, schema: Specs 
                     "%s is open elsewhere. Its log keeps the old pages until that program closes it.", store.path
                 )
     return [path for path in paths if Path(path).exists()]
+
+
+def _erase_taught_files(store: Store, names: Sequence[str]) -> tuple[set[str], list[str]]:
+    """Gives the schemas that they taught, and the names that are of no such file."""
+    taught = {name: learning.taught_documents(store, name) for name in names}
+    schemas = {schema for found in taught.values() for each in found for schema in learning.erase(store, each)}
+    return schemas, [name for name in names if not taught[name]]
+
+
+def _refit(store: Store, names: set[str], given: Sequence[Schema]) -> None:
+    for name in names:
+        with suppress(UsageError):  # Without the schema's code, the next run fits its weights.
+            refit(store, stored_schema(store, name, given))
 
 
 def _erase(store: Store, entry: Entry, given: Sequence[Schema]) -> None:

@@ -23,9 +23,9 @@ def explain_record(
             return record, None
         used = stored_schema(store, entry.schema, load_schemas(schema or ()))
         layouts = load_layouts(store, used.name) if settings.layouts else None
+        hints = hints_for(store, entry, used, settings, entry.reading)
     if field and not used.holder(field):
         raise UsageError(f"{used.name} has no field {field}. Its fields are {', '.join(used.fields)}.")
-    hints = hints_for(entry, used, settings, entry.reading)
     explanation = explain(document, used, layouts, hints)
     if path := field and used.holder(field):
         explanation["fields"] = {path: explanation["fields"][path]}

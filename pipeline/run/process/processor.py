@@ -14,6 +14,7 @@ from pipeline.record import Reading, Status
 from pipeline.run.executors.prefetch import Extractors, Prefetcher, Start
 from pipeline.run.executors.scheduler import Task, drive
 from pipeline.run.holds import Holds
+from pipeline.run.learn.weights import load_weights
 from pipeline.run.output.progress import Progress
 from pipeline.run.process import duplicates, exported, spellings
 from pipeline.run.process.limits import LimitedModel
@@ -29,10 +30,17 @@ Step = Generator[Callable[[], Any], Any, Outcome]
 """A part of a Task that ends with an outcome."""
 
 
-def hints_for(entry: Entry, schema: Schema | None, settings: Settings, previous: Reading | None) -> Hints:
+def hints_for(store: Store, entry: Entry, schema: Schema | None, settings: Settings, previous: Reading | None) -> Hints:
     """A person's value for a field that the schema no longer has stays in the store, in case the field returns."""
     fixed = {path: value for path, value in entry.fixed.items() if schema and schema.field(path)}
-    return Hints(locale=settings.locale, own=tuple(settings.own), fixed=fixed, previous=previous)
+    return Hints(
+        locale=settings.locale,
+        own=tuple(settings.own),
+        fixed=fixed,
+        previous=previous,
+        min_confidence=settings.min_confidence,
+        weights=load_weights(store),
+    )
 
 
 def waiting(entry: Entry, document: Document, reading: Reading, settings: Settings) -> Status:
@@ -98,7 +106,7 @@ class Processor:
     def job(self, entry: Entry, document: Document, previous: Reading | None, **hints: Any) -> Job:
         unsorted = entry.reading.notes.get("unsorted") and not entry.edited
         schema = None if unsorted else self.by_name.get(entry.schema or "")
-        given = replace(hints_for(entry, schema, self.settings, previous), **hints)
+        given = replace(hints_for(self.store, entry, schema, self.settings, previous), **hints)
         return Job(document, self.schemas, given, schema, f"{entry.id}  {entry.source}", self.settings.max_rows)
 
     def by_rules(self, job: Job, start: Start | None = None) -> Outcome:
@@ -192,6 +200,8 @@ class Processor:
         entry.context = self.context
         if outcome.schema and learn and not (outcome.crashed or outcome.open):
             self.registry.learn(entry, document, outcome.schema)
+            # The answer that completes a rule is the first of a series, and must be doubted with the rest of it.
+            outdated |= "answers" in entry.reading.notes and outcome.generation != self.registry.generation
         entry.stale = outdated and not outcome.open and bool(entry.reading.layout)
         self.holds.save(entry, outcome.schema, packed, data)
         self._note_change(entry, outcome.schema, before, status)
