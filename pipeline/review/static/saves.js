@@ -146,10 +146,10 @@ export class Saves {
     const offer = h(
       "div",
       { class: "contradicted" },
-      h("p", {}, `It contradicts ${counted(count, "accepted record")}, left unchanged:`),
+      h("p", {}, `It contradicts ${counted(count, "accepted record")}, left unchanged.`),
+      h("p", {}, button("siblings", "Apply to all"), " ", button("no_siblings", "Leave them")),
       records.map((other) => h("p", {}, this.#link(other), ` ${other.lines.join("; ")}`)),
       count > records.length && h("p", {}, "…"),
-      h("p", {}, button("siblings", "Apply to all"), " ", button("no_siblings", "Leave them")),
     );
     return offer;
   }
