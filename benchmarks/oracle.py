@@ -45,6 +45,9 @@ class Oracle:
         want = self.truth
         for step in [key] if key in want else key.split("."):
             want = want.get(step) if isinstance(want, dict) else None
+        if key == "category" and key not in self.truth:  # Only a title can change a labelled document.
+            kind, answers = str(self.truth.get("document_type")).replace("_", " "), node.get("enum", [None])
+            return kind if kind in answers and "invoice" in answers else answers[0]
         if node.get("type") == "array":
             return want or []
         if want is None or isinstance(want, bool) or key in self.derived:

@@ -28,6 +28,16 @@ class Evidence(TypedDict):
     """The probability that the value is right. None for a summary, and missing in records from before it existed."""
 
 
+class NewText(TypedDict):
+    """What a document prints that its sender's earlier ones did not, as checksums."""
+
+    sender: str
+    keys: dict[str, str]
+    """Each with the field whose value it is tied to, or with nothing."""
+    remarks: bool
+    """Some of it is a remark."""
+
+
 class Notes(TypedDict, total=False):
     """What is kept for the next reading of a document."""
 
@@ -51,6 +61,8 @@ class Notes(TypedDict, total=False):
     """The fields that OCR may have misread."""
     raw: dict[str, Any]
     """The values that validation changed, as they were before it."""
+    new_text: NewText
+    """For the layout to remember once the record is accepted."""
     cleared: list[str]
     """The fields that a person emptied."""
     columns: dict[str, dict[str, Any]]

@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from pipeline import values
 from pipeline.document import Document, Span
+from pipeline.extract.checks import unexplained
+from pipeline.extract.checks.unexplained import memory
 from pipeline.extract.commerce import currency, dates, early_payment, parties, prices, tax
 from pipeline.extract.conclusion import conclude
 from pipeline.extract.context import Context, Hints, Witness
@@ -42,6 +44,7 @@ WITNESSES: tuple[Witness, ...] = (
     parties.testify,
     currency.testify,
     replay.testify,
+    memory.testify,
 )
 """Those that need no model, in the order in which they are heard. A new witness is one module and a line here."""
 
@@ -89,6 +92,7 @@ def read_with(asker: Asker, context: Context) -> tuple[Reading, Judgement]:
     reading = conclude(judgement)
     if asker.stray:
         reading.notes["stray"] = True
+    unexplained.settle(judgement.draft.context, reading, asker.explain)
     if reading.problems and asker.failure:
         reading.problems.append(asker.failure.about(None))
     if asker.unasked:

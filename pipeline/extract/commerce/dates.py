@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from datetime import timedelta
 from itertools import pairwise
 
 from pipeline import values
@@ -14,6 +15,7 @@ from pipeline.extract.witnesses.labels import ENOUGH, vocabulary
 from pipeline.schema import Field
 
 _TOWN = re.compile(r"^[A-ZÀ-Þ][^\W\d]+(?:[ -][^\W\d]+){0,3}, ?(?:[a-zà-ÿ]{1,3} ?)?$")
+_USUAL_TERM = timedelta(days=120)
 _SENTENCE = 9  # Spaces above which a cell is a sentence.
 _WELL_CAPTIONED, _IN_THE_FOOTER = ENOUGH + 0.3, 0.4  # Such a date loses this much there: it may be when it was printed.
 
@@ -27,7 +29,8 @@ def gather(context: Context) -> list[Ranking]:
         if field.role == "date":
             ranked[field.path] = _with_datelines(context, field, {**context.candidates, **ranked})
     if (date := context.schema.role("date")) and (due := context.schema.role("deadline")):
-        ranked |= _date_and_due_date(context, date, due, {**context.candidates, **ranked})
+        known = {**context.candidates, **ranked}
+        ranked |= _date_and_due_date(context, date, due, known) or _later_date(context, date, due, known)
     return [Ranking(path, candidates) for path, candidates in ranked.items()]
 
 
@@ -42,6 +45,22 @@ def _date_and_due_date(context: Context, date: Field, due: Field, ranked: _Ranke
     if headed and first.line == last.line and first.value <= last.value:
         return {date.path: (Candidate(first, ENOUGH),), due.path: (Candidate(last, ENOUGH),)}
     return {}
+
+
+def _later_date(context: Context, date: Field, due: Field, ranked: _Ranked) -> dict[str, tuple[Candidate, ...]]:
+    """Where no caption names a due date, the one later date whose caption is unknown is worth asking about."""
+    candidates, dated = ranked.get(due.path, ()), ranked.get(date.path, ())
+    if not dated or {date.kind, due.kind} != {"date"} or any(score > 0 for _, score in candidates):
+        return {}
+    own = min(span.value for span, score in dated if score == dated[0].score)
+    spoken_for = {span for span, score in (*dated, *candidates) if score < 0 or score >= ENOUGH}
+    later = {
+        span for span, _ in candidates if span not in spoken_for and timedelta(0) < span.value - own <= _USUAL_TERM
+    }
+    later = {span for span in later if not _bounds_a_period(context.index, span)}
+    if len({span.value for span in later}) != 1:
+        return {}
+    return {due.path: best_first(Candidate(span, FAINT if span in later else score) for span, score in candidates)}
 
 
 def _in_passing(index: DocumentIndex, candidate: Candidate) -> Candidate:

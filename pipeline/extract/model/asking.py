@@ -3,13 +3,16 @@
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import takewhile
 from typing import Any
 
 from pipeline.document import Span
 from pipeline.errors import AnswerError, PromptTooLongError
+from pipeline.extract.checks.unexplained.leftover import Leftover
 from pipeline.extract.context import Context
 from pipeline.extract.evidence import Claim, Finding, Veto, features
-from pipeline.extract.model import grounding, output_schema, prompts, replies
+from pipeline.extract.model import grounding, leftovers, output_schema, prompts, replies
 from pipeline.extract.model.grounding import CONFIDENT, LIKELY
 from pipeline.extract.model.replies import Reply
 from pipeline.extract.witnesses import line_items
@@ -90,6 +93,19 @@ class Asker:
             return []
         self.stray = confidence is None or confidence >= CONFIDENT
         return [Veto(next(iter(context.schema.fields)), reason("model_other_type"), "conflict")]
+
+    def explain(self, context: Context, left: list[Leftover]) -> list[Veto]:
+        """The doubts that remain. After the first, a person has to look in any case, so no more is asked."""
+        questions = [leftovers.question(context, each) for each in left]
+        asked = [each for each in questions if each] if all(questions) and len(left) <= leftovers.MOST else []
+        settled = list(takewhile(partial(self._settles, context), asked))
+        return [each.veto() for each in left[len(settled) :]]
+
+    def _settles(self, context: Context, question: leftovers.Question) -> bool:
+        key = f"unexplained {zlib.crc32(repr(question).encode(errors='replace')):x}"
+        if key not in self.answers and (got := self._call(context, *question.request, leftovers.ANSWER_TOKENS)):
+            self.answers[key] = list(got[question.key])
+        return key in self.answers and question.settled(Reply(*self.answers[key]))
 
     def _put(self, question: _Question) -> list[Finding]:
         seen = any(f.path in self._shown_all for f in question.fields)

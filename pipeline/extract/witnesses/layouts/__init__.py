@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from pipeline import values
 from pipeline.document import Box, Document, Span
+from pipeline.extract.checks.unexplained import memory
 from pipeline.extract.index import guessed_captions
 from pipeline.extract.index.spans import DocumentIndex, overlap, words
 from pipeline.extract.validation import flatten
@@ -63,7 +64,8 @@ class Layouts:
         self._index: dict[str, list[str]] = defaultdict(list)
         for id, data in stored:
             rules = {path: [Rule(**rule) for rule in rules] for path, rules in data["rules"].items()}
-            self._add(Layout(id, data["marks"], data["documents"], rules, data["columns"], data["senders"]))
+            learned = data["columns"], data["senders"], data.get("explained", {})
+            self._add(Layout(id, data["marks"], data["documents"], rules, *learned))
 
     def _add(self, layout: Layout) -> None:
         self._layouts[layout.id] = layout
@@ -103,9 +105,9 @@ class Layouts:
             if len(layout.documents) == _SETTLED:
                 layout.marks = {mark: layout.marks[mark] for mark in layout.core}
             self._add(layout)
-        before = (layout.rules, layout.columns, layout.senders)
-        reread = _teach(layout, name, document, schema, reading, young)
-        return Lesson(layout.id, young or before != (layout.rules, layout.columns, layout.senders), reread)
+        before = dict(vars(layout))
+        reread = _teach(layout, name, document, schema, reading, young) | _remember(layout, schema, reading)
+        return Lesson(layout.id, young or before != vars(layout), reread)
 
     def dump(self, id: str) -> dict[str, Any]:
         return asdict(self._layouts[id])
@@ -122,6 +124,14 @@ class Layouts:
         for path, columns in layout.columns.items():
             lines += [f'{path}.{name}: column "{heading}"' for name, heading in columns["fields"].items()]
         return lines
+
+
+def _remember(layout: Layout, schema: Schema, reading: Reading) -> bool:
+    """Whether a person has explained something that other records may be waiting for."""
+    if reading.problems or not (new := reading.notes.get("new_text")):
+        return False
+    layout.explained = memory.learned(layout.explained, new, flatten(schema.root, reading.fields))
+    return bool(new["keys"]) and any("person" in seen["by"] for seen in reading.evidence.values())
 
 
 def _teach(layout: Layout, name: str, document: Document, schema: Schema, reading: Reading, young: bool) -> bool:

@@ -37,6 +37,8 @@ class Layout:
     columns: dict[str, dict[str, Any]] = field(default_factory=dict)
     senders: dict[str, dict[str, str]] = field(default_factory=dict)
     """Each sender's conventions."""
+    explained: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """What each sender's accepted documents have printed beside their values."""
 
     @property
     def core(self) -> set[str]:

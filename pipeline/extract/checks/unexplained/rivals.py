@@ -1,0 +1,128 @@
+"""Printed values that the record does not use, and that could be a field's in place of the one that it has."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from itertools import groupby
+
+from pipeline import values
+from pipeline.document import Span
+from pipeline.extract.checks.unexplained.leftover import Leftover
+from pipeline.extract.commerce.parties.blocks import POSTCODE, nameable
+from pipeline.extract.commerce.parties.names import ruled_out, shaped
+from pipeline.extract.context import Context
+from pipeline.extract.evidence import Decision
+from pipeline.extract.index.captions import caption
+from pipeline.extract.index.money import CENTS, has_decimals
+from pipeline.extract.index.spans import alike, distinct
+from pipeline.extract.index.vocabulary import NEARLY, STRONG, WEAK
+from pipeline.extract.witnesses.labels import ENOUGH
+from pipeline.schema import Field
+from pipeline.values import cldr
+from pipeline.values.base import DIGIT
+
+_MOST = 3  # Rivals of one field that are named.
+_LISTED = 3  # Lines within which the next account of a list stands.
+_SENTENCE = 6  # Words.
+_LETTERHEAD = 6  # Lines.
+_FEWEST_AMOUNTS = 2  # Lines with an amount, from which a page could be a document of its own.
+
+
+def find(context: Context) -> Iterator[Leftover]:
+    for path, held in context.decisions.items():
+        field = context.schema.fields[path]
+        if field.kind == "iban" and held.value:
+            yield from _accounts(context, field, held)
+        elif held.span and not held.final and (rivals := distinct(_rivals(context, field, held.span))[:_MOST]):
+            words = " ".join([path, *(" ".join(context.index.wording[span.line]) for span in rivals)])
+            yield Leftover("value", path, tuple(rivals), words, answered="model" in held.by)
+    yield from _pages(context)
+
+
+def _rivals(context: Context, field: Field, own: Span) -> Iterator[Span]:
+    if field.role == "sender":
+        return _names(context, field, own)
+    if field.role in ("amount", "date") and field.marked:
+        spans = _as_well_captioned(context, field, own)
+    elif field.kind in ("number", "date") and not field.marked:
+        spans = _same_caption(context, field, own)
+    else:
+        spans = []
+    return (span for span in spans if not _accounted_for(context, span, own))
+
+
+def _as_well_captioned(context: Context, field: Field, own: Span) -> list[Span]:
+    """Or captioned at all, where the value's own caption has a strange word in it."""
+    candidates = (context.candidates if field.role == "date" else context.captioned).get(field.path, ())
+    best = max((score for span, score in candidates if own.value in span.values), default=0)
+    least = ENOUGH if field.role == "date" and WEAK < best < STRONG - NEARLY / 4 else max(best, ENOUGH)
+    return [span for span, score in candidates if score >= least]
+
+
+def _same_caption(context: Context, field: Field, own: Span) -> list[Span]:
+    """On other lines with just the same words."""
+    index, words = context.index, context.index.wording[own.line]
+    alike_lines = [line for line, other in enumerate(index.wording) if other == words and line != own.line]
+    return [span for line in alike_lines if any(words) for span in index.within((line, own.cell), field.kind)[-1:]]
+
+
+def _accounted_for(context: Context, rival: Span, own: Span) -> bool:
+    """The record holds it, or it is an amount that another printed one leads from to the field's."""
+    held = [each.value for each in context.decisions.values()]
+    held += [span.value for each in context.decisions.values() for span in each.cells.values()]
+    if not isinstance(rival.value, Decimal):
+        return any(value in held for value in rival.values)
+    if not rival.value or any(value in held or -value in held for value in rival.values):
+        return True
+    if has_decimals(own.value) and not has_decimals(rival.value):
+        return True  # A count or a code.
+    gap = abs(abs(own.value) - abs(rival.value))
+    return any(abs(span.value) == gap for span in context.index.spans("number") if span != rival)
+
+
+def _names(context: Context, field: Field, own: Span) -> Iterator[Span]:
+    """A name right after the address, where the one above it has nothing but its place to show for it."""
+    index = context.index
+    if context.schema.role("recipient") or shaped(field, own.text) or "labels" in context.decisions[field.path].by:
+        return
+    for line in range(own.line + 2, min(_LETTERHEAD, len(index.lines))):
+        above, span = index.lines[line - 1].text, index.document.span(line, 0)
+        closed = any(code.end() >= len(above) for code in POSTCODE.finditer(above))
+        if closed and len(index.lines[line].cells) == 1 and nameable(span.text) and not ruled_out(context, span.text):
+            country = span.text.lower() in cldr.country_names(index.conventions.language)
+            if span.text[0].isalpha() and " " in span.text and not (country or alike(span.text, own.text)):
+                yield span
+
+
+def _accounts(context: Context, field: Field, held: Decision) -> Iterator[Leftover]:
+    """Accounts in a plain list are as good as each other. One with other words, or apart, may replace the rest."""
+    index = context.index
+    possible = [span for span, score in context.candidates.get(field.path, ()) if score >= 0]
+    accounts = sorted((s for s in possible if values.check_digits("iban", s.value)), key=lambda span: span.place)
+    others = distinct(span for span in accounts if span.value != held.value)
+    if not others:
+        return
+    first = distinct(accounts)
+    between = range(first[0].line, first[-1].line + 1)
+    together = len(between) <= _LISTED * len(first)
+    prose = any(words.count(" ") >= _SENTENCE for line in between for words in index.wording[line])
+    if prose or not together or len({caption(index, span, "iban").before for span in first}) > 1:
+        words = " ".join(sorted(span.value for span in first))
+        yield Leftover("account", field.path, tuple(others[:_MOST]), words, tied=True)
+
+
+def _pages(context: Context) -> Iterator[Leftover]:
+    """A page with amounts that prints nothing of the record's, not even its number."""
+    index, total = context.index, context.schema.role("amount")
+    if not total or len(index.document.pages) < 2 or context.final(total.path):
+        return
+    decisions = context.decisions.items()
+    used = {span.page for _, held in decisions for span in (held.span, *held.cells.values()) if span}
+    kinds = ((context.schema.fields[path], held.value) for path, held in decisions if held.value)
+    telling = [(field.kind, value) for field, value in kinds if field is total or field.kind == "identifier"]
+    for page, numbers in groupby(range(len(index.lines)), lambda line: index.lines[line].page):
+        lines = list(numbers)
+        if page in used or sum(bool(CENTS.search(index.lines[line].text)) for line in lines) < _FEWEST_AMOUNTS:
+            continue
+        if not any(span.page == page for kind, value in telling for span in index.locate(kind, value)):
+            head = next((line for line in lines if not DIGIT.search(index.lines[line].cells[0].text)), lines[0])
+            yield Leftover("page", total.path, (index.document.span(head, 0),), f"page {index.wording[head][0]}")

@@ -1,0 +1,240 @@
+"""Words that may say that the document is not what it was read as: stamps, titles and remarks."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
+from statistics import median
+from typing import NamedTuple
+
+from pipeline import values
+from pipeline.document import Cell
+from pipeline.extract.checks.unexplained import suppliers
+from pipeline.extract.checks.unexplained.leftover import Kind, Leftover
+from pipeline.extract.commerce import self_billing
+from pipeline.extract.context import Context
+from pipeline.extract.index.spans import Place, folded_words, squeeze
+from pipeline.extract.triage.type_signals import HEADING, TOP, signs
+from pipeline.schema import Field, Schema
+from pipeline.schema.markers import Labels, Titles, When
+from pipeline.values import cldr
+from pipeline.values.base import DIGIT
+
+_SHORT = 4  # Words. A title or a stamp has no more, and a sentence has.
+_LARGE = 1.3  # Times the page's usual height, from which type stands out.
+_AS_LARGE = 0.95  # Times the title's height, from which other words are as loud.
+_MOST_HEADINGS = 6
+_MOST_LINES = 150  # Remarks are looked for in so many. A longer document is prose, or goes on with its terms.
+_FRAMED = re.compile(r"([*#!])\1.*\w.*\1\1|\[.*\]")
+_TRANSLATED = re.compile(
+    r"^[^\0-\u024f]+ ?/ ?\w+$|^\w+ ?/ ?[^\0-\u024f]+$"
+)  # One word, and the same in another script.
+_VOIDING = folded_words("voiding")
+_CAPITALS = 0.5  # The share of a page's cells in capitals, above which those say nothing.
+
+
+class _Words(NamedTuple):
+    """What a schema's own documents say, folded."""
+
+    known: frozenset[str]
+    """Each word of its titles, its captions and the harmless marks."""
+    harmless: frozenset[str]
+    denial: re.Pattern[str]
+
+
+@cache
+def _words(schema: Schema) -> _Words:
+    own = {values.fold(word) for marker in schema.declared(Titles) for word in marker.words}
+    others = {values.fold(word) for marker in schema.declared(Titles) for word in marker.never}
+    fields = [leaf for field in schema.fields.values() for leaf in (field, *(field.item.leaves if field.item else ()))]
+    claimed = {values.fold(word) for field in fields for when in field.markers(When) for word in when.titles}
+    labels = [*schema.declared(Labels), *(marker for field in fields for marker in field.markers(Labels))]
+    captions = {values.fold(word) for marker in labels for word in (*marker.words, *marker.weak)}
+    harmless = frozenset(word for phrase in folded_words("harmless_mark") for word in phrase.split())
+    known = frozenset(word for phrase in own | captions for word in phrase.split()) | harmless
+    plain = tuple(own - claimed)
+    title, void = _any(plain), _any(word for word in _VOIDING if " " not in word)
+    denials = (
+        rf"{_any(folded_words('negation'))}(?: \w+){{0,2}} {title}",
+        rf"{title}(?: \w+){{0,4}} {void}|{void}(?: \w+)? {title}|^{void}(?: \w+)?$",
+        _any(phrase for phrase in _VOIDING if " " in phrase),
+        _any(other for other in others if any(word in other for word in plain)),  # Such as "pro forma invoice".
+    )
+    return _Words(known, harmless, re.compile(rf"\b(?:{'|'.join(denials)})\b"))
+
+
+def _any(phrases: Iterable[str]) -> str:
+    return f"(?:{'|'.join(map(re.escape, sorted(phrases))) or '(?!)'})"
+
+
+def _typed(schema: Schema) -> Field | None:
+    return next((field for field in schema.fields.values() if field.markers(When)), None)
+
+
+def _leftover(context: Context, kind: Kind, places: list[Place]) -> Leftover:
+    """About the document's type, or else its first field."""
+    index, typed = context.index, _typed(context.schema)
+    spans = tuple(index.document.span(*place) for place in places)
+    words = " ".join(_said(context, place) for place in places).split()
+    plain = len(words) <= _SHORT and not _VOIDING.isdisjoint(words)
+    if kind == "title":
+        words = [word for word in words if word not in _words(context.schema).known]
+    path = typed.path if typed else next(iter(context.schema.fields))
+    return Leftover(kind, path, spans, " ".join(words), tied=kind == "title" and typed is not None, plain=plain)
+
+
+def _said(context: Context, place: Place) -> str:
+    """A cell's words without its months, so that they are the same next time."""
+    return _without_months(context.index.wording[place[0]][place[1]], context.index.conventions)
+
+
+@lru_cache(maxsize=8192)
+def _without_months(words: str, conventions: values.Conventions) -> str:
+    return " ".join(word for word in words.split() if not cldr.month(word, conventions, any_language=False))
+
+
+def _strange(context: Context, place: Place, known: frozenset[str]) -> bool:
+    """It has a word of substance that is neither known nor in one of the record's values."""
+    words = [word for word in _said(context, place).split() if word not in known and len(word.encode()) > 2]
+    held = [squeeze(value) for value in context.values.values() if isinstance(value, str)] if words else []
+    return any(not any(word in value for value in held) for word in words)
+
+
+def stamps(context: Context) -> Iterator[Leftover]:
+    """What is laid over the page, or framed as in `*** VOID ***` above the amounts, and gave the record nothing."""
+    index, harmless = context.index, _words(context.schema).harmless
+    total = context.decisions.get(field.path) if (field := context.schema.role("amount")) else None
+    last = total.span.line if total and total.span and index.document.exact else 0
+    for place in index.places:
+        cell = index.cell(place)
+        if (
+            cell.overlay or (place[0] < last and place[0] not in context.table_lines and _FRAMED.fullmatch(cell.text))
+        ) and place not in _used(context):
+            known = harmless if cell.overlay else _words(context.schema).known
+            if _strange(context, place, known):
+                yield _leftover(context, "stamp", [place])
+
+
+def _used(context: Context) -> set[Place]:
+    decisions = context.decisions.values()
+    return {span.place for held in decisions for span in (held.span, *held.cells.values()) if span}
+
+
+def titles(context: Context) -> Iterator[Leftover]:
+    """A title with a strange word in it or beside it. Or, where the title gives the type, the lack of a known one."""
+    schema, index, typed = context.schema, context.index, _typed(context.schema)
+    held = context.decisions.get(typed.path) if typed else None
+    if not schema.declared(Titles) or (held and "xml" in held.by):
+        return
+    own, _ = signs(schema).titles(index.document)
+    cells = index.lines[own.line].cells if own.rank else []
+    title = next(((own.line, at) for at, cell in enumerate(cells) if cell.text == own.text), None)
+    if title and (typed or own.rank == HEADING):
+        own_cell = [] if _TRANSLATED.search(own.text) else [title]
+        places = [*own_cell, *_as_loud(context, title, heading=own.rank == HEADING)]
+    elif typed:
+        places = _headings(context)
+    else:
+        return
+    strange = [place for place in dict.fromkeys(places) if _strange(context, place, _words(schema).known)]
+    if strange and (index.document.exact or not title):  # OCR makes strange words of its own.
+        yield _leftover(context, "title", strange[:_MOST_HEADINGS])
+
+
+def _short(context: Context) -> Iterator[Place]:
+    """The few words by themselves, on the first page and in no table."""
+    index = context.index
+    for line, cell in index.places:
+        if index.lines[line].page != index.lines[0].page:
+            return
+        found = index.cell((line, cell))
+        apart = line not in context.table_lines and not found.overlay
+        if apart and found.text.count(" ") < _SHORT and not (DIGIT.search(found.text) or found.text.endswith(":")):
+            yield line, cell
+
+
+def _height(cell: Cell) -> float:
+    return cell.box.bottom - cell.box.top
+
+
+def _large(context: Context) -> float:
+    return _LARGE * median(_height(line.cells[0]) for line in context.index.lines[:_MOST_LINES])
+
+
+def _in_capitals(context: Context, places: list[Place]) -> list[Place]:
+    """Those alone on their lines, on a page that is otherwise in small letters."""
+    lines = context.index.lines
+    if sum(line.cells[0].text.isupper() for line in lines[:TOP]) > _CAPITALS * len(lines[:TOP]):
+        return []
+    return [(i, j) for i, j in places if i < TOP and len(lines[i].cells) == 1 and lines[i].cells[j].text.isupper()]
+
+
+def _as_loud(context: Context, title: Place, *, heading: bool) -> list[Place]:
+    """Words in larger type than the title's, and those down to it that are as large, or in capitals.
+
+    Capitals count only right beside a `heading`. A title that is no heading may be a mere caption.
+    """
+    index, short = context.index, list(_short(context))
+    height, large = _height(index.cell(title)), _large(context)
+    upper = [place for place in short if place[0] <= title[0] + 1]
+    loud = [place for place in short if _height(index.cell(place)) >= max(large, _LARGE * height)]
+    loud += [place for place in upper if _height(index.cell(place)) >= max(large, _AS_LARGE * height)]
+    return loud + _in_capitals(context, [place for place in upper if not heading or place[0] >= title[0] - 1])
+
+
+def _headings(context: Context) -> list[Place]:
+    """What stands out at the top, or if nothing strange does, any few words there."""
+    short, least = [place for place in _short(context) if place[0] < TOP], _large(context)
+    loud = [place for place in short if _height(context.index.cell(place)) >= least] + _in_capitals(context, short)
+    return loud if any(_strange(context, place, _words(context.schema).known) for place in loud) else short
+
+
+def denials(context: Context) -> Iterator[Leftover]:
+    """A remark that denies or voids one of the schema's titles: "this is not an invoice"."""
+    if not context.schema.declared(Titles):
+        return
+    denial = _words(context.schema).denial
+    for line, cells in enumerate(context.index.wording[:_MOST_LINES]):
+        if line not in context.table_lines:
+            places = [(line, at) for at, words in enumerate(cells) if _denies(denial, words)]
+            yield from (_leftover(context, "remark", [place]) for place in places)
+
+
+@lru_cache(maxsize=8192)
+def _denies(denial: re.Pattern[str], words: str) -> bool:
+    return bool(denial.search(words))
+
+
+def self_billed(context: Context) -> Iterator[Leftover]:
+    """The buyer wrote it, so its letterhead and its title mislead."""
+    sender, typed = context.schema.role("sender"), _typed(context.schema)
+    if not (sender and context.schema.role("recipient")):
+        return
+    span = self_billing.mention(context)
+    held = context.decisions.get(sender.path)
+    if span and held and "xml" not in held.by and not suppliers.names_the_supplier(context):
+        yield Leftover("self_billing", sender.path, (span,), "self-billed", tied=True, plain=True)
+    if typed and (span := suppliers.open_title(context, typed)):
+        yield Leftover(
+            "self_billing", typed.path, (span,), f"self-billed {squeeze(span.text)[:10]}", tied=True, plain=True
+        )
+
+
+def remarks(context: Context) -> Iterator[Leftover]:
+    """Each sentence. And where the record has a sender and its rows, any other text that heads no value and is none."""
+    index, used = context.index, _used(context)
+    if not index.document.exact or len(index.lines) > _MOST_LINES:
+        return
+    held = {line for line, _ in used}
+    all_is_placed = context.table_lines and context.schema.role("sender")
+    for line, (_, cells) in enumerate(index.lines):
+        if line in context.table_lines:
+            continue
+        by_itself = all_is_placed and line not in held and not DIGIT.search(cells[-1].text)
+        for at, words in enumerate(index.wording[line]):
+            if _is_a_sentence(cells[at].text, words) or (by_itself and len(words) > 2):
+                yield _leftover(context, "remark", [(line, at)])
+
+
+def _is_a_sentence(text: str, words: str) -> bool:
+    """In capitals and with a digit, it is more likely an article's name."""
+    return words.count(" ") >= _SHORT and not (text.isupper() and DIGIT.search(text))

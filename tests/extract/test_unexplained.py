@@ -1,0 +1,180 @@
+"""The record must explain the page. What is left over goes to the model once, and else to a person."""
+
+import datetime as dt
+import json
+from dataclasses import replace
+from decimal import Decimal
+
+import pytest
+from pydantic import BaseModel
+
+from pipeline.document import Box, Cell
+from pipeline.extract import Hints, Layouts, correct, extract
+from pipeline.read import from_text
+from pipeline.schema import load_schema
+from tests.support.invoices import IBAN, OTHER_IBAN, SUMS, invoice
+from tests.support.reading import Stubborn, codes, read
+
+INVOICE = load_schema("invoice")
+STAMP, TITLE = ("document_type", "unexplained_stamp"), ("document_type", "unexplained_title")
+REMARK = ("document_type", "unexplained_remark")
+
+
+def stamped(words, text=None):
+    document = from_text(text or invoice())
+    page = document.pages[0]
+    stamp = Cell(words, Box(0.3, 0.9, 0.7, 0.99), overlay=True)
+    return replace(document, pages=[replace(page, lines=[*page.lines, [stamp]])])
+
+
+def unexplained(reading):
+    return [(field, code) for field, code in codes(reading) if code.startswith("unexplained")]
+
+
+class Office:
+    """Reads documents in turn, and keeps what they teach as a store would."""
+
+    def __init__(self, schema=INVOICE):
+        self.schema, self.layouts = schema, Layouts()
+
+    def read(self, document, model=None, typed=None):
+        document = from_text(document) if isinstance(document, str) else document
+        reading = extract(document, self.schema, self.layouts, model)
+        if typed is not None:
+            doubted = {field: str(reading.fields[field] or "") for field, _ in codes(reading) if field}
+            reading, _ = correct(document, self.schema, reading, doubted | typed, Hints())
+        if lesson := self.layouts.learn(document, self.schema, reading):
+            self.layouts = Layouts([(lesson.layout, json.loads(json.dumps(self.layouts.dump(lesson.layout))))])
+        return reading
+
+
+def test_an_ordinary_invoice_leaves_nothing():
+    note = "Cancelled orders are refunded by credit note. Supplied as in our quote Q-2291."
+    assert codes(read(invoice(note=note))) == []
+
+
+@pytest.mark.parametrize(("words", "doubts"), [("MITÄTÖITY", [STAMP]), ("PAID 14 April 2026", []), ("KOPIE", [])])
+def test_a_stamp_is_a_doubt_unless_it_is_known_to_be_harmless(words, doubts):
+    assert unexplained(extract(stamped(words), INVOICE, None, None)) == doubts
+
+
+@pytest.mark.parametrize(
+    ("answer", "confidence", "doubts"), [("paid", 0.99, []), ("paid", 0.4, [STAMP]), ("cancelled", 0.99, [STAMP])]
+)
+def test_only_a_sure_and_harmless_answer_lifts_the_doubt(answer, confidence, doubts):
+    model = Stubborn(confidence, category=answer)
+    first = extract(stamped("MAKSETTU"), INVOICE, None, model)
+    again = extract(stamped("MAKSETTU"), INVOICE, None, model, Hints(previous=first))
+    assert (codes(first), codes(again), len(model.requests)) == (doubts, doubts, 1)
+
+
+def test_no_model_can_talk_away_a_plain_word():
+    model = Stubborn(category="paid")
+    assert (codes(extract(stamped("VOID"), INVOICE, None, model)), model.requests) == ([STAMP], [])
+
+
+@pytest.mark.parametrize("title", ["PRELIMINARY INVOICE", "INVOICE\nSPECIMEN", "STATEMENT", "Proberechnung"])
+def test_a_strange_title_is_a_doubt(title):
+    assert TITLE in codes(read(invoice(title=title)))
+
+
+@pytest.mark.parametrize(
+    "note", ["This is not a VAT invoice.", "Dies ist keine Rechnung.", "This invoice has been cancelled."]
+)
+def test_a_remark_that_denies_the_title_is_a_doubt(note):
+    assert codes(read(invoice(note=note))) == [REMARK]
+
+
+def test_a_new_remark_is_a_doubt_where_the_sender_never_has_any():
+    office, note = Office(), "Tätä laskua ei tarvitse enää maksaa."
+    assert [codes(office.read(invoice(number))) for number in range(4)] == [[]] * 4
+    assert codes(office.read(invoice(5, note=note))) == [REMARK]
+    assert codes(office.read(invoice(6, note=note))) == [REMARK]  # A record that waits has taught nothing.
+
+
+def test_a_new_remark_is_none_where_the_sender_always_has_one():
+    office = Office()
+    notes = [
+        f"We hope that you like the new {thing} from our range." for thing in ("desk", "lamp", "chair", "shelf", "rug")
+    ]
+    assert [codes(office.read(invoice(number, note=note))) for number, note in enumerate(notes)] == [[]] * 5
+
+
+def test_a_persons_answer_explains_it_for_that_sender_alone():
+    office = Office()
+    assert office.read(stamped("GEPRÜFT"), typed={}).problems == []
+    assert codes(office.read(stamped("GEPRÜFT", invoice(2)))) == []
+    assert STAMP in codes(office.read(stamped("GEPRÜFT", invoice(3).replace("Larkmoor", "Birchfield"))))
+
+
+def test_a_title_keeps_the_meaning_that_a_person_gave_it():
+    office = Office()
+    office.read(invoice(title="REFUND ADVICE"), typed={"document_type": "credit_note"})
+    second = office.read(invoice(2, title="REFUND ADVICE"))
+    assert (second.fields["document_type"], unexplained(second)) == ("credit_note", [])
+    assert office.read(invoice(3)).fields["document_type"] == "invoice"
+
+
+def test_an_account_apart_from_the_others_is_a_doubt():
+    note = f"We have moved to another bank, so the account below is closed.\nNew IBAN: {OTHER_IBAN}"
+    assert unexplained(read(invoice(note=note))) == [("iban", "unexplained_account")]
+    assert unexplained(read(invoice(iban=f"{IBAN}\nIBAN: {OTHER_IBAN}"))) == []
+
+
+def test_another_amount_under_the_totals_caption_is_a_doubt():
+    text = invoice(note="Invoice total                                   £217.35")
+    assert unexplained(read(text)) == [("total", "unexplained_value")]
+    assert unexplained(read(invoice(sums=SUMS, note="Invoice total       £240.00"))) == []
+
+
+def test_another_date_is_a_doubt_where_the_caption_has_a_strange_word():
+    text = (
+        invoice(note="Invoice Date Deu: 14 May 2026")
+        .replace("Invoice date:", "Date:")
+        .replace("Due date: 12 April 2026", "")
+    )
+    assert unexplained(read(text)) == [("issue_date", "unexplained_value")]
+
+
+@pytest.mark.parametrize(
+    ("page", "doubts"), [("Taxi      14.50\nHotel      91.25", 1), ("Goods remain ours until paid.", 0)]
+)
+def test_a_page_of_amounts_that_gave_nothing_is_a_doubt(page, doubts):
+    first, second = from_text(invoice()), from_text(f"Kuitti\n{page}").pages[0]
+    document = replace(first, pages=[*first.pages, replace(second, number=2)])
+    assert unexplained(extract(document, INVOICE, None, None)) == [("total", "unexplained_page")] * doubts
+
+
+def test_a_name_after_the_address_rivals_the_one_above_it():
+    text = "SEE YOU SOON\n27 Cooper Street, York YO1 9ZT\nPENNYWHISTLE PANTRY\nRECEIPT\n19/03/2026 09:12\nTOTAL   £5.00"
+    assert unexplained(read(text, "receipt")) == [("merchant", "unexplained_value")]
+
+
+def test_a_self_billed_invoice_is_not_paid_to_its_letterhead():
+    assert ("seller_name", "unexplained_self_billing") in codes(read(invoice(note="Self-billing")))
+
+
+def test_a_gutschrift_to_a_supplier_may_be_no_credit_note():
+    text = "Gutschrift\nGutschrift Nr: G-7\nDatum: 19.03.2026\nLieferant: Erle Forst GmbH\nGesamtbetrag    1.666,00 €\n"
+    assert unexplained(read(text)) == [("document_type", "unexplained_self_billing")]
+    assert unexplained(read(text + "Zur Rechnung 4711")) == []
+
+
+class Permit(BaseModel):
+    issued: dt.date
+    fee: Decimal
+
+
+def test_a_plain_schema_doubts_a_stamp_and_a_second_value_under_one_caption():
+    office = Office(load_schema(Permit))
+    head = "Harbour office\nMooring permit\nBerth north\nHolder on file\nIssued: {} March 2026\nFee: 12.50\n"
+    for day in (1, 2, 3):
+        office.read(head.format(day), typed={"issued": f"2026-03-0{day}", "fee": "12.50"})
+    assert unexplained(office.read(stamped("WITHDRAWN", head.format(4)))) == [("issued", "unexplained_stamp")]
+    assert unexplained(office.read(head.format(5) + "Fee: 19.75")) == [("fee", "unexplained_value")]
+
+
+def test_an_unused_later_date_is_asked_about_as_the_due_date():
+    text = invoice().replace("Due date:", "Settle by:")
+    assert read(text, model=Stubborn(due_date="12 April 2026")).fields["due_date"] == "2026-04-12"
+    assert read(text.replace("Settle by:", "Delivery date:")).problems == []
