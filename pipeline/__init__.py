@@ -14,8 +14,8 @@ _HOMES = {
     "document": "Document",
     "settings": "Settings",
     "errors": "ConflictError RowmillError SchemaError ServerError StoreError UsageError",
-    "schema.markers": "As Currency Iban Identifier Key Labels Printed Product Rate Role Shape Sum TaxId Titles Totals"
-    " When",
+    "schema.markers": "As Currency Extra Iban Identifier Key Labels Printed Product Rate Role Shape Sum TaxId Titles"
+    " Totals When",
     "schema.holds": "HoldContext hold",
     "extract.index.xml_paths": "Xml",
     "enrich": "Lookup McpServer NoResultError UnavailableError tool",

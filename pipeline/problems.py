@@ -37,6 +37,7 @@ WORDING = {
     "model_none_offered": "It is none of the values that the model was offered.",
     "model_other_type": "The model takes this for another kind of document. If it is wrong, accept this value.",
     "model_stopped_early": "The model had found every field by page {page}, and read no further.",
+    "model_repeated": "The model began to repeat itself here and was stopped, so something may be missing.",
     "model_failed": "{cause}",
     "model_needed": "A model has yet to read some fields.",
     "too_many_rows": (

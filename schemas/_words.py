@@ -45,6 +45,19 @@ ADDRESS = Labels(never=joined("address_never"))
 TAX_ID = Labels(joined("tax_id"), weak=joined("tax_id_weak"), never=joined("customer"))
 IBAN = Labels(joined("iban"), never=joined("iban_never", "customer"))
 CURRENCY = Labels(joined("currency"))
+POSTAL = Shape(r"\w{3}")  # More than a country's code, which is all that some e-invoices give.
+BUYER_TAX_ID = Labels(joined("tax_id"), weak=joined("tax_id_weak"))
+PAYMENT_REFERENCE = Labels(joined("payment_reference"))
+CITED_NUMBER = Labels(
+    joined("cited_invoice", "invoice_number", "invoice_title"),
+    never=joined("invoice_number_never", "order", "delivery", "customer"),
+)
+RECEIPT_NUMBER = Labels(
+    joined("receipt_number", "invoice_number"),
+    weak=joined("receipt_number_weak", "invoice_number_weak", "receipt_title", "invoice_title"),
+    never=joined("invoice_number_never", "order", "customer", "tax_id"),
+)
+TIME = Labels(joined("time"))
 
 _TAXED = _with_each_tax(*listed("including"))
 _UNTAXED = _with_each_tax(*listed("excluding"))

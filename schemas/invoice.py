@@ -1,22 +1,29 @@
 """Invoices and credit notes. The captions are in _words.py, and the paths into e-invoices in _einvoice/."""
 
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 from typing import Annotated, ClassVar, Literal
 
 import _words as words
 from _einvoice import INVOICE as XML
+from _einvoice import TAX
 from _line import Line
 from _titles import CREDIT_TITLES, INVOICE_SIGNS
 from pydantic import BaseModel, Field, computed_field
 
-from pipeline import Currency, Iban, Identifier, Key, Printed, Rate, Role, Sum, TaxId, When
+from pipeline import Currency, Extra, Iban, Identifier, Key, Printed, Rate, Role, Shape, Sum, TaxId, When
 
-EXTRAS = (
+ADJUSTMENTS = (
     *words.DISCOUNTS_AND_CHARGES,
     words.ROUNDING,
     *(XML[name] for name in ("charges", "allowances", "rounding", "untaxed_charges", "withheld")),
 )
+
+
+class Tax(BaseModel):
+    rate: Annotated[Decimal | None, TAX["rate"]] = Field(None, description="In percent")
+    base: Annotated[Decimal | None, TAX["base"]] = None
+    amount: Annotated[Decimal | None, TAX["amount"]] = None
 
 
 class Invoice(BaseModel):
@@ -48,14 +55,32 @@ class Invoice(BaseModel):
     amount_due: Annotated[Decimal | None, words.AMOUNT_DUE, XML["amount_due"]] = None
     lines: Annotated[list[Line], XML["lines"]] = []
 
+    seller_address: Annotated[Printed | None, Extra(), words.POSTAL, XML["seller_address"], Role("sender_address")] = (
+        None
+    )
+    buyer_address: Annotated[Printed | None, Extra(), words.POSTAL, XML["buyer_address"], Role("recipient_address")] = (
+        None
+    )
+    buyer_tax_id: Annotated[
+        TaxId | None, Extra(), words.BUYER_TAX_ID, XML["buyer_tax_id"], Role("recipient_detail")
+    ] = None
+    payment_reference: Annotated[
+        Printed | None, Extra(), words.PAYMENT_REFERENCE, Shape(r"\d"), XML["payment_reference"]
+    ] = None
+    payment_days: Annotated[int | None, Extra(), Role("payment_days")] = Field(None, ge=0, le=999)
+    cited_invoice_number: Annotated[
+        Identifier | None, Extra(), words.CITED_NUMBER, XML["cited_invoice_number"], Role("cited_document")
+    ] = None
+    taxes: Annotated[list[Tax], Extra(), XML["taxes"], Role("taxes")] = []
+
     signs: ClassVar = INVOICE_SIGNS
     key: ClassVar = Key("seller_name", "invoice_number", also=("document_type", "issue_date", "total"))
     checks: ClassVar = [
-        Sum("net_total", "tax_total", equals="total", adjust=EXTRAS),
+        Sum("net_total", "tax_total", equals="total", adjust=ADJUSTMENTS),
         Rate("tax_total", of="net_total"),
-        Sum("lines.amount", equals="net_total", adjust=EXTRAS, name="lines"),
-        Sum("lines.amount", equals="total", adjust=EXTRAS, name="lines"),  # Prices include tax, or there is none.
-        Sum("lines.amount", "tax_total", equals="total", adjust=EXTRAS, name="lines"),
+        Sum("lines.amount", equals="net_total", adjust=ADJUSTMENTS, name="lines"),
+        Sum("lines.amount", equals="total", adjust=ADJUSTMENTS, name="lines"),  # Prices include tax, or there is none.
+        Sum("lines.amount", "tax_total", equals="total", adjust=ADJUSTMENTS, name="lines"),
         Sum(
             "total",
             equals="amount_due",
@@ -69,3 +94,11 @@ class Invoice(BaseModel):
     def signed_total(self) -> Decimal:
         """Negative for every credit note, however it is printed."""
         return -abs(self.total) if self.document_type == "credit_note" else self.total
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def due_date_from_terms(self) -> date | None:
+        """Worked out from terms such as "30 days net", where no due date is printed."""
+        if self.due_date or self.payment_days is None:
+            return None
+        return self.issue_date + timedelta(days=self.payment_days)

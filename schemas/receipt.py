@@ -8,7 +8,7 @@ import _words as words
 from _titles import RECEIPT_SIGNS
 from pydantic import BaseModel, Field
 
-from pipeline import Currency, Printed, Role, Sum
+from pipeline import Currency, Extra, Identifier, Printed, Role, Shape, Sum
 
 
 class Receipt(BaseModel):
@@ -23,6 +23,10 @@ class Receipt(BaseModel):
     )
     total: Annotated[Decimal, words.RECEIPT_TOTAL, Role("amount")] = Field(description="The final amount to pay")
     currency: Annotated[Currency | None, words.CURRENCY, Role("currency")] = None
+
+    receipt_number: Annotated[Identifier | None, Extra(), words.RECEIPT_NUMBER, Shape(r"\d{3}")] = None
+    time: Annotated[dt.time | None, Extra(), words.TIME, Role("time")] = None
+    tax_total: Annotated[Decimal | None, Extra(), words.TAX, Role("tax")] = None
 
     signs: ClassVar = RECEIPT_SIGNS
     checks: ClassVar = [

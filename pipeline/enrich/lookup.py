@@ -84,7 +84,7 @@ class Lookup:
         return {name: _cell(result.get(name), kind) for name, kind in self.columns.items()}
 
     def prompt(self, schema: Schema, fields: Mapping[str, Any], document: Document | None) -> str:
-        paths = [path for path, f in schema.fields.items() if not f.item] if self.show is None else self.show
+        paths = [path for path, f in schema.core.fields.items() if not f.item] if self.show is None else self.show
         shown = [(path, value) for path in paths if (value := value_at(fields, path)) is not None]
         record = "\n".join(f"{path}: {' '.join(str(value).split())[: 4 * _LINE]}" for path, value in shown)
         top = "\n".join(line.text[:_LINE] for line in document.lines[: self.top]) if document else ""

@@ -66,7 +66,7 @@ _VARIABLES = [name for name in _Daily.model_fields if name != "time"]
 
 
 def make_lookup(schema: Schema, get_weather: Tool, bind: dict[str, str]) -> Lookup:
-    texts = [path for path, f in schema.fields.items() if f.kind == "text" and f is not schema.role("recipient")]
+    texts = [path for path, f in schema.core.fields.items() if f.kind == "text" and f is not schema.role("recipient")]
     return Lookup("weather", get_weather, bind=bind, ask=_ASK, show=texts, top=12)
 
 

@@ -47,7 +47,7 @@ def evidence(span: Span | None, by: Sequence[str], confidence: float | None) -> 
 
 def record_confidence(schema: Schema, seen: Mapping[str, Evidence]) -> float | None:
     """The product of its fields'. None for a record that was read before there were confidences."""
-    if any("confidence" not in seen.get(path, {}) for path in schema.fields):
+    if any("confidence" not in seen.get(path, {}) for path in schema.core.fields):
         return None
-    known = (seen[path]["confidence"] for path in schema.fields)
+    known = (seen[path]["confidence"] for path in schema.core.fields)
     return round(prod(confidence for confidence in known if confidence is not None), _PLACES)

@@ -11,6 +11,7 @@ from pipeline.extract.commerce import currency, dates, early_payment, parties, p
 from pipeline.extract.conclusion import conclude
 from pipeline.extract.context import Context, Hints, Witness
 from pipeline.extract.decide import Judgement, judge
+from pipeline.extract.extras import filling
 from pipeline.extract.hearing import hear, weigh
 from pipeline.extract.index import guessed_captions
 from pipeline.extract.index.spans import DocumentIndex, distinct
@@ -53,7 +54,7 @@ def investigate(document: Document, schema: Schema, layouts: Layouts | None, hin
     """All that can be known without a model."""
     layout = layouts.match(document) if layouts is not None else None
     conventions = values.conventions(document.text, hints.locale, layout.conventions(document) if layout else None)
-    context = Context(DocumentIndex(document, conventions), schema, hints, layout)
+    context = Context(DocumentIndex(document, conventions), schema.core, hints, layout)
     return hear(context, WITNESSES)
 
 
@@ -64,7 +65,8 @@ def extract(
     previous = hints.previous or Reading()
     afresh = _afresh(document, previous, model, hints)
     asker = Asker(model, {} if afresh else dict(previous.notes.get("answers", {})))
-    reading, _ = read_with(asker, investigate(document, schema, layouts, hints))
+    context = investigate(document, schema, layouts, hints)
+    reading = filling.fill(context.index, schema, read_with(asker, context)[0], hints.fixed)
     reading.model = model.name if model and asker.usage.model_calls else previous.model
     if afresh and 0 < len(previous.problems) < len(reading.problems) and previous.notes["schema"] == schema.version:
         reading = replace(previous)  # Another attempt that did worse leaves the best values as they were.

@@ -3,10 +3,11 @@
 from typing import Any, TypedDict
 
 from pipeline.document import Document, Span
-from pipeline.extract.conclusion import conclude
+from pipeline.extract.conclusion import conclude, evidence
 from pipeline.extract.context import Context, Hints
 from pipeline.extract.engine import consult, investigate
 from pipeline.extract.evidence import WeighedClaim
+from pipeline.extract.extras import filling
 from pipeline.extract.index import guessed_captions
 from pipeline.extract.index.captions import caption
 from pipeline.extract.model.asking import Asker
@@ -79,7 +80,7 @@ def explain(document: Document, schema: Schema, layouts: Layouts | None, hints: 
     """The document read again with the answers that `hints.previous` has stored. No model is asked."""
     answers = dict(hints.previous.notes.get("answers", {})) if hints.previous else {}
     context, judgement = consult(Asker(None, answers), investigate(document, schema, layouts, hints))
-    reading = conclude(judgement)
+    reading = filling.fill(context.index, schema, conclude(judgement), hints.fixed)
     fields = {path: _field(context, reading, field) for path, field in schema.fields.items()}
     return {
         "confidence": reading.confidence,
@@ -90,8 +91,10 @@ def explain(document: Document, schema: Schema, layouts: Layouts | None, hints: 
 
 
 def _field(context: Context, reading: Reading, field: Field) -> FieldShown:
-    seen, candidates = reading.evidence[field.path], context.candidates.get(field.path, ())
-    scored = [] if field.item or {"person", "xml"} & set(seen["by"]) else scorer.ranked(context, field)[:-1]
+    seen = reading.evidence.get(field.path) or evidence(None, ["page"], None)  # An empty extra has none.
+    candidates = context.candidates.get(field.path, ())
+    unscored = field.item or field.extra or {"person", "xml"} & set(seen["by"])
+    scored = [] if unscored else scorer.ranked(context, field)[:-1]
     return {
         "value": value_at(reading.fields, field.path),
         "by": seen["by"],

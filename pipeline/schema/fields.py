@@ -17,7 +17,7 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from pipeline.errors import SchemaError
-from pipeline.schema.markers import As, Kind, Labels, Role, When
+from pipeline.schema.markers import As, Extra, Kind, Labels, Role, When
 
 T = TypeVar("T")
 
@@ -70,6 +70,16 @@ class Field:
         """The author says that it is printed, so rules may settle it without the model."""
         own = any(isinstance(marker, As | Labels | When) for marker in self.metadata)
         return own or (self.item is not None and any(leaf.marked for leaf in self.item.leaves))
+
+    @cached_property
+    def extra(self) -> bool:
+        return bool(self.markers(Extra))
+
+    def without_extras(self) -> "Field":
+        """This very field where it holds none."""
+        children = tuple(child.without_extras() for child in self.children if not child.extra)
+        item = self.item and self.item.without_extras()
+        return self if (children, item) == (self.children, self.item) else replace(self, children=children, item=item)
 
     @cached_property
     def leaves(self) -> tuple["Field", ...]:
@@ -145,7 +155,9 @@ def _model(model: type[BaseModel], path: str, where: str, within: tuple[type, ..
     children = []
     for name, info in model.model_fields.items():
         child = examine(info.annotation, f"{path}.{name}".lstrip("."), f"{where}.{name}", (*within, model))
-        children.append(replace(_annotate(child, info.metadata), info=info))
+        children.append(child := replace(_annotate(child, info.metadata), info=info))
+        if child.extra and (info.is_required() or child.kind == "object"):
+            raise SchemaError(f"{where}.{name} is marked Extra, so it must be a value or a list, and have a default.")
     return Field(path, "object", model, children=tuple(children))
 
 

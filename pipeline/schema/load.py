@@ -4,7 +4,7 @@ import ast
 import hashlib
 import sys
 import types
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from importlib.util import decode_source
 from pathlib import Path
@@ -29,6 +29,8 @@ class Schema:
     source: str
     """The module's text. With `path` and the model's name, `from_source` makes this Schema again anywhere."""
     path: str
+    whole: "Schema | None" = None
+    """Of a `core`, the schema that it is part of."""
 
     @property
     def model(self) -> type[BaseModel]:
@@ -40,15 +42,21 @@ class Schema:
         return {field.path: field for field in self.root.leaves}
 
     @cached_property
+    def core(self) -> "Schema":
+        """Without the fields that are marked Extra. It is all that witnesses, layouts and the model see."""
+        root = self.root.without_extras()
+        return self if root is self.root else replace(self, root=root, whole=self)
+
+    @cached_property
     def columns(self) -> tuple[Field, ...]:
-        """The top-level fields of a valid record, computed ones too."""
-        computed = self.model.model_computed_fields.items()
-        return (*self.root.children, *(examine(info.return_type, name, name) for name, info in computed))
+        """The top-level fields of a valid record, computed ones too. Extras come last, so adding one moves none."""
+        computed = (examine(info.return_type, name, name) for name, info in self.model.model_computed_fields.items())
+        return tuple(sorted((*self.root.children, *computed), key=lambda column: column.extra))
 
     @cached_property
     def version(self) -> str:
         """Changes with the code and the descriptions, but not with comments or formatting."""
-        meaning = (ast.dump(ast.parse(self.source)), self.model.__name__, _outline(self.root))
+        meaning = (ast.dump(ast.parse(self.source)), self.model.__name__, _outline((self.whole or self).root))
         return hashlib.sha256(repr(meaning).encode()).hexdigest()[:16]
 
     @cached_property
@@ -147,6 +155,8 @@ def _checked(schema: Schema) -> Schema:
         if field is None or (path in named and field.kind not in ("number", "integer")):
             wanted = "number field" if path in named else "field"
             raise SchemaError(f"{schema.model.__name__} names {path} in a Sum, Rate or Key, but has no such {wanted}.")
+        if schema.core.field(path) is None:
+            raise SchemaError(f"{schema.model.__name__} names {path} in a Sum, Rate or Key, so it cannot be an Extra.")
     _ = schema.columns  # Refuses a computed field that has no column type.
     return schema
 

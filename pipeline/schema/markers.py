@@ -75,7 +75,19 @@ class Shape(Marker):
 class Role(Marker):
     """What the field is to the stages that need to know: layouts, settings and enrichment."""
 
-    name: Literal["amount", "currency", "date", "deadline", "sender", "sender_address", "sender_detail", "recipient"]
+    name: Literal[
+        "amount", "currency", "date", "deadline", "sender", "sender_address", "sender_detail", "recipient",
+        # Of Extra fields only:
+        "recipient_address", "recipient_detail", "cited_document", "payment_days", "tax", "taxes", "tax_rate", "time",
+    ]  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Extra(Marker):
+    """An optional field that is filled where XML or rules are sure of it, and else left empty.
+
+    The model is never asked for it, and it has no part in the record's confidence or in whether that is accepted.
+    """
 
 
 class Sum(Marker):

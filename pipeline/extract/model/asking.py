@@ -12,9 +12,10 @@ from pipeline.errors import AnswerError, PromptTooLongError
 from pipeline.extract.checks.unexplained.leftover import Leftover
 from pipeline.extract.context import Context
 from pipeline.extract.evidence import Claim, Finding, Veto, features
-from pipeline.extract.model import grounding, leftovers, output_schema, prompts, replies
+from pipeline.extract.model import grounding, leftovers, output_schema, passages, prompts, replies
 from pipeline.extract.model.grounding import CONFIDENT, LIKELY
 from pipeline.extract.model.replies import Reply
+from pipeline.extract.triage.type_signals import prints_its_values
 from pipeline.extract.witnesses import line_items
 from pipeline.extract.witnesses.tables import name_columns
 from pipeline.llm.model import Model
@@ -47,7 +48,8 @@ class Asker:
     unasked: bool = False
     failure: Reason | None = None
     stray: bool = False
-    """The model is sure that this is no document of the schema."""
+    """The model is sure that this is no document of the schema, and the page lacks the schema's kinds of value."""
+    _opening_passages: str | None = None
     _shown_all: set[str] = field(default_factory=set)
     _found: set[str] = field(default_factory=set)
 
@@ -85,13 +87,15 @@ class Asker:
     def belongs(self, context: Context) -> list[Veto]:
         """Any text gives some answer, so where no caption bears one out, ask whether it is such a document at all."""
         cached = bool(self._shown_all) and "first parts" not in self.answers  # Then the server has just read it.
+        read = self._opening_passages or (context.index.document.text if cached else None)
         new = self.model and "fits" not in self.answers
-        if new and (got := self._call(context, *prompts.fits(context, whole=cached), 30)):
+        if new and (got := self._call(context, *prompts.fits(context, read), 30)):
             self.answers["fits"] = list(got["fits"])
         answer, confidence = self.answers.get("fits", (None, None))
         if answer != "no" or (confidence is not None and confidence < LIKELY):
             return []
-        self.stray = confidence is None or confidence >= CONFIDENT
+        sure = confidence is None or confidence >= CONFIDENT
+        self.stray = sure and not prints_its_values(context.index.document, context.schema)
         return [Veto(next(iter(context.schema.fields)), reason("model_other_type"), "conflict")]
 
     def explain(self, context: Context, left: list[Leftover]) -> list[Veto]:
@@ -111,9 +115,31 @@ class Asker:
         seen = any(f.path in self._shown_all for f in question.fields)
         excerpt = None if seen else prompts.excerpt(question.context, question.fields)
         if excerpt is None:
-            return list(self._read_all(question))
+            return list(self._read_passages(question) if _by_passages(question) else self._read_all(question))
         answered = self._ask(question.stage, excerpt, question, question.fields)
         return [self._claim(question, f, reply, excerpt=True) for f, reply in answered]
+
+    def _read_passages(self, question: _Question) -> Iterator[Finding]:
+        """First the passages that bear on the fields. Then, for what they lack, all others that could hold it."""
+        text = passages.Passages(question.context.index)
+        self._shown_all |= {f.path for f in question.fields}
+        shown = text.text(text.best(question.fields))
+        self._opening_passages = self._opening_passages or shown
+        claims = self._ask_passages("best", shown, question, question.fields)
+        lacking = [f for f, claim in claims.items() if not text.settles(f, claim)]
+        rest = text.rest(lacking)
+        if replies.tokens(more := text.text(rest)) > passages.LONG or any(f.item for f in lacking):
+            yield from (claim for f, claim in claims.items() if f not in lacking)
+            yield from self._read_all(replace(question, fields=lacking))
+            return
+        if rest:  # Without an answer to these, nothing is known of the fields.
+            claims = {f: claim for f, claim in claims.items() if f not in lacking}
+            claims |= self._ask_passages("other", more, question, lacking)
+        yield from claims.values()
+
+    def _ask_passages(self, which: str, text: str, question: _Question, fields: list[Field]) -> dict[Field, Claim]:
+        answered = self._ask(f"{question.stage} {which} passages", text, question, fields, absent=True)
+        return {f: self._claim(question, f, reply, excerpt=False) for f, reply in answered}
 
     def _read_all(self, question: _Question) -> Iterator[Finding]:
         """Past the context window, in parts. Lists go on through all of them, and other fields until they are sure."""
@@ -157,7 +183,7 @@ class Asker:
             text = "\n".join(line.text for line in question.context.index.lines[start:end])
             try:
                 stage = f"{question.stage} {start}-{end}" if several else question.stage
-                return self._ask(stage, text, question, fields, absent=several)
+                return self._ask(stage, text, question, fields, absent=several, divisible=True)
             except PromptTooLongError:
                 if end - start < 2:
                     self.failure = reason("line_too_long")
@@ -166,15 +192,27 @@ class Asker:
                 self.answers[f"{question.stage} parts"] = parts
 
     def _ask(
-        self, stage: str, text: str, question: _Question, fields: list[Field], absent: bool | None = None
+        self,
+        stage: str,
+        text: str,
+        question: _Question,
+        fields: list[Field],
+        absent: bool | None = None,
+        *,
+        divisible: bool = False,
     ) -> list[tuple[Field, Reply]]:
-        """`absent` is given for the whole text or a part of it, and says whether a field may lie in another part."""
-        if new := [f for f in fields if _key(stage, f) not in self.answers]:
+        """`absent` is given for the whole text or a part of it, and says whether a field may lie in another part.
+
+        The fields after one that repeats itself are asked for again, without it.
+        """
+        while new := [f for f in fields if _key(stage, f) not in self.answers]:
             offered = {path: prompts.spellings(spans) for path, spans in question.offered.items()}
             format = output_schema.request(new, offered, absent=bool(absent))
             request = prompts.request(question.context.schema, text, new, question.note, whole=absent is not None)
-            if got := self._call(question.context, *request, format, prompts.limit(text, new), absent is not None):
-                self.answers |= {_key(stage, f): list(got[f.path]) for f in new}
+            got = self._call(question.context, *request, format, prompts.limit(text, new), divisible) or {}
+            if not (answers := {_key(stage, f): list(got[f.path]) for f in new if f.path in got}):
+                break
+            self.answers |= answers
         return [(f, Reply(*stored)) for f in fields if (stored := self.answers.get(_key(stage, f)))]
 
     def _claim(self, question: _Question, f: Field, reply: Reply, *, excerpt: bool) -> Claim:
@@ -199,6 +237,13 @@ class Asker:
                 raise
             self.failure = reason("model_failed", cause=error)
             return None
+
+
+def _by_passages(question: _Question) -> bool:
+    """Not for rows, a category or a yes or no, of which no passage can show that the others do not bear on it."""
+    context = question.context
+    findable = all((f.item or f).kind not in ("object", "list", "choice", "bool") for f in question.fields)
+    return bool(question.fields) and findable and not context.hints.images and passages.is_long_prose(context.index)
 
 
 def _key(stage: str, f: Field) -> str:

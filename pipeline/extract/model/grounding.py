@@ -1,6 +1,7 @@
 """A model's answer becomes a Claim: parsed by code, found on the page, and given its features."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
@@ -12,7 +13,7 @@ from pipeline.extract.context import Context
 from pipeline.extract.evidence import Candidate, Claim, features
 from pipeline.extract.index.guessed_captions import set_apart
 from pipeline.extract.index.spans import DocumentIndex, finder, miscopied, overlap, same, squeeze
-from pipeline.extract.model.replies import Reply
+from pipeline.extract.model.replies import CUT_SHORT, Reply
 from pipeline.extract.witnesses.labels import PARSED
 from pipeline.problems import Reason, reason
 from pipeline.schema import Field
@@ -68,8 +69,12 @@ def _swapped(meant: tuple[Any, ...]) -> list[Any]:
 def claim(context: Context, field: Field, reply: Reply, asked: Mapping[str, float]) -> Claim:
     """`asked` are the features of the question: whether it showed an `excerpt`, and whether it `corrects` a value."""
     facts = {**asked, **({} if reply.confidence is None else {"probability": reply.confidence})}
+    cut = reason("model_repeated") if reply.confidence == CUT_SHORT else None
     if field.item:
-        return _list_claim(context.index, field, reply.value, facts)
+        listed = _list_claim(context.index, field, reply.value, facts)
+        return replace(listed, flaw=cut or listed.flaw)
+    if cut:
+        return flawed(field, cut, facts)
     try:
         value, span = _placed(context.index, field, reply.value, context.candidates.get(field.path, ()))
     except ValueError as error:

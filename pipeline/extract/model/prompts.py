@@ -63,12 +63,15 @@ def request(schema: Schema, text: str, fields: list[Field], note: str, *, whole:
     return system(schema), f"<document>\n{text}\n</document>{question}"
 
 
-def fits(context: Context, *, whole: bool) -> tuple[str, str, dict[str, Any]]:
-    """The request, with its `format`, that asks whether the document is of the schema's kind."""
+def fits(context: Context, read: str | None) -> tuple[str, str, dict[str, Any]]:
+    """The request, with its `format`, that asks whether the document is of the schema's kind.
+
+    `read` is a text that the server has just read, and so need not read again.
+    """
     note = f"\n\nWanted: {classify.about(context.schema)}\n{_FITS}"
-    text = context.index.document.text[: None if whole else classify.SHOWN]
+    text = read or context.index.document.text[: classify.SHOWN]
     format = {"type": "object", "properties": {"fits": {"enum": ["yes", "no"]}}, "required": ["fits"]}
-    return *request(context.schema, text, [], note, whole=whole), format
+    return *request(context.schema, text, [], note, whole=bool(read)), format
 
 
 def limit(text: str, fields: list[Field]) -> int:

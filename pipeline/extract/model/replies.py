@@ -4,12 +4,16 @@ import json
 import math
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import accumulate
 from typing import Any, NamedTuple
 
 from pipeline.errors import AnswerError
-from pipeline.llm.model import Answer, Model
+from pipeline.llm.model import Answer, Model, RepetitionError
 from pipeline.record import Usage
+
+CUT_SHORT = -1.0
+"""The confidence of a value that was stopped because it repeated itself."""
 
 _DECODER = json.JSONDecoder(parse_float=lambda text: {"number": text}, strict=False)
 _KEY = re.compile(r'\s*[{,]\s*("(?:[^"\\]|\\.)*")\s*:\s*')
@@ -40,10 +44,24 @@ def call(
     limit: int,
     images: Sequence[bytes] = (),
 ) -> dict[str, Reply]:
+    """A reply for each key. Of an answer that repeated itself, those up to the one that was CUT_SHORT."""
     usage.model_calls += 1
-    answer = model.generate(system, prompt, format, max_tokens=limit, images=images)
+    try:
+        answer, whole = model.generate(system, prompt, format, max_tokens=limit, images=images), True
+    except RepetitionError as error:  # A server counts the prompt only at the answer's end.
+        answer, whole = replace(error.sound, prompt_tokens=tokens(system + prompt)), False
     usage.prompt_tokens += answer.prompt_tokens
     usage.output_tokens += answer.output_tokens
+    replies = _parse(answer)
+    if replies and not whole:
+        key, last = replies.popitem()
+        return replies | {key: last._replace(confidence=CUT_SHORT)}
+    if not replies.keys() >= format["properties"].keys():
+        raise AnswerError("The model's answer lacks some of the fields.")
+    return replies
+
+
+def _parse(answer: Answer) -> dict[str, Reply]:
     replies, at = {}, 0
     try:
         while key := _KEY.match(answer.text, at):
@@ -52,8 +70,6 @@ def call(
             replies[json.loads(key[1])] = Reply(value, _confidence(answer, key.end() + quoted, at - quoted))
     except ValueError as error:
         raise AnswerError(f"The model's answer is not JSON: {error}.") from error
-    if not replies.keys() >= format["properties"].keys():
-        raise AnswerError("The model's answer lacks some of the fields.")
     return replies
 
 

@@ -9,7 +9,7 @@ from pipeline.errors import AnswerError
 from pipeline.extract.index.money import AMOUNT, PRICE
 from pipeline.extract.index.xml_paths import from_xml
 from pipeline.extract.model.replies import call
-from pipeline.extract.triage.type_signals import CAPTION, HEADING, Title, holds, signs, words_of
+from pipeline.extract.triage.type_signals import CAPTION, HEADING, Title, holds, prints_its_values, signs, words_of
 from pipeline.extract.witnesses import line_items
 from pipeline.extract.witnesses.tables.ledger import find_transactions
 from pipeline.llm.model import Model
@@ -94,6 +94,7 @@ def _fit(document: Document, schema: Schema) -> _Fit:
         return _Fit(False if clear else None, f'it is headed "{other.text}"')
     if not known.titled:
         related = len(document.text) < _SHORT or _shared(document, schema) or any(known.labelled(document))
+        related = related or prints_its_values(document, schema)
         return _Fit(True if related else None, "it shares no words with the schema")
     if own.rank == HEADING and (schema.role("amount") is None or AMOUNT.search(document.text)):
         return _Fit(True)

@@ -47,7 +47,7 @@ class _Page:
         """The values that the top of the page captions as the key's identifier, with their scores."""
         if (field := key_identifier(self.schema)) is None:
             return {}
-        index, labels = DocumentIndex(self.document, values.Conventions()), vocabulary(self.schema, field.kind)
+        index, labels = DocumentIndex(self.document, values.Conventions()), vocabulary(self.schema.core, field.kind)
         places = (at for at in index.places if at[0] < TOP and not itemised(index.lines[at[0]]))
         spans = (span for place in places for span in index.within(place, field.kind))
         scored = ((fit(labels, field.path, caption(index, span, field.kind), field.kind), span) for span in spans)

@@ -120,7 +120,7 @@ signs = cache(Signs)
 
 def _fields_by_label(schema: Schema) -> dict[str, list[Field]]:
     fields = defaultdict(list)
-    for field in schema.fields.values():
+    for field in schema.core.fields.values():
         for marker in field.markers(Labels):
             for word in marker.words + marker.weak:
                 fields[squeeze(word)].append(field)
@@ -135,6 +135,13 @@ def holds(text: str, field: Field) -> bool:
     """Whether a value of the field's kind is printed in the text."""
     kind = "number" if field.kind == "integer" else field.kind
     return kind not in PARSED or bool(kind == "number" and AMOUNT.search(text)) or bool(values.find(kind, text))
+
+
+def prints_its_values(document: Document, schema: Schema) -> bool:
+    """Whether the schema has numbers, dates or codes, and the document prints the required kinds, or else all."""
+    fields = (leaf for field in schema.core.fields.values() for leaf in (field.item or field).leaves)
+    parsed = [field for field in fields if field.kind in PARSED]
+    return bool(parsed) and all(holds(document.text, field) for field in [f for f in parsed if f.required] or parsed)
 
 
 def itemised(line: Line) -> bool:

@@ -13,6 +13,7 @@ from pipeline.extract.checks import CHECKS
 from pipeline.extract.checks.draft import Draft
 from pipeline.extract.context import Context, Hints
 from pipeline.extract.evidence import Claim, objections
+from pipeline.extract.extras import filling
 from pipeline.extract.index.spans import DocumentIndex, finder
 from pipeline.extract.validation import changed, flatten, plain
 from pipeline.record import Evidence, Problem, Reading
@@ -66,7 +67,8 @@ def correct(
     for at, error in draft.validation.errors:
         if at and at in typed:
             raise UsageError(f"{at}={typed[at]} is not valid: {error.message}")
-    return _checked_again(replace(reading, evidence=evidence, notes=reading.notes | {"cleared": cleared}), draft), fixed
+    checked = _checked_again(replace(reading, evidence=evidence, notes=reading.notes | {"cleared": cleared}), draft)
+    return filling.fill(index, schema, checked, fixed), fixed
 
 
 def _checked_again(reading: Reading, draft: Draft) -> Reading:

@@ -138,7 +138,7 @@ def _teach(layout: Layout, name: str, document: Document, schema: Schema, readin
     """Whether a rule rose or fell, or a convention changed, so that other records may read differently."""
     stored = flatten(schema.root, reading.fields) | reading.notes.get("raw", {})
     page, reread = None, False
-    for field, teacher in _teachers(schema, reading):
+    for field, teacher in _teachers(schema.core, reading):
         seen, value = reading.evidence[field.path], stored[field.path]
         reread |= _teach_conventions(layout, document, field, seen["text"] or "", value, told=teacher >= XML)
         if teacher == PROOF and not young:
