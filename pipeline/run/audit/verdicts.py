@@ -24,7 +24,7 @@ def settle(store: Store, entry: Entry, before: dict[str, Any], schema: Schema | 
     else:
         wrong = [
             path
-            for path, field in schema.fields.items()
+            for path, field in schema.core.fields.items()
             for old in (exported, before)
             if path.partition(".")[0] in old
             and not unchanged(field, value_at(old, path), value_at(entry.reading.fields, path))

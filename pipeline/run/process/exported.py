@@ -33,7 +33,9 @@ def keep_row(store: Store, entry: Entry, schema: Schema, reading: Reading, packe
         return False
     sure = [path for path in _sure_paths(schema, reading) if path not in entry.fixed]
     if entry.version != schema.version:
-        _add_new_fields(entry.reading, schema, reading, [path for path in sure if path not in changes])
+        # Extras are found from the other values, so they would not fit a row that keeps different ones.
+        new = [path for path in sure if path not in changes and not (changes and schema.fields[path].extra)]
+        _add_new_fields(entry.reading, schema, reading, new)
         entry.version = schema.version
         set_keys(entry, schema)
         keys.save_keys(store, entry)

@@ -70,8 +70,8 @@ def _lenient(part: str, field: Field) -> str:
 
 def outline(schema: Schema) -> dict[str, Any]:
     """What comparing needs of a schema, whose code is not always at hand. Of a list, only the numbers count."""
-    kinds = {path: field.kind for path, field in schema.fields.items() if not field.item}
-    for path, field in schema.fields.items():
+    kinds = {path: field.kind for path, field in schema.core.fields.items() if not field.item}
+    for path, field in schema.core.fields.items():
         cells = [leaf for leaf in field.item.leaves if leaf.kind in ("number", "integer")] if field.item else []
         kinds |= {f"{path}.{leaf.path}".rstrip("."): leaf.kind for leaf in cells}
     roles = {role: f.path for role in ("sender", "date", "deadline", "amount") if (f := schema.role(role))}
