@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from pipeline.extract.objections import despite_objections
 from pipeline.problems import Reason, reason
+from pipeline.record import Reading
 from pipeline.schema import Field, Schema
 
 
@@ -41,6 +42,11 @@ def plain(field: Field, value: Any) -> Any:
     if field.type is float:
         return float(value)
     return int(value) if field.kind == "integer" and value % 1 == 0 else f"{value:f}"
+
+
+def raw_values(schema: Schema, reading: Reading) -> dict[str, Any]:
+    """By path, as they were before validation, which must not run twice on them."""
+    return flatten(schema.root, reading.fields) | reading.notes.get("raw", {})
 
 
 def validate(schema: Schema, values: Mapping[str, Any], released: Collection[str] = ()) -> Validation:

@@ -14,6 +14,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from pipeline.errors import ConflictError, RowmillError, UsageError
+from pipeline.extract import Explanation
 from pipeline.review import drafts, record_view
 from pipeline.review.background import Background
 from pipeline.review.listing import Filter, listing
@@ -81,6 +82,9 @@ class Endpoints:
     def view(self, asked: RecordRequest) -> dict[str, Any]:
         return record_view.record_view(self.workspace, asked.id, asked.chosen)
 
+    def explanation(self, asked: RecordRequest) -> Explanation:
+        return record_view.explanation(self.workspace, asked.id, asked.chosen)
+
     def image(self, asked: ImageRequest) -> Response:
         data = self.images.get(asked.id, asked.number, asked.size)
         return Response(data, media_type="image/jpeg") if data else Response(status_code=204)
@@ -145,6 +149,7 @@ def create_app(workspace: Workspace, background: Background, token: str) -> Star
         _route("POST", "/api/export", RecordRequest, lambda _: background.export()),
         _route("GET", record, RecordRequest, endpoints.view),
         _route("GET", record + "/pages/{number:int}", ImageRequest, endpoints.image),
+        _route("GET", record + "/explanation", RecordRequest, endpoints.explanation),
         _route("GET", record + "/choices", ChoicesRequest, endpoints.choices),
         _route("POST", record + "/preview", PreviewRequest, endpoints.preview),
         _route("POST", record + "/save", SaveRequest, endpoints.save),

@@ -10,6 +10,7 @@ from pipeline.extract.witnesses.sums import equations
 from pipeline.record import Problem, Reading, value_at
 from pipeline.review.messages import for_page
 from pipeline.review.workspace import OpenRecord
+from pipeline.run.holds import set_aside_objections
 from pipeline.schema import Schema
 from pipeline.values import parse
 from pipeline.values.typed import parse_typed
@@ -43,6 +44,7 @@ def in_order(record: OpenRecord, typed: Mapping[str, str]) -> dict[str, str]:
 def preview(record: OpenRecord, typed: Mapping[str, str]) -> dict[str, Any]:
     """`errors` are the typed values that cannot be saved. The rest is judged without them."""
     reading, errors = _corrected(record, typed)
+    set_aside_objections(reading, record.schema, record.released)
     usable = {path: text for path, text in typed.items() if path not in errors}
     paths = in_order(record, usable)
     values = record.values(reading)

@@ -9,12 +9,17 @@ from pipeline.record import Problem
 from pipeline.values.typed import unmistakable
 
 _COMMAND_LINE_ADVICE = re.compile(r"(?<=\.) Give [a-z ]*--[a-z][^.]*\.$")
+_SETTING_ADVICE = re.compile(r"\b([Rr])aise (?=ROWMILL_|`context`)")
 
 
 def for_page(problem: Problem, meanings: Sequence[Any] = ()) -> dict[str, Any]:
     """`meanings` are what the field's value may be. Where there are several, each becomes an answer."""
     options = [{"text": unmistakable(value), "title": _title(value)} for value in meanings if len(meanings) > 1]
     message = _COMMAND_LINE_ADVICE.sub("", problem["message"])
+    message = _SETTING_ADVICE.sub(
+        lambda verb: f"{'Have' if verb[1] == 'R' else 'have'} an administrator raise ", message
+    )
+    message = message.replace("--password", "a password")
     return {**problem, "message": message, "options": options}
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from pipeline.document import Box, Cell, Page, Span
 from pipeline.errors import UnreadableError
-from pipeline.extract import candidates
+from pipeline.extract import Explanation, candidates, explain
 from pipeline.extract.index.spans import distinct, finder
 from pipeline.extract.validation import plain
 from pipeline.read import render
@@ -18,6 +18,7 @@ from pipeline.review.messages import for_page, is_locked
 from pipeline.review.workspace import MissingError, OpenRecord, Workspace, entry_of, schema_names
 from pipeline.run.edit.edits import document_of
 from pipeline.run.holds import releasable
+from pipeline.run.registry import load_layouts
 from pipeline.schema import Field
 from pipeline.store import Entry, Store, files, spot_checks
 from pipeline.store import review as queries
@@ -58,10 +59,19 @@ def record_view(workspace: Workspace, id: str, chosen: str | None = None) -> dic
             "fields": [_field(field) for field in record.schema.fields.values()],
             "values": record.values(record.reading),
             "evidence": record.reading.evidence,
+            "confidence": record.reading.confidence,
             "verdict": preview(record, {}),
             "holds": list(releasable(entry, record.schema).values()),
             "duplicate": _duplicate(store, entry, record),
         }
+
+
+def explanation(workspace: Workspace, id: str, chosen: str | None = None) -> Explanation:
+    """As `rowmill explain` gives it, but for the schema that the page shows the record in."""
+    with workspace.open() as (store, settings), store.transaction(write=False):
+        record = workspace.open_record(store, settings, entry_of(store, id), chosen)
+        layouts = load_layouts(store, record.schema.name) if settings.layouts else None
+    return explain(record.document, record.schema, layouts, record.hints)
 
 
 def choices(record: OpenRecord, path: str) -> dict[str, Any]:
@@ -70,6 +80,8 @@ def choices(record: OpenRecord, path: str) -> dict[str, Any]:
         raise MissingError(f"{record.schema.name} has no field {path}.")
     likely = candidates(record.document, record.schema, path, record.hints)
     printed = [] if field.kind in _UNPARSED else record.index.spans(field.kind)
+    if path not in record.schema.fields:
+        likely = _own_row_first(record, path, [*likely, *printed])
     if field.kind in ("number", "integer"):
         balancing = balancing_values(record, path)
         likely, printed = (_whole_numbers(record, spans, balancing) for spans in ([*likely, *printed], printed))
@@ -81,6 +93,20 @@ def choices(record: OpenRecord, path: str) -> dict[str, Any]:
             for span in (*likely, *printed)
         ],
     }
+
+
+def _own_row_first(record: OpenRecord, path: str, spans: list[Span]) -> list[Span]:
+    """For a cell: each value once, by its distance in lines from the cell, or else from another cell of its row."""
+    evidence, row = record.reading.evidence, path.rpartition(".")[0]
+    near = (evidence[at] for at in (path, *evidence) if at in evidence and at.rpartition(".")[0] == row)
+    if (seen := next(((each["page"], each["box"]) for each in near if each["page"] and each["box"]), None)) is None:
+        return distinct(spans)
+    page, (_, top, right, bottom) = seen
+
+    def distance(span: Span) -> tuple[int, int, float]:
+        return abs(span.page - page), round(abs(span.box[1] - top) / ((bottom - top) or 1)), abs(span.box[2] - right)
+
+    return distinct(sorted(spans, key=distance))
 
 
 def _whole_numbers(record: OpenRecord, spans: list[Span], balancing: set[Decimal]) -> list[Span]:

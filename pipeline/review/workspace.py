@@ -12,7 +12,7 @@ from pipeline.document import Document
 from pipeline.errors import UsageError
 from pipeline.extract import Hints
 from pipeline.extract.index.spans import DocumentIndex
-from pipeline.extract.validation import flatten
+from pipeline.extract.validation import raw_values
 from pipeline.record import Reading
 from pipeline.run.edit.edits import as_unread, document_of, starting_point
 from pipeline.run.options import load_schemas, opened
@@ -35,6 +35,8 @@ class OpenRecord:
     schema: Schema
     reading: Reading
     hints: Hints
+    released: Sequence[str]
+    """The keys of the holds and objections that a person has released."""
 
     @cached_property
     def index(self) -> DocumentIndex:
@@ -42,7 +44,7 @@ class OpenRecord:
 
     def values(self, reading: Reading) -> dict[str, Any]:
         """By path, as they were before the schema's validators ran. These are what accepting confirms."""
-        return flatten(self.schema.root, reading.fields) | dict(reading.notes.get("raw", {}))
+        return raw_values(self.schema, reading)
 
 
 class Workspace:
@@ -76,7 +78,8 @@ class Workspace:
         reading = starting_point(store, settings, entry, document, schema)
         # Holds are no doubts about the values, and have a notice of their own.
         reading = replace(reading, problems=[problem for problem in reading.problems if "hold" not in problem])
-        return OpenRecord(document, schema, reading, hints_for(store, entry, schema, settings, reading))
+        hints = hints_for(store, entry, schema, settings, reading)
+        return OpenRecord(document, schema, reading, hints, entry.released)
 
 
 def schema_names(store: Store) -> list[str]:

@@ -345,8 +345,8 @@ def test_unsaved_work_is_as_it_was_left_after_a_look_at_another_record(review, p
         expect(field(page, "Seller")).not_to_have_value("Lamps")
 
 
-def test_a_wide_table_keeps_its_lines_and_prose_wraps(review):
-    table = "\n".join("".join(f"{word}{n}".ljust(22) for n in range(8)) for word in ("Heading", "Cell"))
+def test_a_wide_table_keeps_its_lines_and_shrinks_to_fit_and_prose_wraps(review):
+    table = "\n".join("".join(f"{word}{n}".ljust(11) for n in range(8)) for word in ("Heading", "Cell"))
     with review({"a.txt": order(1, total="999.00", extra=f"{table}\n{'prose ' * 60}end")}) as page:
         box = {
             word: page.locator(".page").get_by_text(word, exact=True).first.bounding_box()
@@ -357,6 +357,21 @@ def test_a_wide_table_keeps_its_lines_and_prose_wraps(review):
             pytest.approx(box["Cell7"]["x"], abs=1),
         )
         assert box["end"]["y"] > box["prose"]["y"]
+        assert page.locator("#scroller").evaluate("pane => pane.scrollWidth <= pane.clientWidth")
+
+
+def test_each_value_says_how_sure_it_is_and_why(review, place):
+    with review(wrong_totals(1)) as page:
+        reading = place["1.txt"].reading
+        expect(page.locator("#confidence")).to_contain_text(f" {int(reading.confidence * 100)}% sure")
+        confidence = page.locator("[data-field=number] .confidence")
+        expect(confidence).to_have_text(f"{int(reading.evidence['number']['confidence'] * 100)}%")
+        keys(page, "<Alt+q>", "<Enter>")
+        expect(page.locator("#reasons")).to_contain_text("Number: A-0001, going by its caption")
+        expect(page.locator("#reasons")).to_contain_text('Page 1 prints A-0001 after "order no"')
+        keys(page, "A-7")
+        expect(field(page, "Number")).to_have_value("A-7")
+        expect(confidence).to_be_empty()
 
 
 def test_text_stays_text_and_a_file_that_is_gone_is_drawn_from_the_store(review, place):

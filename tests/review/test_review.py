@@ -12,11 +12,12 @@ import pytest
 from starlette.testclient import TestClient
 from typer.testing import CliRunner
 
-from pipeline import cli, forget_records
+from pipeline import cli, forget_records, problems
 from pipeline.review.app import create_app
 from pipeline.review.background import Background, own_process
+from pipeline.review.messages import for_page
 from pipeline.review.workspace import Workspace
-from tests.support import runs
+from tests.support import holding, runs
 from tests.support.reviewing import ORDER, order, pdf
 from tests.support.runs import MANUAL, Script, bill
 
@@ -251,6 +252,42 @@ def test_a_fragment_of_an_amount_is_no_candidate(page):
     found = page.http.get(page.address("big.txt") + "/choices", params={"path": "total"}).json()
     for places in found.values():
         assert {each["text"] for each in places} & {"48 057,36", "057,36", "48"} == {"48 057,36"}
+
+
+def test_a_cell_is_offered_the_values_nearest_to_it_first(page):
+    likely = page.http.get(page.address("sum.txt") + "/choices", params={"path": "items.2.price"}).json()["likely"]
+    assert [each["text"] for each in likely[:2]] == ["95.00", "10.00"]
+
+
+def test_a_record_is_explained_in_the_schema_that_it_is_shown_in(page):
+    def fields(**query):
+        return page.http.get(page.address("good.txt") + "/explanation", params=query).json()["fields"]
+
+    assert fields()["total"]["options"][0]["value"] == fields(chosen="receipt")["total"]["value"] == "168.00"
+    assert "seller" in fields().keys() - fields(chosen="receipt").keys()
+
+
+def test_a_released_objection_returns_in_the_preview_only_with_other_values(place):
+    validator = """
+    @model_validator(mode="after")
+    def limit(self):
+        if self.total > 100:
+            raise ValueError("Too large.")
+        return self
+"""
+    holding.schema(place, validator, "from pydantic import model_validator")
+    place.put("1.txt", bill())
+    place.run(no_model=True)
+    holding.release(place, "1.txt")
+    with closing(Page(place)) as page:
+        assert page.preview("1.txt", {"total": "126,00"})["problems"] == []
+        [objection] = page.preview("1.txt", {"net": "1105.00", "total": "1126.00"})["problems"]
+        assert (objection["code"], objection["message"]) == ("invalid", "Too large.")
+
+
+def test_a_limit_is_for_an_administrator_to_raise():
+    shown = for_page(problems.problem("too_costly", limit="50 requests", setting="ROWMILL_MAX_MODEL_CALLS"))
+    assert "Type the values, or have an administrator raise ROWMILL_MAX_MODEL_CALLS" in shown["message"]
 
 
 def test_a_candidate_fills_its_field_with_a_text_that_has_one_meaning(page):

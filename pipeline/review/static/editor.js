@@ -6,6 +6,7 @@ import { $, fill, h, keepFocus } from "./dom.js";
 import { Form } from "./form.js";
 import { label, shown } from "./format.js";
 import { clearNotices, showChange, showHistory, showNotices, showSums } from "./notices.js";
+import { Reasons, showConfidence } from "./reasons.js";
 import { showError } from "./toast.js";
 import { Viewer } from "./viewer.js";
 
@@ -14,6 +15,7 @@ const TYPING_PAUSE = 120; // Milliseconds without a key, after which the server 
 
 export class Editor {
   draft = null;
+  reasons = new Reasons();
   /** The field that a click on the page fills, with its candidates. */
   #chosen = null;
   #timer;
@@ -165,6 +167,7 @@ export class Editor {
     showSums(this.draft.verdict);
     showNotices(this.draft, this.links);
     showChange(this.draft);
+    showConfidence(this.draft);
     showActions(this.draft);
     this.#mark();
   }
@@ -184,6 +187,7 @@ export class Editor {
     const others = offers.filter((offer) => offer !== likely[index]).map((offer) => ({ ...offer, kind: "offer" }));
     this.viewer.mark([...others, ...paths.map((path) => ({ ...draft.place(path), kind: kind(path) }))]);
     this.#showCandidates(offers, likely[index]);
+    this.reasons.show(draft, chosen);
   }
 
   #showCandidates(offers, taken) {

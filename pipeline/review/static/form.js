@@ -1,9 +1,10 @@
 // The fields on the right, built from the schema. They keep their order while a record is open, so that Enter and Tab
 // lead to the same place whatever the server has answered by then.
 
-import { $, fill, fillIfChanged, h, keepFocus } from "./dom.js";
+import { $, fill, fillIfChanged, h, keepFocus, write } from "./dom.js";
 import { within } from "./draft.js";
 import { label, plainly, shown } from "./format.js";
+import { fieldConfidence } from "./reasons.js";
 
 export class Form {
   /** By path and in the order shown, each control with its field. */
@@ -36,7 +37,10 @@ export class Form {
       element.classList.toggle("edited", path in draft.typed);
       element.setAttribute("aria-invalid", draft.verdict.errors.some(({ field }) => field === path));
     }
-    for (const [top, block] of this.#blocks) block.classList.toggle("doubtful", draft.open(top));
+    for (const [top, block] of this.#blocks) {
+      block.classList.toggle("doubtful", draft.open(top));
+      write(block.querySelector(".confidence"), fieldConfidence(draft, top));
+    }
     const notes = Map.groupBy(this.#messages(), ({ path }) => this.#nearestNotes(path));
     for (const list of this.#notes.values()) fillIfChanged(list, (notes.get(list) ?? []).map(({ item }) => item));
   }
@@ -140,9 +144,10 @@ export class Form {
   #block(field, raised) {
     const { path, columns } = field;
     const [id, title] = [`field-${path}`, field.description || null];
+    const confidence = h("small", { class: "confidence", title: "The chance that it was read right" });
     const body = columns
-      ? [h("div", { class: "label", id, title }, label(path)), this.#notesOf(path), this.#table(field)]
-      : [h("label", { for: id, title }, label(path)), this.#control(path, field, path, { id }), this.#notesOf(path)];
+      ? [confidence, h("div", { class: "label", id, title }, label(path)), this.#notesOf(path), this.#table(field)]
+      : [h("label", { for: id, title }, label(path)), this.#control(path, field, path, { id }), confidence, this.#notesOf(path)];
     const block = h("div", { class: "field", "data-field": path }, body);
     block.classList.toggle("list", Boolean(columns));
     block.classList.toggle("raised", raised);

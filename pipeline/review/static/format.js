@@ -20,6 +20,9 @@ export const shown = (value) => (value == null ? "" : typeof value === "object" 
 
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
+/** Rounded down, so that only what is certain reads 100%. */
+export const percent = (share) => `${Math.floor(share * 100 + 1e-9)}%`;
+
 export const fileName = (source) => source.split("/").at(-1);
 
 /** A message with the names in the schema's code, such as net_total, as plain words. */

@@ -20,6 +20,7 @@ const COMMANDS = [
   { keys: "ArrowUp", does: "Previous candidate", where: TEXT_BOX, run: () => editor.candidate(-1) },
   { keys: "Escape", does: "Put this field back", where: FIELD, run: () => editor.revert() },
   { keys: "Alt+P", does: "Next problem", run: () => editor.nextProblem() },
+  { keys: "Alt+Q", does: "Show or hide why this field holds its value", once: true, run: () => editor.reasons.toggle() },
   { keys: "Control+Enter", does: "Accept the values shown", button: "#accept", once: true, run: () => controller.save("accept") },
   { keys: "Alt+X", does: "Reject it as no such document, or dismiss an unreadable file", button: "#reject", once: true, run: () => controller.save("reject") },
   { keys: "Alt+Y", does: "Yes, it is a duplicate", button: "#duplicate", once: true, run: () => controller.save("duplicate") },
@@ -96,6 +97,7 @@ for (const command of COMMANDS.filter(({ button }) => button)) {
 }
 fill($("#keys dl"), COMMANDS.map(({ keys, does }) => [h("dt", {}, h("kbd", {}, written(keys))), h("dd", {}, does)]));
 $("#keys button").addEventListener("click", () => $("#keys").close());
+$("#reasons summary").addEventListener("mousedown", keepFocus);
 $("#fit").addEventListener("mousedown", keepFocus);
 $("#fit").addEventListener("click", () => editor.viewer.zoom());
 $("#export").addEventListener("click", () => run(() => post("export")));

@@ -105,6 +105,7 @@ export class TextPage extends Page {
     const letter = median(this.words.map(({ text, box }) => (box[2] - box[0]) / text.length));
     const gap = (mark, room, least, most) => mark.repeat(Math.min(Math.max(Math.round(room) || 0, least), most));
     let below = this.words[0]?.box[1];
+    let widest = 1;
     const lines = this.lines.map((words) => {
       const [, top, , bottom] = words[0].box;
       const blank = gap("\n", (top - below) / (bottom - top), 0, 3);
@@ -117,8 +118,11 @@ export class TextPage extends Page {
         word.element = h("span", {}, word.text);
         return [space, word.element];
       });
-      return h("div", { class: words[0].phrase === words.at(-1).phrase ? "prose" : "cells" }, blank, spans);
+      const isProse = words[0].phrase === words.at(-1).phrase;
+      if (!isProse) widest = Math.max(widest, column);
+      return h("div", { class: isProse ? "prose" : "cells" }, blank, spans);
     });
+    this.element.style.setProperty("--letters", widest);
     fill(this.element, lines);
   }
 

@@ -2,16 +2,16 @@
 
 import inspect
 import logging
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import datetime
 from pathlib import Path
 
 from pipeline.errors import RowmillError, SchemaError
-from pipeline.extract.validation import changed, objections, validate
+from pipeline.extract.validation import changed, objections, raw_values, validate
 from pipeline.problems import problem
-from pipeline.record import Problem
+from pipeline.record import Problem, Reading
 from pipeline.run.holds.built_in import BUILT_IN, Objection
-from pipeline.run.holds.context import Context, instance, raw_values
+from pipeline.run.holds.context import Context, instance
 from pipeline.run.holds.files import DataFiles
 from pipeline.run.holds.lookups import HoldLookups
 from pipeline.run.process import duplicates
@@ -38,8 +38,9 @@ class Holds:
         self, entry: Entry, schema: Schema | None, packed: bytes | None = None, data: bytes | None = None
     ) -> list[str]:
         """As `duplicates.save`, with the holds that apply to the entry's reading."""
-        if schema and entry.released:
-            _set_aside_objections(entry, schema)
+        if schema and set_aside_objections(entry.reading, schema, entry.released):
+            entry.verdict = entry.verdict if entry.reading.problems else "accepted"
+            duplicates.set_keys(entry, schema)
         context, again = self._check(entry, schema)
         others = self._store(entry, packed, data)
         self._watch(entry, context, again=again)
@@ -122,7 +123,7 @@ def releasable(entry: Entry, schema: Schema) -> dict[str, str]:
     if entry.status not in ("review", "retry") or entry.schema != schema.name:
         return {}
     if shown := [each["message"] for each in entry.reading.problems if each.get("code") == "invalid"]:
-        found = objections(schema, raw_values(schema, entry)).messages
+        found = objections(schema, raw_values(schema, entry.reading)).messages
         return {key: message for key, message in found.items() if message in shown}
     return {hold["key"]: hold["message"] for hold in holds.open_holds(entry.reading)}
 
@@ -131,18 +132,16 @@ def file_of(rule: Rule) -> Path:
     return Path(inspect.unwrap(rule.function).__code__.co_filename).absolute()
 
 
-def _set_aside_objections(entry: Entry, schema: Schema) -> None:
-    """Validate the reading again without the objections that a person released for just these values."""
-    reading = entry.reading
+def set_aside_objections(reading: Reading, schema: Schema, released: Collection[str]) -> bool:
+    """Validate the reading again without the objections released for just these values. Gives whether it had any."""
     others = [each for each in reading.problems if each.get("code") != "invalid"]
-    if len(others) == len(reading.problems):
-        return
-    values = raw_values(schema, entry)
-    reading.fields, errors = validate(schema, values, entry.released)
+    if not released or len(others) == len(reading.problems):
+        return False
+    values = raw_values(schema, reading)
+    reading.fields, errors = validate(schema, values, released)
     reading.problems = others + [why.about(path) for path, why in errors if not others or why.code == "invalid"]
     reading.notes["raw"] = changed(schema, values, reading.fields)
-    entry.verdict = entry.verdict if reading.problems else "accepted"
-    duplicates.set_keys(entry, schema)
+    return True
 
 
 def _reasons(given: object) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Any, cast
 
 from pydantic import BaseModel
 
-from pipeline.extract.validation import as_model, flatten
+from pipeline.extract.validation import as_model, raw_values
 from pipeline.run.holds import search
 from pipeline.run.holds.files import DataFile, DataFiles
 from pipeline.run.process.differences import comparable
@@ -60,12 +60,7 @@ class Context:
 
 def instance(schema: Schema, entry: Entry) -> BaseModel:
     """The record as an object of its model."""
-    return as_model(schema, raw_values(schema, entry))
-
-
-def raw_values(schema: Schema, entry: Entry) -> dict[str, Any]:
-    """By path, as they were before validation, which must not run twice on them."""
-    return flatten(schema.root, entry.reading.fields) | entry.reading.notes.get("raw", {})
+    return as_model(schema, raw_values(schema, entry.reading))
 
 
 @cache
