@@ -52,15 +52,18 @@ def _later_date(context: Context, date: Field, due: Field, ranked: _Ranked) -> d
     candidates, dated = ranked.get(due.path, ()), ranked.get(date.path, ())
     if not dated or {date.kind, due.kind} != {"date"} or any(score > 0 for _, score in candidates):
         return {}
-    own = min(span.value for span, score in dated if score == dated[0].score)
-    spoken_for = {span for span, score in (*dated, *candidates) if score < 0 or score >= ENOUGH}
-    later = {
-        span for span, _ in candidates if span not in spoken_for and timedelta(0) < span.value - own <= _USUAL_TERM
-    }
-    later = {span for span in later if not _bounds_a_period(context.index, span)}
+    later = _within_the_term(context.index, dated, candidates)
     if len({span.value for span in later}) != 1:
         return {}
     return {due.path: best_first(Candidate(span, FAINT if span in later else score) for span, score in candidates)}
+
+
+def _within_the_term(index: DocumentIndex, dated: Sequence[Candidate], due: Sequence[Candidate]) -> set[Span]:
+    """The candidates for the due date that come soon after the document's own, and have no other meaning."""
+    own = min(span.value for span, score in dated if score == dated[0].score)
+    spoken_for = {span for span, score in (*dated, *due) if score < 0 or score >= ENOUGH}
+    soon = {span for span, _ in due if timedelta(0) < span.value - own <= _USUAL_TERM}
+    return {span for span in soon - spoken_for if not _bounds_a_period(index, span)}
 
 
 def _in_passing(index: DocumentIndex, candidate: Candidate) -> Candidate:

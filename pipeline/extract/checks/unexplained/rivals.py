@@ -115,14 +115,18 @@ def _pages(context: Context) -> Iterator[Leftover]:
     index, total = context.index, context.schema.role("amount")
     if not total or len(index.document.pages) < 2 or context.final(total.path):
         return
-    decisions = context.decisions.items()
-    used = {span.page for _, held in decisions for span in (held.span, *held.cells.values()) if span}
-    kinds = ((context.schema.fields[path], held.value) for path, held in decisions if held.value)
-    telling = [(field.kind, value) for field, value in kinds if field is total or field.kind == "identifier"]
+    used = {span.page for held in context.decisions.values() for span in (held.span, *held.cells.values()) if span}
     for page, numbers in groupby(range(len(index.lines)), lambda line: index.lines[line].page):
         lines = list(numbers)
         if page in used or sum(bool(CENTS.search(index.lines[line].text)) for line in lines) < _FEWEST_AMOUNTS:
             continue
-        if not any(span.page == page for kind, value in telling for span in index.locate(kind, value)):
+        if page not in _pages_that_repeat(context, total):
             head = next((line for line in lines if not DIGIT.search(index.lines[line].cells[0].text)), lines[0])
             yield Leftover("page", total.path, (index.document.span(head, 0),), f"page {index.wording[head][0]}")
+
+
+def _pages_that_repeat(context: Context, total: Field) -> set[int]:
+    """Those that print the record's total, or one of its identifiers."""
+    known = ((context.schema.fields[path], held.value) for path, held in context.decisions.items() if held.value)
+    telling = ((field.kind, value) for field, value in known if field is total or field.kind == "identifier")
+    return {span.page for kind, value in telling for span in context.index.locate(kind, value)}

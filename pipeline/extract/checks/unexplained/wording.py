@@ -43,15 +43,26 @@ class _Words(NamedTuple):
 
 @cache
 def _words(schema: Schema) -> _Words:
-    own = {values.fold(word) for marker in schema.declared(Titles) for word in marker.words}
-    others = {values.fold(word) for marker in schema.declared(Titles) for word in marker.never}
+    own = _folded(marker.words for marker in schema.declared(Titles))
+    others = _folded(marker.never for marker in schema.declared(Titles))
     fields = [leaf for field in schema.fields.values() for leaf in (field, *(field.item.leaves if field.item else ()))]
-    claimed = {values.fold(word) for field in fields for when in field.markers(When) for word in when.titles}
+    claimed = _folded(when.titles for field in fields for when in field.markers(When))
     labels = [*schema.declared(Labels), *(marker for field in fields for marker in field.markers(Labels))]
-    captions = {values.fold(word) for marker in labels for word in (*marker.words, *marker.weak)}
-    harmless = frozenset(word for phrase in folded_words("harmless_mark") for word in phrase.split())
-    known = frozenset(word for phrase in own | captions for word in phrase.split()) | harmless
-    plain = tuple(own - claimed)
+    captions = _folded((*marker.words, *marker.weak) for marker in labels)
+    harmless = _each_word(folded_words("harmless_mark"))
+    return _Words(_each_word(own | captions) | harmless, harmless, _denial(own - claimed, others))
+
+
+def _folded(groups: Iterable[Iterable[str]]) -> set[str]:
+    return {values.fold(phrase) for group in groups for phrase in group}
+
+
+def _each_word(phrases: Iterable[str]) -> frozenset[str]:
+    return frozenset(word for phrase in phrases for word in phrase.split())
+
+
+def _denial(plain: set[str], others: set[str]) -> re.Pattern[str]:
+    """Finds one of the `plain` titles denied, voided, or within the title of another kind of document."""
     title, void = _any(plain), _any(word for word in _VOIDING if " " not in word)
     denials = (
         rf"{_any(folded_words('negation'))}(?: \w+){{0,2}} {title}",
@@ -59,7 +70,7 @@ def _words(schema: Schema) -> _Words:
         _any(phrase for phrase in _VOIDING if " " in phrase),
         _any(other for other in others if any(word in other for word in plain)),  # Such as "pro forma invoice".
     )
-    return _Words(known, harmless, re.compile(rf"\b(?:{'|'.join(denials)})\b"))
+    return re.compile(rf"\b(?:{'|'.join(denials)})\b")
 
 
 def _any(phrases: Iterable[str]) -> str:
@@ -126,8 +137,7 @@ def titles(context: Context) -> Iterator[Leftover]:
     if not schema.declared(Titles) or (held and "xml" in held.by):
         return
     own, _ = signs(schema).titles(index.document)
-    cells = index.lines[own.line].cells if own.rank else []
-    title = next(((own.line, at) for at, cell in enumerate(cells) if cell.text == own.text), None)
+    title = _place_of(context, own.line, own.text) if own.rank else None
     if title and (typed or own.rank == HEADING):
         own_cell = [] if _TRANSLATED.search(own.text) else [title]
         places = [*own_cell, *_as_loud(context, title, heading=own.rank == HEADING)]
@@ -135,9 +145,17 @@ def titles(context: Context) -> Iterator[Leftover]:
         places = _headings(context)
     else:
         return
-    strange = [place for place in dict.fromkeys(places) if _strange(context, place, _words(schema).known)]
+    strange = _strange_among(context, places)
     if strange and (index.document.exact or not title):  # OCR makes strange words of its own.
         yield _leftover(context, "title", strange[:_MOST_HEADINGS])
+
+
+def _place_of(context: Context, line: int, text: str) -> Place | None:
+    return next(((line, at) for at, cell in enumerate(context.index.lines[line].cells) if cell.text == text), None)
+
+
+def _strange_among(context: Context, places: Iterable[Place]) -> list[Place]:
+    return [place for place in dict.fromkeys(places) if _strange(context, place, _words(context.schema).known)]
 
 
 def _short(context: Context) -> Iterator[Place]:
@@ -185,7 +203,7 @@ def _headings(context: Context) -> list[Place]:
     """What stands out at the top, or if nothing strange does, any few words there."""
     short, least = [place for place in _short(context) if place[0] < TOP], _large(context)
     loud = [place for place in short if _height(context.index.cell(place)) >= least] + _in_capitals(context, short)
-    return loud if any(_strange(context, place, _words(context.schema).known) for place in loud) else short
+    return loud if _strange_among(context, loud) else short
 
 
 def denials(context: Context) -> Iterator[Leftover]:
