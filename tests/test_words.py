@@ -46,7 +46,7 @@ pipeline.words.FOLDER = pathlib.Path(sys.argv[1])
 from pipeline.extract import extract
 from pipeline.read import from_text
 from pipeline.schema import load_schema
-schema, text = load_schema("invoice"), "Invoice 17\\nInvoice date: 2024-03-01\\nLimdato: 2024-04-02\\nTotal: 5.00"
+schema, text = load_schema("invoice"), "Invoice 17\\nInvoice date: 2024-03-01\\nLimdato: 2024-09-02\\nTotal: 5.00"
 print(schema.version, extract(from_text(text), schema, None, None).fields["due_date"])
 """
 
@@ -56,5 +56,5 @@ print(schema.version, extract(from_text(text), schema, None, None).fields["due_d
     before = version_and_due_date()
     (folder / "eo.toml").write_text("due_date = 'limdato'\n", encoding="utf-8")
     after = version_and_due_date()
-    assert (before[1], after[1]) == ("None", "2024-04-02")
+    assert (before[1], after[1]) == ("None", "2024-09-02")
     assert before[0] != after[0]

@@ -1,6 +1,7 @@
 """`rowmill explain`, on a store that a real run has made."""
 
 import json
+import re
 
 import pytest
 from typer.testing import CliRunner
@@ -41,7 +42,7 @@ def lines(result):
 def test_it_says_why_a_record_is_queued_and_shows_one_fields_candidates(explain):
     said = lines(explain("total"))
     assert "problem [sum_fails] total: net_total 100.00 + tax_total 20.00 is 120.00, but total is 129.00." in said
-    assert "total: 129.00 (by labels)" in said
+    assert any(re.fullmatch(r"total: 129\.00 \(by labels\), confidence [01]\.\d{3}", line) for line in said)
     assert any(line.startswith("129.00 ") and 'after "total"' in line for line in said)
     assert not any(line.startswith("invoice_number") for line in said)
 

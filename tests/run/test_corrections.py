@@ -48,8 +48,8 @@ def test_a_layout_learned_in_a_run_saves_calls_in_that_run(place):
     for n, colour in enumerate(colours):
         place.put(f"{n}.txt", paint(n, colour, "white"))
     summary = place.run("note", Script(lambda field, prompt: next(each for each in colours if each in prompt)))
-    assert place.column("colour", "note") == colours
-    assert summary.no_model >= 4
+    assert [record.reading.fields["colour"] for record in place.records()] == colours
+    assert summary.model_calls and not any(record.reading.model_calls for record in place.records()[6:])
 
 
 def test_a_correction_made_while_the_run_reads_that_record_wins(place):
@@ -112,7 +112,7 @@ def test_a_skipped_document_can_be_made_a_record(place):
     place.put("a.txt", MANUAL)
     place.run()
     values = {"seller": "Acme", "day": "2024-04-17", "net": "10", "tax": "2", "total": "12"}
-    assert place.correct("a.txt", values).record.status == "accepted"
+    assert place.correct("a.txt", values | {"number": "", "currency": ""}).record.status == "accepted"
 
 
 def test_forget_leaves_no_trace_in_any_file(place):

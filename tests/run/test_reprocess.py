@@ -1,8 +1,8 @@
-"""Stored records that are read again: further attempts, audits, and stacks that are split later."""
+"""Stored records that are read again: further attempts, a layout's verdict, and stacks that are split later."""
 
 from pipeline.store import Store
 from tests.support import runs
-from tests.support.runs import BILL, FORM, Script, bill, pdf, scans
+from tests.support.runs import BILL, Script, bill, paint, pdf, scans
 
 place = runs.place
 
@@ -41,14 +41,15 @@ def test_the_pages_image_settles_what_its_text_did_not(place, monkeypatch):
     assert summary.model_calls == place["a.pdf"].reading.model_calls == len(model.prompts)
 
 
-def test_a_run_audits_a_sample_of_what_only_the_model_taught(place):
-    colours = [("red", "green", "blue")[n % 3] for n in range(45)]
+def test_what_only_the_model_taught_a_layout_waits_for_one_verdict(place):
+    colours = [("red", "green", "blue")[n % 3] for n in range(9)]
     for n, colour in enumerate(colours):
-        place.put(f"{n:02}.txt", FORM.format(colour, 100 + n))
-    place.run("note", Script())
+        place.put(f"{n:02}.txt", paint(n, colour, "white"))
+    place.run("note", Script(lambda field, prompt: next(colour for colour in colours if colour in prompt)))
+    doubts = [[(each["field"], each["code"]) for each in record.reading.problems] for record in place.records()]
+    assert doubts == [[("colour", "unconfirmed_layout")]] * 9 and place.column("colour", "note") == []
+    assert len(place.correct("04.txt", accept=True).changed) == 8
     assert place.column("colour", "note") == colours
-    asked = [n for n, record in enumerate(place.records()) if record.reading.model_calls]
-    assert len([n for n in asked if n > 10]) == 1
 
 
 def test_a_stored_stack_is_split_once_its_schema_has_a_key(place):

@@ -17,6 +17,9 @@ def senders_of(place, *documents):
     for n, (seller, extra) in enumerate(documents):
         place.put(f"{n}.txt", bill(n, seller=f"{seller}\n{extra}"))
     place.run(model=Script(), layouts=False)
+    for record in place.records():
+        if [each["code"] for each in record.reading.problems] == ["new_account"]:
+            place.correct(record.source, release="They confirmed it by phone.")
     assert {status for _, status in place.states()} == {"accepted"}
     with Store(place.out) as store:
         return [store.entry(record.id).sender for record in place.records()]

@@ -35,13 +35,12 @@ def history(place, source):
 
 @pytest.fixture
 def painted(place):
-    """Four exported rows, all with the front door's colour."""
+    """Four exported rows, all with the front door's colour. A person has confirmed the first."""
     for n, colours in enumerate(zip(FRONTS, BACKS, strict=True)):
         place.put(f"{n}.txt", paint(n, *colours))
     place.run("note", Script(lambda field, prompt: next(colour for colour in FRONTS if colour in prompt)))
-    for record in place.records():
-        if record.status != "accepted":
-            place.correct(record.source, accept=True)
+    place.correct("0.txt", accept=True)
+    assert place.column("colour", "note") == FRONTS
     return place
 
 

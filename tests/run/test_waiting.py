@@ -78,7 +78,7 @@ def test_what_the_model_teaches_a_layout_spares_the_documents_that_are_waiting(p
         place.put(f"{n:02}.txt", FORM.format(colour, 100 + n))
     assert place.run("note", no_model=True).done == {"retry": 12}
     place.run("note", Script())
-    assert place.column("colour", "note") == colours
+    assert [record.reading.fields["colour"] for record in place.records()] == colours
     assert not any(record.reading.model_calls for record in place.records()[6:])
 
 

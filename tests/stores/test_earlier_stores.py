@@ -57,8 +57,18 @@ def test_a_run_knows_its_files_its_keys_and_its_layouts(place, shown):
     place.put("again.txt", bill(3, extra="Second reminder"))
     place.run()
     assert place["again.txt"].duplicate_of == place["corrected.txt"].id
+    assert place["again.txt"].reading.layout == next(each["layout"] for each in shown if each["schema"] == "bill")
+    assert len(place.records()) == len(shown) + 1
+
+
+def test_a_layout_that_the_model_taught_keeps_its_rows_and_accepts_more_after_one_verdict(place, shown):
     place.inbox = place.root / "jobs"
-    place.put("job3.txt", FORM.format("red", 103))
+    for n in (3, 4):
+        place.put(f"job{n}.txt", FORM.format("red", 100 + n))
     place.run("note")  # By the stored layout, as there is no model.
-    assert place.column("colour", "note") == ["red"] * 4
-    assert len(place.records()) == len(shown) + 2
+    reading = place["job3.txt"].reading
+    assert (reading.fields, reading.evidence["colour"]["by"]) == ({"colour": "red"}, ["layout"])
+    assert [(each["field"], each["code"]) for each in reading.problems] == [("colour", "unconfirmed_layout")]
+    assert place.column("colour", "note") == ["red"] * 3
+    place.correct("job3.txt", accept=True)
+    assert place.column("colour", "note") == ["red"] * 5
