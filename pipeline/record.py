@@ -7,8 +7,8 @@ from typing import Any, Literal, NotRequired, Protocol, TypedDict
 Status = Literal["accepted", "retry", "review", "duplicate", "skipped", "failed"]
 
 
-MIN_CONFIDENCE = 0.8
-"""Numbers, dates and codes then need 0.95 together, and most lie far above that. docs/benchmarks.md has the errors."""
+MIN_CONFIDENCE = 0.7
+"""Numbers, dates and codes then need 0.925 together, and most lie far above that. docs/benchmarks.md has the errors."""
 
 
 class Problem(TypedDict):

@@ -51,7 +51,9 @@ def main() -> None:
     if given.step == "fit":
         write(fitting.fit_all(heard))
     else:
-        measuring.report(measuring.cross_validated(heard))
+        weights = measuring.cross_validated(heard)
+        measuring.report(list(map(measuring.judged, heard, weights)))
+        measuring.report_bars(heard, weights)
 
 
 main()

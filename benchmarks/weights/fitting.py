@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -122,8 +123,8 @@ def _by_group(found: list[Row], kept: Callable[[str], object], before: Shared, s
 
 
 def _only(example: Example, kept: Callable[[str], object]) -> Example:
-    wanted = [kept(name) for name in example.names]
-    return example._replace(candidates=[[at for at in own if wanted[at]] for own in example.candidates])
+    names = map(example.names.__getitem__, example.features)
+    return Example.of([list(filter(kept, islice(names, size))) for size in example.sizes], example.right)
 
 
 def _witnesses(heard: Sequence[Heard]) -> Shared:

@@ -12,7 +12,9 @@ from pipeline.extract.decide import judge
 from pipeline.extract.score import teaching
 from pipeline.extract.score.options import Option
 from pipeline.extract.score.weights import Weights
+from pipeline.record import MIN_CONFIDENCE
 
+BARS = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 BANDS = (0, 0.5, 0.8, 0.9, 0.95, 0.99, 1.01)
 
 
@@ -24,8 +26,8 @@ class Judged(NamedTuple):
     """Of each labelled field: its confidence, and whether it is right."""
 
 
-def judged(heard: Heard, weights: Weights) -> Judged:
-    judgement = judge(replace(heard.after, hints=Hints(weights=weights)))
+def judged(heard: Heard, weights: Weights, bar: float = MIN_CONFIDENCE) -> Judged:
+    judgement = judge(replace(heard.after, hints=Hints(weights=weights, min_confidence=bar)))
     context, values = judgement.draft.context, {}
     for path, known in heard.labelled.truth.items():
         field, held = context.schema.fields[path], context.decisions[path]
@@ -39,13 +41,25 @@ def judged(heard: Heard, weights: Weights) -> Judged:
     return Judged(heard, not judgement.problems, judgement.confidence, values)
 
 
-def cross_validated(heard: Sequence[Heard]) -> list[Judged]:
-    found: dict[int, Judged] = {}
-    for fold in range(fitting.FOLDS):
-        unseen = {place for place, each in enumerate(heard) if fitting.fold_of(each.labelled.sender) == fold}
-        weights = Weights({}, fitting.fit_all([each for place, each in enumerate(heard) if place not in unseen]))
-        found |= {place: judged(heard[place], weights) for place in unseen}
-    return [found[place] for place in sorted(found)]
+def cross_validated(heard: Sequence[Heard]) -> list[Weights]:
+    """For each document, weights that were fitted without its sender."""
+    folds = [fitting.fold_of(each.labelled.sender) for each in heard]
+    fitted = [
+        Weights({}, fitting.fit_all([each for each, own in zip(heard, folds, strict=True) if own != fold]))
+        for fold in range(fitting.FOLDS)
+    ]
+    return [fitted[fold] for fold in folds]
+
+
+def report_bars(heard: Sequence[Heard], weights: Sequence[Weights]) -> None:
+    """What each `min_confidence` accepts of the real documents."""
+    print(
+        "\n| min_confidence | documents | fields | accepted | wrong in a text only | wrong otherwise |\n|---"
+        + "|--:" * 5
+    )
+    real = [(each, own) for each, own in zip(heard, weights, strict=True) if each.labelled.set != "generated"]
+    for bar in BARS:
+        print(f"| {bar} | {' | '.join(_figures([judged(each, own, bar) for each, own in real]))} |")
 
 
 def report(results: list[Judged]) -> None:

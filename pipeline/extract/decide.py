@@ -25,6 +25,7 @@ from pipeline.values.base import DIGIT
 
 _BORNE_OUT = 0.5  # The probability from which the page alone is a second witness beside the model.
 _EXACT_SHARE = 0.25  # Of the doubt that a record may have, how much may lie with its numbers, dates and codes.
+_BY = ("scorer",)
 _CATEGORIES = ("bool", "choice")
 _RIVAL = 0.1  # The share of the doubt that another value must have to be worth naming.
 
@@ -47,12 +48,8 @@ def judge(context: Context) -> Judgement:
     """`context` holds what the witnesses said. The Judgement's own holds the decisions."""
     chosen = {path: _choose(context, field) for path, field in context.schema.fields.items()}
     context = replace(context, decisions=chosen)
-    context = _with(context, tax.signed_like_the_total(context))
-    draft = Draft.of(context)
-    for check in CHECKS:
-        for veto in list(check(draft)):
-            context = _vetoed(context, veto)
-        draft = draft if context.decisions is draft.context.decisions else Draft.of(context)
+    draft = _checked(_with(context, tax.signed_like_the_total(context)))
+    context = draft.context
     unsure = too_unsure(context, context.hints.min_confidence)
     context = _with(context, {path: _doubted(context.schema.fields[path], context.decisions[path]) for path in unsure})
     doubts = [held.doubt.about(path) for path, held in context.decisions.items() if held.doubt]
@@ -64,25 +61,47 @@ def judge(context: Context) -> Judgement:
     return Judgement(replace(draft, context=context), doubts, doubts + invalid, warnings, illegible, confidence)
 
 
+def _checked(context: Context) -> Draft:
+    """The draft whose context has every check's vetoes."""
+    draft = Draft.of(context)
+    for check in CHECKS:
+        for veto in list(check(draft)):
+            context = _vetoed(context, veto)
+        draft = draft if context.decisions is draft.context.decisions else Draft.of(context)
+    return replace(draft, context=context)
+
+
 def _choose(context: Context, field: Field) -> Decision:
     held = context.decisions.get(field.path)
     if held and held.confidence is not None:
         return held
     if held is None and field.marked and not field.required and context.from_xml:
-        return Decision(None, None, ("scorer",), confidence=1)  # What neither XML nor a rule gives is not there.
+        return Decision(None, None, _BY, confidence=1)  # What neither XML nor a rule gives is not there.
     ranking = scorer.ranked(context, field)
-    best = ranking[0]
     if field.item:
-        return replace(held or Decision(None, None, ("scorer",)), confidence=best.probability)
-    if best.option.value is REST or (field.marked and _unnamed(best) and best.probability < _BORNE_OUT):
-        return Decision(None, None, ("scorer",), confidence=0)
-    value, span, by = best.option.value, best.option.span, tuple(best.option.by) or ("scorer",)
+        return replace(held or Decision(None, None, _BY), confidence=ranking[0].probability)
+    ranking = [each for each in ranking if not _far_fetched(field, each)]
+    if ranking[0].option.value is REST:
+        return Decision(None, None, _BY, confidence=0)
+    return _likeliest(context, field, ranking)
+
+
+def _far_fetched(field: Field, scored: Scored) -> bool:
+    """For a marked field, an unlikely value that no witness names is worse than none."""
+    option = scored.option
+    unnamed = option.value is not REST and "unnamed" in option.page and not option.by
+    return field.marked and unnamed and scored.probability < _BORNE_OUT
+
+
+def _likeliest(context: Context, field: Field, ranking: list[Scored]) -> Decision:
+    best = ranking[0]
+    value, span, by = best.option.value, best.option.span, tuple(best.option.by) or _BY
     if scorer.is_summary(field, best.option):
         return Decision(value, span, by)
     confidence = sum(each.probability for each in ranking if scorer.one_value(field, each.option.value, value))
     final = (span and two_readings(span)) or _unconfirmed(context, field, best)
-    doubt = final or _unfounded(field, best.option, held) or _guessed(context, field, best.option)
-    rival = _rival(field, ranking, confidence)
+    doubt = final or _unfounded(field, best.option, context.decisions.get(field.path))
+    doubt, rival = doubt or _guessed(context, field, best.option), _rival(field, ranking, confidence)
     return Decision(value, span, by, doubt, final=bool(final), confidence=confidence, rival=rival)
 
 
@@ -106,17 +125,14 @@ def _guessed(context: Context, field: Field, option: Option) -> Reason | None:
     return reason("only_guessed", value=option.span.text if option.span else option.value) if alone else None
 
 
-def _unnamed(best: Scored) -> bool:
-    return best.option.value is not None and "unnamed" in best.option.page
-
-
 def _unconfirmed(context: Context, field: Field, best: Scored) -> Reason | None:
     """A person confirms what rests on the model alone and has a rival, where a layout would repeat a mistake.
 
     So too where the server gives no probabilities, without which a model's wrong answers look like its right ones.
     """
     span, recurs = best.option.span, context.layout is not None and len(context.layout.documents) > 1
-    if not (span and best.option.model) or best.without_the_model >= _BORNE_OUT:
+    borne_out = best.without_the_model >= _BORNE_OUT or "favourite of the rules" in best.option.page
+    if borne_out or not (span and best.option.model):
         return None
     if field.kind != "text" and all(other.values == span.values for other in context.index.spans(field.kind)):
         return None

@@ -74,3 +74,13 @@ def test_the_address_follows_the_name_that_the_model_settles_on():
     text = "RELAIS TOTAL OULMES\nAUTOROUTE RABAT MEKNES\n15000 KHEMISSET\nLE 30/03/2018 A 12:36\nTOTAL  56.00"
     reading = read(text, "receipt", Stubborn(merchant="RELAIS TOTAL OULMES"))
     assert (reading.fields["address"], reading.problems) == ("AUTOROUTE RABAT MEKNES 15000 KHEMISSET", [])
+
+
+def test_the_country_at_the_end_of_an_address_is_no_party():
+    text = "Facture n° 12\nAulne SARL\n6 rue Pasteur\n35000 Rennes\n\nEtats Unis\n250 Park Road\n94134 Lakeside\n"
+    assert read(text + "\nDate : 17 avril 2026\nTotal TTC  14,00 €").fields["buyer_name"] != "Etats Unis"
+
+
+def test_one_name_for_both_parties_means_review():
+    text = "From: Alder Ltd\nBill to: Birch Ltd\nInvoice no: 7\nDate: 19 March 2026\nTotal  5.00"
+    assert ("buyer_name", "same_parties") in codes(read(text, fixed={"seller_name": "Birch Ltd"}))

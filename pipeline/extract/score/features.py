@@ -11,7 +11,9 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
+from pipeline import values
 from pipeline.document import Span
+from pipeline.extract.commerce.parties.names import shaped
 from pipeline.extract.context import Context
 from pipeline.extract.evidence import Claim, WeighedClaim
 from pipeline.extract.index import guessed_captions
@@ -20,7 +22,7 @@ from pipeline.extract.index.spans import overlap
 from pipeline.extract.witnesses import labels
 from pipeline.extract.witnesses.layouts.rules import TEACHERS
 from pipeline.schema import Field
-from pipeline.schema.markers import Sum
+from pipeline.schema.markers import Shape, Sum
 
 _CAPTION_STEPS = (1.6, 2.3, 2.9, 4)
 _LEAD_STEPS = (1, 2, 4)
@@ -33,7 +35,7 @@ _MOST_CELLS = 50  # Only the last rows of a table can be taken for its totals.
 _TRUTHS = ("anchored", "unproved", "postcode", "titled")
 _SUPPORT = re.compile(
     r"(caption|proofs|lead|documents|probability|agree, page) at least"
-    r"|^(best|layout|favourite|absent.*, )| sure$"
+    r"|^(best|fits|layout|favourite|absent.*, )| sure$"
 )
 _STANDARDS = ("isin", "iban", "bic", "lei", "cusip", "ean", "isbn", "issn", "imei", "imo", "casrn")
 """International numbers that python-stdnum can check. A field that is named for one should hold one."""
@@ -112,6 +114,12 @@ def of_value(field: Field, value: Any) -> Iterator[str]:
         yield "meets its standard" if standard.is_valid(value) else "fails its standard"
 
 
+def of_shape(field: Field, value: Any) -> Iterator[str]:
+    """A name that ends in a legal form, for example."""
+    if field.kind == "text" and isinstance(value, str) and field.markers(Shape) and shaped(field, value):
+        yield "fits its shape"
+
+
 @cache
 def _standard(field: Field) -> Any:
     named = (name for name in _STANDARDS if name in field.name.lower().split("_") and not field.marked)
@@ -134,7 +142,7 @@ def of_absence(context: Context, field: Field) -> Iterator[str]:
     """A value that most documents print, as a key or a sum needs it, has features apart from one that many lack."""
     summed = any(field.path in equation.paths and equation.must for equation in context.schema.declared(Sum))
     name = "absent though usual" if context.keyed(field) or summed else "absent"
-    if field.marked and field.path in context.decisions:
+    if field.marked and context.values.get(field.path) is not None:
         yield "absent against a witness"
         return
     yield name
@@ -157,7 +165,9 @@ def _values_left(context: Context, field: Field) -> bool:
     taken = taken_places(context, field)
     candidates = context.candidates.get(field.path, ())
     printed = [c.span for c in candidates if c.score >= 0] if field.marked else context.index.spans(field.kind)
-    if field.marked and field.kind == "number" and any(map(_is_money, taken)):
+    if field.kind in ("iban", "tax_id"):  # Many a code has the look of one.
+        printed = [c.span for c in candidates if c.score > 0 or values.check_digits(field.kind, c.span.value)]
+    elif field.marked and field.kind == "number" and any(map(_is_money, taken)):
         printed = list(filter(_is_money, printed))
     return any(all(span.values != other.values and not overlap(span, other) for other in taken) for span in printed)
 

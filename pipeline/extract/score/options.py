@@ -7,7 +7,7 @@ from typing import Any
 
 from pipeline.document import Span
 from pipeline.extract.context import Context
-from pipeline.extract.evidence import WITHDRAWN, Claim, WeighedClaim
+from pipeline.extract.evidence import WITHDRAWN, Candidate, Claim, WeighedClaim
 from pipeline.extract.index import guessed_captions
 from pipeline.extract.index.spans import agree, overlap
 from pipeline.extract.score import features, printed
@@ -18,7 +18,7 @@ from pipeline.schema.markers import When
 REST = object()
 """The value of the option that stands for every value that has no option of its own. It is never chosen."""
 
-_MOST_CAPTIONED = 8
+_MOST_CAPTIONED = 8  # Also the most values among which a model is taken to have chosen.
 
 
 @dataclass
@@ -52,8 +52,10 @@ class Options:
             self._add_captions()
         for option in self.found.values():
             if not option.page:  # Only the model names it, so to the page it is one among the rest.
-                option.page.update(self.found[REST].page, [f"one of {printed.scale(self._offered())}"])
-            option.page.update(features.of_place(context, option.span))
+                option.page.update(
+                    self.found[REST].page, [f"one of {printed.scale(min(self._offered(), _MOST_CAPTIONED))}"]
+                )
+            option.page.update(features.of_place(context, option.span), features.of_shape(field, option.value))
             if "a rule is sure" not in option.page:
                 option.page.update(features.of_value(field, option.value), self._taken(option.span))
 
@@ -122,7 +124,13 @@ class Options:
 
     def _possible(self, claim: Claim) -> bool:
         missing = claim.value is None and self.field.required
+        if claim.witness == "model" and self.field.role == "recipient" and self._is_the_sender(claim.value):
+            return False  # A small model fills an optional name with the only one that there is.
         return not (missing or claim.features.get("superseded") or self.context.barred(self.field, claim.value))
+
+    def _is_the_sender(self, name: Any) -> bool:
+        sender, known = self.context.schema.role("sender"), self.context.values
+        return bool(name and sender and not known.get(self.field.path) and agree(name, known.get(sender.path)))
 
     def _add_favourite(self, rules: dict[str, WeighedClaim]) -> None:
         """The value that the rules agreed on while they were heard."""
@@ -139,14 +147,9 @@ class Options:
 
     def _add_captions(self) -> None:
         """A rule that is sure has weighed the other captions already, so they add nothing."""
-        candidates = self.context.candidates.get(self.field.path, ())
-        captioned = [candidate for candidate in candidates[:_MOST_CAPTIONED] if candidate.score > 0]
-        ruled_out = self._ruled_out()
         sure = next((option for option in self if "a rule is sure" in option.page), None)
-        for span, score in {key(each.span.value): each for each in reversed(captioned)}.values():
-            reread = sure and sure.span and overlap(sure.span, span) and key(span.value) not in self.found
-            if reread or self.context.barred(self.field, span.value) or key(span.value) in ruled_out:
-                continue
+        captioned = self._captioned(sure and sure.span)
+        for span, score in captioned:
             option = self._option(span.value, span)
             if self.field.marked and set(option.by) - {"layout", "model"}:
                 continue  # The rule that claims it has told of its caption.
@@ -154,8 +157,20 @@ class Options:
                 option.page.add("passed over by a sum" if self.proved else "passed over by a rule")
                 continue
             option.page.update(features.of_caption(self.field, score, captioned[0].score))
-            if not (self.field.marked or self._set_apart(option.span or span)):
+            if not (self.field.marked or guessed_captions.set_apart(self.context.index, option.span or span)):
                 option.page.add("guessed caption, within a sentence")
+
+    def _captioned(self, claimed: Span | None) -> list[Candidate]:
+        """The best caption of each possible value, best first. Another reading of the `claimed` place is none."""
+        ruled_out, best = self._ruled_out(), dict[Any, Candidate]()
+        for candidate in self.context.candidates.get(self.field.path, ())[:_MOST_CAPTIONED]:
+            span, known = candidate.span, key(candidate.span.value)
+            reread = claimed and overlap(claimed, span) and known not in self.found
+            if candidate.score > 0 and not (
+                reread or known in ruled_out or self.context.barred(self.field, span.value)
+            ):
+                best.setdefault(known, candidate)
+        return list(best.values())
 
     def _ruled_out(self) -> set[Any]:
         """The values that a witness has withdrawn, or that are printed only under a caption that `never` rules out."""
@@ -174,6 +189,3 @@ class Options:
     def _taken(self, span: Span | None) -> Iterator[str]:
         if span and any(overlap(span, other) for other in features.taken_places(self.context, self.field)):
             yield "another field has it"
-
-    def _set_apart(self, span: Span) -> bool:
-        return guessed_captions.set_apart(self.context.index, span)

@@ -236,6 +236,10 @@ def _arithmetic(found: list[Printed], amounts: list[Printed]) -> Iterator[tuple[
             yield cents[small + large], "is a sum"
             yield cents[large], "is the larger term of a sum"
             yield cents[small], "is the smaller term of a sum"
+    yield from _products(found, amounts, cents)
+
+
+def _products(found: list[Printed], amounts: list[Printed], cents: dict[int, Printed]) -> Iterator[tuple[Printed, str]]:
     counts = [entry for entry in found if entry.value > 1 and not has_decimals(entry.value)][:_MOST_AMOUNTS]
     factors = [(entry, float(entry.value)) for entry in (*amounts, *counts) if entry.value != 1]
     for (a, x), (b, y) in combinations(factors, 2):

@@ -16,6 +16,7 @@ from pipeline.extract.index.vocabulary import NEVER, STRONG, WEAK
 from pipeline.extract.witnesses.labels import ENOUGH, PARSED, titles, vocabulary
 from pipeline.schema import Field, Schema
 from pipeline.schema.markers import Shape, Titles
+from pipeline.values.cldr import country_names
 
 _COLON = re.compile(r"[:：]\s*")
 _BRANCH = re.compile(r" [A-ZÀ-Þ][^\W\d]+")  # One more word after a legal form.
@@ -41,8 +42,15 @@ def _title_words(schema: Schema) -> tuple[str, ...]:
     return tuple(word for marker in schema.declared(Titles) for word in marker.words)
 
 
+@cache
+def _countries() -> frozenset[str]:
+    return frozenset(map(words, country_names(None)))
+
+
 def ruled_out(context: Context, text: str) -> bool:
-    """A title, a caption, or text with one of the sender's `never` words, unless a well-shaped name opens it."""
+    """A title, a caption, a country, or text with a `never` word of the sender, unless a well-shaped name opens it."""
+    if words(text) in _countries():
+        return True
     sender = context.schema.role("sender")
     if sender and (match := shaped(sender, text)):
         return match.start() > 0 and scores(context, text[: match.end()], 9).get(sender.path) == NEVER
