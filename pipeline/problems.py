@@ -6,7 +6,7 @@ from pipeline.record import Problem
 
 WORDING = {
     # Too little supports a value.
-    "only_guessed": "It may be {value}, but only the look of its caption says so.",
+    "only_guessed": "It may be {value}, but that is only a guess from the look of the page.",
     "weak_support": "Its best candidate is {value}, but too little supports that.",
     "close_rival": "It may be {value} or {rival}.",
     "missed_value": "It may be {value}, or not be given at all.",

@@ -14,6 +14,7 @@ from pipeline.extract.commerce import tax
 from pipeline.extract.context import Context
 from pipeline.extract.evidence import Decision, Veto, objections
 from pipeline.extract.hearing import weigh
+from pipeline.extract.index.spans import agree
 from pipeline.extract.score import scorer
 from pipeline.extract.score.options import REST, Option
 from pipeline.extract.score.scorer import Scored
@@ -118,11 +119,16 @@ def _unfounded(field: Field, option: Option, favourite: Decision | None) -> Reas
 
 
 def _guessed(context: Context, field: Field, option: Option) -> Reason | None:
-    """A caption that only resembles a plain field's name needs a second witness, until the schema has been taught."""
-    alone = not (
-        field.marked or option.by or option.value is None or context.hints.weights.added(context.schema, field)
-    )
-    return reason("only_guessed", value=option.span.text if option.span else option.value) if alone else None
+    """Until a field has been taught, a guess needs a second witness.
+
+    That is a caption which only resembles a plain field's name, or a sender of which no rule is sure.
+    """
+    if option.value is None or option.model or context.hints.weights.added(context.schema, field):
+        return None
+    sure = context.sure(field.path)
+    unsure_sender = field.role == "sender" and not (sure and agree(sure.value, option.value))
+    guess = unsure_sender if field.marked else not option.by
+    return reason("only_guessed", value=option.span.text if option.span else option.value) if guess else None
 
 
 def _unconfirmed(context: Context, field: Field, best: Scored) -> Reason | None:

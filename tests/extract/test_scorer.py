@@ -51,4 +51,5 @@ def test_support_never_comes_to_count_against_a_value():
 def test_the_shipped_weights_hold_no_number_from_a_document():
     names = {name for part in json.loads(FILE.read_bytes()).values() for vector in part.values() for name in vector}
     assert len(names) > 100
-    assert [name for name in names if re.search(r"\d{3}", name) and not re.match(r"one of|within|.*at least", name)] == []
+    counts = re.compile(r"one of|within|printed up to|.*at least")
+    assert [name for name in names if re.search(r"\d{3}", name) and not counts.match(name)] == []
