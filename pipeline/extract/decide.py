@@ -82,6 +82,8 @@ def _choose(context: Context, field: Field) -> Decision:
     if field.item:
         return replace(held or Decision(None, None, _BY), confidence=ranking[0].probability)
     ranking = [each for each in ranking if not _far_fetched(field, each)]
+    if not (field.marked or context.hints.weights.added(context.schema, field)):
+        ranking = _answer_before_absence(ranking)
     if ranking[0].option.value is REST:
         return Decision(None, None, _BY, confidence=0)
     return _likeliest(context, field, ranking)
@@ -92,6 +94,14 @@ def _far_fetched(field: Field, scored: Scored) -> bool:
     option = scored.option
     unnamed = option.value is not REST and "unnamed" in option.page and not option.by
     return field.marked and unnamed and scored.probability < _BORNE_OUT
+
+
+def _answer_before_absence(ranking: list[Scored]) -> list[Scored]:
+    """A page cannot show that a worked-out value is absent, so the model's stands, with its low confidence."""
+    answer = next((each for each in ranking if each.option.model), None)
+    if answer is None or ranking[0].option.value is not None:
+        return ranking
+    return [answer, *(each for each in ranking if each is not answer)]
 
 
 def _likeliest(context: Context, field: Field, ranking: list[Scored]) -> Decision:

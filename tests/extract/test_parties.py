@@ -18,7 +18,7 @@ def test_a_weak_caption_below_both_parties_names_a_third():
         + END
         + "From: Nord Steel Ltd\nTo: Beck Locks"
     )
-    assert ("seller_name", "close_rival") in codes(read(text))
+    assert ("seller_name", "only_guessed") in codes(read(text))
     assert parties(text, seller_name="Kraft Freight Ltd", buyer_name="Otto Metal Ltd") == (
         "Kraft Freight Ltd",
         "Otto Metal Ltd",

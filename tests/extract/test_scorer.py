@@ -53,3 +53,10 @@ def test_the_shipped_weights_hold_no_number_from_a_document():
     assert len(names) > 100
     counts = re.compile(r"one of|within|printed up to|.*at least")
     assert [name for name in names if re.search(r"\d{3}", name) and not counts.match(name)] == []
+
+
+def test_a_value_that_the_model_works_out_is_kept_though_the_page_prints_none():
+    class Term(BaseModel):
+        months: int | None = None
+
+    assert read("The agreement runs for two years.", Term, Stubborn(0.6, months=24)).fields["months"] == 24

@@ -177,7 +177,7 @@ LETTER = """
 
 
 def test_a_lone_address_is_not_taken_for_the_seller():
-    assert ("seller_name", "weak_support") in codes(read(LETTER))
+    assert ("seller_name", "only_guessed") in codes(read(LETTER))
 
 
 def test_the_seller_is_found_in_the_footer_and_the_buyer_in_the_window():

@@ -35,7 +35,7 @@ _MOST_CELLS = 50  # Only the last rows of a table can be taken for its totals.
 _TRUTHS = ("anchored", "unproved", "postcode", "titled")
 _SUPPORT = re.compile(
     r"(caption|proofs|lead|documents|probability|agree, page) at least"
-    r"|^(best|fits|layout|favourite|absent.*, )| sure$"
+    r"|^(best|fits|layout|favourite|absent.*, )| sure$|^model$"
 )
 _STANDARDS = ("isin", "iban", "bic", "lei", "cusip", "ean", "isbn", "issn", "imei", "imo", "casrn")
 """International numbers that python-stdnum can check. A field that is named for one should hold one."""
