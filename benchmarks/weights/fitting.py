@@ -147,7 +147,7 @@ def _page_examples(heard: Sequence[Heard]) -> dict[str, list[tuple[Case, Example
     found = defaultdict(list)
     for case in (*cases(built_in, lambda each: each.before), *cases(built_in, as_plain)):
         options = Options(case.context, case.field)
-        if case.field.kind not in ("list", "choice") and not options.proved:
+        if case.field.kind not in ("list", "choice") and not options.complete:
             options.add_printed()
             found[owner(case.context.schema, case.field)].append((case, list(options)))
     return {name: _without_rare_words(pairs) for name, pairs in found.items()}

@@ -28,6 +28,7 @@ _BORNE_OUT = 0.5  # The probability from which the page alone is a second witnes
 _EXACT_SHARE = 0.25  # Of the doubt that a record may have, how much may lie with its numbers, dates and codes.
 _BY = ("scorer",)
 _CATEGORIES = ("bool", "choice")
+_SURE_SENDER = 0.9  # Below it, the one address on a page is too often the recipient's.
 _RIVAL = 0.1  # The share of the doubt that another value must have to be worth naming.
 
 
@@ -112,7 +113,7 @@ def _likeliest(context: Context, field: Field, ranking: list[Scored]) -> Decisio
     confidence = sum(each.probability for each in ranking if scorer.one_value(field, each.option.value, value))
     final = (span and two_readings(span)) or _unconfirmed(context, field, best)
     doubt = final or _unfounded(field, best.option, context.decisions.get(field.path))
-    doubt, rival = doubt or _guessed(context, field, best.option), _rival(field, ranking, confidence)
+    doubt, rival = doubt or _guessed(context, field, best), _rival(field, ranking, confidence)
     return Decision(value, span, by, doubt, final=bool(final), confidence=confidence, rival=rival)
 
 
@@ -128,16 +129,17 @@ def _unfounded(field: Field, option: Option, favourite: Decision | None) -> Reas
     return doubt if doubt and doubt.code == "witnesses_disagree" else None
 
 
-def _guessed(context: Context, field: Field, option: Option) -> Reason | None:
+def _guessed(context: Context, field: Field, best: Scored) -> Reason | None:
     """Until a field has been taught, a guess needs a second witness.
 
-    That is a caption which only resembles a plain field's name, or a sender of which no rule is sure.
+    That is a caption which only resembles a plain field's name, or a sender that nothing is sure of.
     """
+    option = best.option
     if option.value is None or option.model or context.hints.weights.added(context.schema, field):
         return None
     sure = context.sure(field.path)
-    unsure_sender = field.role == "sender" and not (sure and agree(sure.value, option.value))
-    guess = unsure_sender if field.marked else not option.by
+    unsure = best.probability < _SURE_SENDER and not (sure and agree(sure.value, option.value))
+    guess = unsure and field.role == "sender" if field.marked else not option.by
     return reason("only_guessed", value=option.span.text if option.span else option.value) if guess else None
 
 

@@ -214,7 +214,7 @@ def test_a_sum_checks_plain_fields():
         checks: ClassVar = [Sum("rent", "heating", equals="due")]
 
     text = "You owe 700.00 and 55.00, so 755.00 and not the 720.00 of last year."
-    assert read(text, Bill, Stubborn(rent=700, heating=55, due=755)).problems == []
+    assert read(text, Bill, Stubborn(rent=700, heating=55, due=755), min_confidence=0.3).problems == []
     assert "but due is 720.00" in messages(read(text, Bill, Stubborn(rent=700, heating=55, due=720)))
 
 

@@ -51,9 +51,9 @@ class Lease(BaseModel):
 
 def test_an_explanation_replays_the_models_stored_answer():
     text = "Rent: 900\nDeposit: 1800"
-    reading = read(text, Lease, Stubborn(0.95, rent=900))
+    reading = read(text, Lease, Stubborn(0.995, rent=900))
     explanation = explain(from_text(text), load_schema(Lease), None, Hints(previous=reading))
     rent = explanation["fields"]["rent"]
     assert (rent["value"], explanation["problems"]) == (900, [])
-    assert [(claim["witness"], claim["features"]["probability"]) for claim in rent["claims"]] == [("model", 0.95)]
+    assert [(claim["witness"], claim["features"]["probability"]) for claim in rent["claims"]] == [("model", 0.995)]
     assert [(each["text"], each["caption"]) for each in rent["candidates"]] == [("900", 'after "rent"')]

@@ -61,8 +61,14 @@ class Options:
 
     @property
     def proved(self) -> bool:
-        """By a sum of which the rules are sure. What else the page prints is then no rival."""
+        """By a sum of which the rules are sure."""
         return any({"sums", "balances"} & set(option.by) and "sums is sure" in option.page for option in self)
+
+    @property
+    def complete(self) -> bool:
+        """The page prints no further rival: a sum has proved the value, or other fields have all of its kind."""
+        absent = self.found.get(None)
+        return self.proved or bool(self.field.marked and absent and "absent, and no such value is left" in absent.page)
 
     def __iter__(self) -> Iterator[Option]:
         return iter(self.found.values())

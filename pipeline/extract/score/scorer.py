@@ -34,7 +34,7 @@ def ranked(context: Context, field: Field) -> list[Scored]:
     scored = score(options, [weights.start(context.schema, field, printed=False), added])
     settled = (
         options.overruled
-        or (options.proved and not added)
+        or (options.complete and not added)
         or any(each.without_the_model >= SETTLED for each in scored[:-1])
     )
     if not settled and weights.know_the_page(context.schema, field):

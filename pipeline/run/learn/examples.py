@@ -40,7 +40,7 @@ def page_alone(document: Document, schema: Schema, settings: Settings) -> Contex
 
 def teachable(schema: Schema, known: Mapping[str, Any]) -> Iterator[tuple[Field, Any]]:
     """The single values among these. Lists are read from tables, and nothing required is rightly absent."""
-    for path, field in schema.fields.items():
+    for path, field in schema.core.fields.items():
         if path in known and not field.item and not (field.required and known[path] is None):
             yield field, known[path]
 
