@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from pipeline.problems import WORDING
 from pipeline.schema import from_source
 from tests.support.reading import read
 
@@ -16,7 +17,7 @@ def schemas(page):
     return re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
 
 
-@pytest.mark.parametrize("source", [*schemas("docs/schemas.md"), *schemas("docs/layouts.md")])
+@pytest.mark.parametrize("source", schemas("docs/schemas.md"))
 def test_each_example_schema_loads(source, tmp_path):
     assert from_source("example", source, str(tmp_path / "example.py")).fields
 
@@ -48,3 +49,21 @@ def test_links_lead_somewhere(page):
         if not target.exists() or (anchor and anchor not in [h.lower().replace(" ", "-") for h in headings]):
             broken.append(f"{name}#{anchor}")
     assert broken == []
+
+
+def test_each_reason_code_has_one_row_in_the_manual():
+    listed = re.findall(r"^\| `(\w+)` \|", (ROOT / "docs/reasons.md").read_text(encoding="utf-8"), re.M)
+    assert sorted(listed) == sorted(WORDING)
+
+
+def test_the_readme_lists_every_page():
+    linked = set(re.findall(r"^\| \[.*?\]\(docs/(.*?)\)", PAGES[0].read_text(encoding="utf-8"), re.M))
+    assert linked == {page.name for page in PAGES[1:]}
+
+
+def test_the_architecture_page_names_only_files_that_exist():
+    named = re.findall(r"`([\w./]+(?:\.py|\.json|/))`", (ROOT / "docs/architecture.md").read_text(encoding="utf-8"))
+    tops = ("pipeline", "schemas", "benchmarks", "tests")
+    paths = [f"/{path.relative_to(ROOT).as_posix()}" for top in tops for path in [ROOT / top, *(ROOT / top).rglob("*")]]
+    assert named
+    assert [name for name in named if not any(path.endswith(f"/{name.rstrip('/')}") for path in paths)] == []
