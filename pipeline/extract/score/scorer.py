@@ -14,7 +14,7 @@ from pipeline.extract.score.printed import key
 from pipeline.extract.score.weights import Vector
 from pipeline.schema import Field
 
-SETTLED = 0.995
+SETTLED, SETTLED_BY_RULES = 0.995, 0.9
 """Where the witnesses alone give this much, the page's other values are not described: that would double the time."""
 
 _OWN_WORDS = 5  # From this many words, text that is not printed is a summary rather than a name.
@@ -32,10 +32,12 @@ def ranked(context: Context, field: Field) -> list[Scored]:
     options, weights = Options(context, field), context.hints.weights
     added = weights.added(context.schema, field)
     scored = score(options, [weights.start(context.schema, field, printed=False), added])
+    disputed = field.path in context.decisions and not context.sure(field.path)
+    enough = SETTLED_BY_RULES if field.marked and not disputed else SETTLED
     settled = (
         options.overruled
         or (options.complete and not added)
-        or any(each.without_the_model >= SETTLED for each in scored[:-1])
+        or any(each.without_the_model >= enough for each in scored[:-1])
     )
     if not settled and weights.know_the_page(context.schema, field):
         options.add_printed()
