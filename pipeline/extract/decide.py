@@ -28,7 +28,7 @@ _BORNE_OUT = 0.5  # The probability from which the page alone is a second witnes
 _EXACT_SHARE = 0.25  # Of the doubt that a record may have, how much may lie with its numbers, dates and codes.
 _BY = ("scorer",)
 _CATEGORIES = ("bool", "choice")
-_SURE_SENDER = 0.9  # Below it, the one address on a page is too often the recipient's.
+_SURE_SENDER = 0.9  # The probability from which the scorer alone may name the sender.
 _RIVAL = 0.1  # The share of the doubt that another value must have to be worth naming.
 
 
@@ -137,10 +137,16 @@ def _guessed(context: Context, field: Field, best: Scored) -> Reason | None:
     option = best.option
     if option.value is None or option.model or context.hints.weights.added(context.schema, field):
         return None
-    sure = context.sure(field.path)
-    unsure = best.probability < _SURE_SENDER and not (sure and agree(sure.value, option.value))
-    guess = unsure and field.role == "sender" if field.marked else not option.by
+    guess = field.role == "sender" and _unsure_sender(context, field, best) if field.marked else not option.by
     return reason("only_guessed", value=option.span.text if option.span else option.value) if guess else None
+
+
+def _unsure_sender(context: Context, field: Field, best: Scored) -> bool:
+    """Where no recipient has been found, the one address on the page may be theirs, however likely it looks."""
+    if (sure := context.sure(field.path)) and agree(sure.value, best.option.value):
+        return False
+    recipient = context.schema.role("recipient")
+    return best.probability < _SURE_SENDER or bool(recipient and not context.values.get(recipient.path))
 
 
 def _unconfirmed(context: Context, field: Field, best: Scored) -> Reason | None:

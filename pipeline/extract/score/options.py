@@ -56,7 +56,7 @@ class Options:
                     self.found[REST].page, [f"one of {printed.scale(min(self._offered(), _MOST_CAPTIONED))}"]
                 )
             option.page.update(features.of_place(context, option.span), features.of_shape(field, option.value))
-            if "a rule is sure" not in option.page:
+            if not option.page & {"a rule is sure", "proofs at least 1"}:
                 option.page.update(features.of_value(field, option.value), self._taken(option.span))
 
     @property
