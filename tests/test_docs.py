@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from pipeline.problems import WORDING
+from pipeline.record import MIN_CONFIDENCE
 from pipeline.schema import from_source
 from tests.support.reading import read
 
@@ -54,6 +55,11 @@ def test_links_lead_somewhere(page):
 def test_each_reason_code_has_one_row_in_the_manual():
     listed = re.findall(r"^\| `(\w+)` \|", (ROOT / "docs/reasons.md").read_text(encoding="utf-8"), re.M)
     assert sorted(listed) == sorted(WORDING)
+
+
+def test_the_manual_gives_the_default_confidence():
+    assert f"| {MIN_CONFIDENCE}, the default |" in (ROOT / "docs/judging.md").read_text(encoding="utf-8")
+    assert f"The default is {MIN_CONFIDENCE}," in (ROOT / "docs/teaching.md").read_text(encoding="utf-8")
 
 
 def test_the_readme_lists_every_page():
