@@ -23,8 +23,13 @@ def effects_of(out: Path, correction: Correction, schemas: Specs) -> dict[str, A
             kind = "released" if status == "accepted" and id in waited else "changed"
             kinds[kind].append({"id": id, "source": source})
         effects = {kind: {"count": len(records), "records": records[:_NAMED]} for kind, records in kinds.items()}
-        if found := contradicted_by(store, correction.record.id):
-            named = [{"id": each.id, "source": each.source, "lines": each.lines()} for each in found[:_NAMED]]
-            revision = store.revision(correction.record.id)
-            effects["contradicted"] = {"count": len(found), "records": named, "revision": revision}
-    return effects
+        return effects | {"contradicted": contradictions_of(store, correction.record.id)}
+
+
+def contradictions_of(store: Store, id: str) -> dict[str, Any] | None:
+    """The accepted records that "Apply to all" for this record would change, with their old and new values."""
+    if not (found := contradicted_by(store, id)):
+        return None
+    cause = {"id": id, "source": store.find(id).source}
+    named = [each._asdict() for each in found[:_NAMED]]
+    return {"cause": cause, "revision": store.revision(id), "count": len(found), "records": named}

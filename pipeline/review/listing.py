@@ -22,11 +22,17 @@ ROWS = 8
 _RANKED = 50
 """The least sure records of a group, among which the most typical are shown first."""
 _SENDERS_IN_TITLE = 3
-_STATUSES = {"queue": ["review", "retry"], "held": ["review"], "spot_checks": [], "all": []}
+_STATUSES = {
+    "queue": ["review", "retry"],
+    "held": ["review"],
+    "contradicted": ["accepted"],
+    "spot_checks": [],
+    "all": [],
+}
 
 
 class Filter(BaseModel):
-    state: Status | Literal["queue", "held", "spot_checks", "all"] = "queue"
+    state: Status | Literal["queue", "held", "contradicted", "spot_checks", "all"] = "queue"
     schema_name: str = ""
     text: str = Field("", max_length=200)
     groups: int = Field(25, gt=0)
@@ -36,9 +42,7 @@ class Filter(BaseModel):
 
 def listing(store: Store, given: Sequence[Schema], wanted: Filter) -> dict[str, Any]:
     statuses = _STATUSES.get(wanted.state, [wanted.state])
-    members = queries.grouped(
-        store, statuses, wanted.schema_name, search.terms(wanted.text), held=wanted.state == "held"
-    )
+    members = queries.grouped(store, statuses, wanted.schema_name, search.terms(wanted.text), only=wanted.state)
     drawn = spot_checks.waiting_numbers(store)
     about = {"counts": queries.status_counts(store) | {"spot_checks": len(drawn)}, "schemas": store.schema_names()}
     if wanted.state == "spot_checks":

@@ -14,13 +14,14 @@ from pipeline.extract.validation import plain
 from pipeline.read import render
 from pipeline.review.comparison import compared_values
 from pipeline.review.drafts import balancing_values, preview
+from pipeline.review.effects import contradictions_of
 from pipeline.review.messages import for_page, is_locked
 from pipeline.review.workspace import MissingError, OpenRecord, Workspace, entry_of, schema_names
 from pipeline.run.edit.edits import document_of
 from pipeline.run.holds import releasable
 from pipeline.run.registry import load_layouts
 from pipeline.schema import Field
-from pipeline.store import Entry, Store, files, spot_checks
+from pipeline.store import Entry, Store, contradictions, files, spot_checks
 from pipeline.store import review as queries
 from pipeline.values.typed import parse_typed, unmistakable
 
@@ -52,6 +53,7 @@ def record_view(workspace: Workspace, id: str, chosen: str | None = None) -> dic
         if not queries.has_document(store, id):
             return view | _UNREADABLE
         record = workspace.open_record(store, settings, entry, chosen)
+        cause = contradictions.cause_of(store, id)
         return view | {
             "schema": record.schema.name,
             "schemas": schema_names(store),
@@ -62,6 +64,7 @@ def record_view(workspace: Workspace, id: str, chosen: str | None = None) -> dic
             "confidence": record.reading.confidence,
             "verdict": preview(record, {}),
             "holds": list(releasable(entry, record.schema).values()),
+            "contradicted": contradictions_of(store, cause) if cause else None,
             "duplicate": _duplicate(store, entry, record),
         }
 

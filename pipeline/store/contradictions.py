@@ -81,6 +81,12 @@ def count(store: Store) -> int:
     return int(store.value(f"SELECT count(DISTINCT n) {_JOINED} WHERE +status = 'accepted'"))
 
 
+def cause_of(store: Store, id: str) -> str | None:
+    """The record whose `siblings` would change this one: a corrected one, or itself. None if nothing contradicts it."""
+    cause: str | None = store.value(f"SELECT coalesce(c.cause, r.id) {_JOINED} WHERE r.id = ?", id)
+    return cause
+
+
 def applied_with(store: Store, cause: str) -> list[str]:
     """The records whose last edit that can be undone was the `siblings` of this one."""
     query = """SELECT record FROM edits e WHERE action = 'siblings' AND json_extract(details, '$.of') = ?

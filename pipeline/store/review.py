@@ -14,6 +14,11 @@ from pipeline.store.records import Store
 Group = tuple[str | None, str | None]
 """A schema and a layout."""
 
+_SUBSETS = {
+    "held": f"SELECT n FROM records INDEXED BY records_held WHERE {HELD}",
+    "contradicted": "SELECT n FROM contradictions",
+}
+
 
 class ListedRecord(NamedTuple):
     """What the page's list needs of a record."""
@@ -29,15 +34,15 @@ class ListedRecord(NamedTuple):
 
 
 def grouped(
-    store: Store, statuses: Sequence[str], schema: str, terms: Sequence[Sequence[str]], *, held: bool = False
+    store: Store, statuses: Sequence[str], schema: str, terms: Sequence[Sequence[str]], *, only: str = ""
 ) -> dict[Group, list[int]]:
     """The row numbers of the records that match. Records and groups are least sure first. It reads only indexes.
 
-    A record's search text must hold one text of each of the `terms`.
+    A record's search text must hold one text of each of the `terms`. `only` may name one of the `_SUBSETS`.
     """
     tests = [(f"status IN ({', '.join('?' * len(statuses))})", list(statuses))] if statuses else []
-    if held:
-        tests.append((f"+n IN (SELECT n FROM records INDEXED BY records_held WHERE {HELD})", []))
+    if only in _SUBSETS:
+        tests.append((f"+n IN ({_SUBSETS[only]})", []))
     if schema:
         tests.append(("schema = ?", [schema]))
     if terms:

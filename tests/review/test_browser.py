@@ -427,12 +427,24 @@ def test_spot_checks_are_a_list_of_their_own_in_the_order_of_the_draw(review, pl
     assert (figure.checked, figure.fields) == (len(drawn), {"seller": 1})
 
 
+def test_contradicted_records_can_be_found_and_changed_after_a_reload(review, place):
+    with review({"1.txt": order(1, total="999.00"), "2.txt": order(2), "3.txt": order(3)}) as page:
+        place.correct("2.txt", {"seller": "Acme Paper Co."})
+        field(page, "State").select_option("contradicted")
+        page.locator("#groups .row[title='3.txt']").click()
+        expect(page.locator("#notices")).to_contain_text("3.txt Seller is Acme Paper, but would be Acme Paper Co.")
+        page.get_by_role("button", name="Apply to all").click()
+        expect(field(page, "Seller")).to_have_value("Acme Paper Co.")
+        expect(page.locator("#notices")).to_be_empty()
+        expect(page.locator("#total")).to_have_text("0 records")
+
+
 def test_a_save_lists_the_accepted_records_that_it_contradicts_and_one_click_changes_them(review, place):
     with review({"1.txt": order(1, total="999.00"), "2.txt": order(2), "3.txt": order(3)}) as page:
         field(page, "Total").fill("126.00")
         field(page, "Seller").fill("Acme Paper Co.")
         page.get_by_role("button", name="Accept").click()
-        expect(page.locator("#effects")).to_contain_text("2.txt seller is Acme Paper, but would be Acme Paper Co.")
+        expect(page.locator("#effects")).to_contain_text("2.txt Seller is Acme Paper, but would be Acme Paper Co.")
         assert place["2.txt"].reading.fields["seller"] == "Acme Paper"
         page.get_by_role("button", name="Apply to all").click()
         expect(page.locator("#effects")).to_contain_text("Changed 2 other records: 2.txt, 3.txt")

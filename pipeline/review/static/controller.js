@@ -30,7 +30,8 @@ export class Controller {
     this.saves = new Saves({ onOpen });
     this.queue = new Queue({ onOpen, onFilter: reporting((options) => this.#filter(options)), hidden: this.saves.pending });
     const onRelease = reporting((reason) => this.save("release", { reason }));
-    this.editor = new Editor(typeahead, { onOpen, onRelease, onUnlock: reporting((password) => this.retry(password)) });
+    const onUnlock = reporting((password) => this.retry(password));
+    this.editor = new Editor(typeahead, { onOpen, onRelease, onUnlock, offer: (found) => this.saves.offer(found) });
   }
 
   get view() {
@@ -115,7 +116,7 @@ export class Controller {
     const outdated = asked && state.revision && (state.revision !== asked.revision || state.status !== asked.status);
     if (finished || moved || outdated) await this.#loadQueue({ again: true });
     const undisturbed = () => asked === this.view && !$("main").inert;
-    if (outdated && undisturbed()) {
+    if ((outdated || (finished && asked?.contradicted)) && undisturbed()) {
       const view = await fetchView(asked.id, asked.schema);
       if (undisturbed()) this.#refresh(view);
     } else if (!asked && (finished || moved) && undisturbed()) {

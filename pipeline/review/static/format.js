@@ -20,6 +20,9 @@ export const shown = (value) => (value == null ? "" : typeof value === "object" 
 
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
+/** A value within a sentence. */
+export const worded = (value) => (Array.isArray(value) ? counted(value.length, "row") : shown(value) || "nothing");
+
 /** Rounded down, so that only what is certain reads 100%. */
 export const percent = (share) => `${Math.floor(share * 100 + 1e-9)}%`;
 

@@ -20,6 +20,7 @@ export function showSums({ sums }) {
 const NOTICES = [
   ({ view }) => view.spot_check && "Spot check: compare every value with the document. Correct what is wrong, then accept.",
   ({ view }, { onOpen }) => view.duplicate && comparison(view, onOpen),
+  ({ view }, { offer }) => view.contradicted && offer(view.contradicted),
   ({ view }, { onRelease }) => view.holds.length > 0 && releaseForm(view.holds, onRelease),
   ({ view }, { onUnlock }) => view.locked && passwordForm(onUnlock),
 ];
@@ -28,6 +29,7 @@ export function showNotices(draft, links) {
   const { view, verdict } = draft;
   const general = [...view.notices, ...verdict.problems, ...verdict.warnings].filter(({ field }) => !draft.top(field));
   const messages = new Set(general.map(({ message }) => plainly(message, view.fields)));
+  for (const message of view.holds) messages.delete(plainly(message, view.fields)); // The form for its release has it.
   const notices = [...messages, ...NOTICES.map((notice) => notice(draft, links))].filter(Boolean);
   fillIfChanged($("#notices"), notices.map((notice) => h("div", { class: "notice" }, notice)));
   $("#read-as").hidden = view.schemas.length < 2;

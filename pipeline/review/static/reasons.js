@@ -3,7 +3,7 @@
 import { get } from "./api.js";
 import { $, fillIfChanged, h, write } from "./dom.js";
 import { within } from "./draft.js";
-import { counted, label, percent, shown } from "./format.js";
+import { counted, label, percent, shown, worded } from "./format.js";
 
 const LISTED = 3;
 /** A value that is less likely than this is no rival worth naming. */
@@ -20,7 +20,6 @@ const WITNESSES = {
 };
 
 const witness = (name) => WITNESSES[name] ?? name;
-const worded = (value) => (Array.isArray(value) ? counted(value.length, "row") : shown(value) || "nothing");
 
 /** Of the values as they were read. None for a spot check, whose verdict it would sway. */
 export function showConfidence({ view, dirty }) {

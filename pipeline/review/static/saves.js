@@ -3,7 +3,7 @@
 import { post } from "./api.js";
 import { $, fill, h, keepFocus, write } from "./dom.js";
 import { isWaiting } from "./draft.js";
-import { counted, fileName, plainly } from "./format.js";
+import { counted, fileName, label, plainly, worded } from "./format.js";
 import { reviewer } from "./reviewer.js";
 import { toast } from "./toast.js";
 import { fetchView } from "./views.js";
@@ -123,7 +123,7 @@ export class Saves {
       return count > 0 && h("p", {}, `${heading} ${counted(count, "other record")}: `, names, count > records.length && " …");
     };
     const parts = result.error ? [h("p", { class: "bad" }, result.error)] : Object.entries(EFFECTS).map(part).filter(Boolean);
-    if (result.contradicted) parts.push(this.#offer(record, result.contradicted));
+    if (result.contradicted) parts.unshift(this.offer(result.contradicted));
     $("#effects .none")?.remove();
     const body = parts.length ? parts : h("p", {}, "No other record changed.");
     $("#effects").prepend(h("li", { class: parts.length ? null : "none" }, "Saved ", this.#link(record), body));
@@ -131,27 +131,27 @@ export class Saves {
   }
 
   /** The accepted records that a save contradicts, with both values. They change only at the person's word. */
-  #offer(record, { count, records, revision }) {
+  offer({ cause, count, records, revision }) {
     const decide = (action) => async () => {
       try {
-        const { job, state } = await post(`records/${record.id}/save`, { action, revision, who: reviewer() });
-        offer.remove();
-        this.#jobs.set(job, record);
+        const { job, state } = await post(`records/${cause.id}/save`, { action, revision, who: reviewer() });
+        for (const each of document.querySelectorAll(`.contradicted[data-cause="${cause.id}"]`)) each.remove();
+        this.#jobs.set(job, cause);
         this.showState(state);
       } catch (error) {
         toast(error.message, { bad: true });
       }
     };
     const button = (action, text) => h("button", { onmousedown: keepFocus, onclick: decide(action) }, text);
-    const offer = h(
+    const change = ([path, [old, now]]) => `${label(path)} is ${worded(old)}, but would be ${worded(now)}`;
+    return h(
       "div",
-      { class: "contradicted" },
-      h("p", {}, `It contradicts ${counted(count, "accepted record")}, left unchanged.`),
+      { class: "contradicted", "data-cause": cause.id, "data-revision": revision },
+      h("p", {}, `${counted(count, "accepted record")} would now be read differently.`),
       h("p", {}, button("siblings", "Apply to all"), " ", button("no_siblings", "Leave them")),
-      records.map((other) => h("p", {}, this.#link(other), ` ${other.lines.join("; ")}`)),
+      records.map((other) => h("p", {}, this.#link(other), ` ${Object.entries(other.changes).map(change).join("; ")}`)),
       count > records.length && h("p", {}, "…"),
     );
-    return offer;
   }
 
   #link({ id, source }) {

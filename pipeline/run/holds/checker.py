@@ -15,6 +15,7 @@ from pipeline.run.holds.context import Context, instance
 from pipeline.run.holds.files import DataFiles
 from pipeline.run.holds.lookups import HoldLookups
 from pipeline.run.process import duplicates
+from pipeline.run.process.matching import set_keys
 from pipeline.schema import Schema
 from pipeline.schema.holds import Rule, rules_of
 from pipeline.settings import Settings
@@ -40,7 +41,7 @@ class Holds:
         """As `duplicates.save`, with the holds that apply to the entry's reading."""
         if schema and set_aside_objections(entry.reading, schema, entry.released):
             entry.verdict = entry.verdict if entry.reading.problems else "accepted"
-            duplicates.set_keys(entry, schema)
+            set_keys(entry, schema)
         context, again = self._check(entry, schema)
         others = self._store(entry, packed, data)
         self._watch(entry, context, again=again)
