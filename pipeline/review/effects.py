@@ -23,7 +23,9 @@ def effects_of(out: Path, correction: Correction, schemas: Specs) -> dict[str, A
             kind = "released" if status == "accepted" and id in waited else "changed"
             kinds[kind].append({"id": id, "source": source})
         effects = {kind: {"count": len(records), "records": records[:_NAMED]} for kind, records in kinds.items()}
-        return effects | {"contradicted": contradictions_of(store, correction.record.id)}
+        if found := contradictions_of(store, correction.record.id):
+            effects["contradicted"] = found
+    return effects
 
 
 def contradictions_of(store: Store, id: str) -> dict[str, Any] | None:

@@ -157,7 +157,8 @@ def test_keys_land_where_they_were_meant_however_slow_the_server(review, place):
     files = wrong_totals(5) | {"6.txt": order(6, total="999.00", extra="In words 156.00")}
     with review(files, slow=True) as page:
         expect(field(page, "Total")).to_be_focused()
-        for n, seller in enumerate(sellers, 1):
+        for n in [int(row.get_attribute("title")[0]) for row in page.locator("#groups .row").all()]:
+            seller = sellers[n - 1]
             total = "<ArrowDown>" if n == 6 else f"{120 + 6 * n}.00"
             keys(page, total, "<Enter>", f"00.12{n}x", "<Backspace>", "<Tab>", seller, "<Enter>", f"1{n}.03.2014")
             keys(page, "<Enter>", "<Control+Enter>")
@@ -361,9 +362,10 @@ def test_a_wide_table_keeps_its_lines_and_shrinks_to_fit_and_prose_wraps(review)
 
 
 def test_each_value_says_how_sure_it_is_and_why(review, place):
-    with review(wrong_totals(1)) as page:
+    with review(wrong_totals(1) | {"good.txt": order(2)}) as page:
         reading = place["1.txt"].reading
-        expect(page.locator("#confidence")).to_contain_text(f" {int(reading.confidence * 100)}% sure")
+        expect(page.locator("#confidence")).to_be_hidden()  # The sum fails, however sure each value is.
+        expect(page.locator("[data-field=total] .confidence")).to_be_empty()
         confidence = page.locator("[data-field=number] .confidence")
         expect(confidence).to_have_text(f"{int(reading.evidence['number']['confidence'] * 100)}%")
         keys(page, "<Alt+q>", "<Enter>")
@@ -372,6 +374,9 @@ def test_each_value_says_how_sure_it_is_and_why(review, place):
         keys(page, "A-7")
         expect(field(page, "Number")).to_have_value("A-7")
         expect(confidence).to_be_empty()
+        field(page, "State").select_option("accepted")
+        page.locator("#groups .row[title='good.txt']").click()
+        expect(page.get_by_text(f"record: {int(place['good.txt'].reading.confidence * 100)}% sure")).to_be_visible()
 
 
 def test_text_stays_text_and_a_file_that_is_gone_is_drawn_from_the_store(review, place):

@@ -49,14 +49,18 @@ export class Draft {
   get changedUnseen() {
     const { change } = this;
     if (!change || change.seen) return false;
-    return change.byPerson || (change.untyped && performance.now() - change.at < TIME_TO_NOTICE);
+    return change.byPerson || (this.changedUntyped && performance.now() - change.at < TIME_TO_NOTICE);
+  }
+
+  /** Whether the last change gave a new value to a field that the person has not typed over, before or since. */
+  get changedUntyped() {
+    return this.change.paths.some((path) => !(path in this.typed));
   }
 
   /** Move the typing onto a newer view. Where a list's rows changed, what was typed in it has lost its place. */
   rebase(view) {
     const before = this.view;
     const changed = view.fields.filter(({ path }) => shown(view.values[path]) !== shown(before.values[path]));
-    const untyped = changed.some(({ path }) => !(path in this.typed));
     const byPerson = view.history.length !== before.history.length;
     for (const { path } of changed.filter(({ columns }) => columns)) this.#dropList(path);
     this.view = view;
@@ -67,7 +71,7 @@ export class Draft {
     this.change = {
       before: earlier?.before ?? before,
       byPerson: byPerson || Boolean(earlier?.byPerson),
-      untyped: untyped || this.changedUnseen,
+      paths: [...changed.map(({ path }) => path), ...(this.changedUnseen ? this.change.paths : [])],
       at: performance.now(),
       seen: false,
     };

@@ -8,6 +8,8 @@ import { counted, label, percent, shown, worded } from "./format.js";
 const LISTED = 3;
 /** A value that is less likely than this is no rival worth naming. */
 const LEAST_PROBABILITY = 0.01;
+/** The problems that a low confidence raises. Any other knows more than the confidence, which would mislead beside it. */
+const UNSURE = ["weak_support", "close_rival", "missed_value", "unsure_absence", "unsure_rows"];
 const WITNESSES = {
   person: "a person",
   xml: "the file's XML",
@@ -19,11 +21,12 @@ const WITNESSES = {
   scorer: "its look and place",
 };
 
+const objects = ({ code }) => !UNSURE.includes(code);
 const witness = (name) => WITNESSES[name] ?? name;
 
 /** Of the values as they were read. None for a spot check, whose verdict it would sway. */
 export function showConfidence({ view, dirty }) {
-  $("#confidence").hidden = view.confidence == null || view.spot_check || dirty;
+  $("#confidence").hidden = view.confidence == null || view.spot_check || dirty || view.verdict.problems.some(objects);
   write($("#confidence"), `Whole record: ${percent(view.confidence)} sure`);
 }
 
@@ -31,7 +34,8 @@ export function showConfidence({ view, dirty }) {
 export function fieldConfidence({ view, typed }, path) {
   const { confidence, by = [] } = view.evidence[path] ?? {};
   const edited = Object.keys(typed).some((each) => within(each, path));
-  return confidence == null || view.spot_check || edited || by.includes("person") ? "" : percent(confidence);
+  const vetoed = view.verdict.problems.some((problem) => within(problem.field, path) && objects(problem));
+  return confidence == null || view.spot_check || edited || vetoed || by.includes("person") ? "" : percent(confidence);
 }
 
 export class Reasons {

@@ -81,7 +81,7 @@ export class Saves {
       const earlier = draft.change;
       draft.rebase(await fetchView(id, schema));
       if (action === "release") throw new Error(CHANGED); // It may be held for another reason now.
-      if (draft.change !== earlier && (draft.change.byPerson || draft.change.untyped)) throw new Error(CHANGED);
+      if (draft.change !== earlier && (draft.change.byPerson || draft.changedUntyped)) throw new Error(CHANGED);
       return this.#send(draft, action, more);
     }
   }
