@@ -135,7 +135,7 @@ def _claim(field: Field, weighed: WeighedClaim) -> ClaimShown:
     return {
         "witness": claim.witness,
         "value": plain(field, claim.value),
-        "features": {name: round(fact, 2) for name, fact in claim.features.items()},
+        "features": {name: round(fact, 4) for name, fact in claim.features.items()},
         "doubt": weighed.doubt.message if weighed.doubt else None,
         "outcome": weighed.outcome,
     }
