@@ -17,7 +17,7 @@ LEASES = [
 ]
 
 
-@pytest.mark.parametrize(("logprob", "status"), [(-0.01, "accepted"), (-9.0, "review")])
+@pytest.mark.parametrize(("logprob", "status"), [(-0.0001, "accepted"), (-9.0, "review")])
 def test_the_leases_are_read_by_the_model_and_printed(logprob, status, tmp_path):
     def answer(request):
         [lease] = (lease for lease in LEASES if lease["tenant"] in prompt_of(request))

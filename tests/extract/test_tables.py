@@ -15,7 +15,7 @@ from pipeline.schema.fields import examine
 from pipeline.values import conventions
 from tests.support.reading import printed
 
-LINES = examine(list[load_schema("_line").model], "lines")
+LINES = examine(list[load_schema("_line").model], "lines").without_extras()
 
 
 def tables(source, field=LINES, **options):

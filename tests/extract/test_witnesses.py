@@ -200,9 +200,8 @@ def test_in_a_list_of_captions_the_next_caption_is_no_name():
 
 def test_rows_typed_out_of_line_are_read_in_order():
     rows = "Description   Quantity   Unit price   Amount\nCopy paper  2   50.00      100.00\nTotal  100.00"
-    assert read(HEAD + rows).fields["lines"] == [
-        {"description": "Copy paper", "quantity": "2", "unit_price": "50.00", "amount": "100.00"}
-    ]
+    line = {"description": "Copy paper", "quantity": "2", "unit_price": "50.00", "amount": "100.00"}
+    assert read(HEAD + rows).fields["lines"] == [line | {"item_code": None, "tax_rate": None}]
 
 
 def test_the_buyers_tax_number_and_debited_account_are_not_the_sellers():
@@ -253,6 +252,9 @@ def test_a_receipt_takes_the_rounded_total_and_its_wrapped_name():
         "address": "NO 4, JALAN MAWAR 2, 81100 JOHOR BAHRU",
         "total": "60.30",
         "currency": "MYR",
+        "receipt_number": None,
+        "time": "12:40:00",
+        "tax_total": None,
     }
 
 
