@@ -55,6 +55,9 @@ WORDING = {
     "invalid": "{cause}",
     "schema_error": "The schema's own code failed: {cause}",
     "sum_fails": "{equation}.",
+    "several_accounts": (
+        "It holds {count} accounts or periods, each with its own opening and closing balance. Save each alone."
+    ),
     "product_fails": "In row {row}, {terms} is not {result}, and nothing printed explains the difference.",
     "rate_fails": "{value} is not {rate}% of any amount that the document prints.",
     "difference_unexplained": "{value} differs from the total of {total}, and nothing printed explains the difference.",

@@ -37,7 +37,7 @@ FORMATS = [
     Format("msg", "Outlook mail", ".msg"),
     Format("archive", "ZIP archive", ".zip"),
     Format("csv", "CSV file", ".csv .tsv"),
-    Format("text", "text file", ".txt .text .md"),
+    Format("markdown", "text file", ".txt .text .md"),
 ]
 
 

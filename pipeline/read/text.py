@@ -6,19 +6,11 @@ import unicodedata
 from pipeline.document import Box, Cell, Document, Page
 from pipeline.errors import UnreadableError
 from pipeline.read.lines import clean
-from pipeline.read.source import EMPTY, Source
 
 _CELL = re.compile(r"\S+(?: \S+)*")
 _MAYBE_WIDE = re.compile("[^\0-\u10ff]")
 # A short text sits at the top left of a page of this size, as it would on paper.
 _COLUMNS, _ROWS = 80, 60
-
-
-def read(source: Source) -> Document:
-    document = from_text(decode(source.data))
-    if not document.lines:
-        raise UnreadableError(EMPTY)
-    return document
 
 
 def decode(data: bytes) -> str:

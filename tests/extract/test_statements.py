@@ -701,3 +701,8 @@ def test_a_plain_currency_field_needs_the_model_only_where_a_statement_names_sev
     text = f"Alter Saldo 40,00 €\n13.08.2026 Hotel USD 33,00 -30,00\n14.08.2026 Zins 1,00\nNeuer Saldo 11,00 €\n{note}"
     reading = read(text, Statement, model)
     assert (reading.fields["currency"], min(len(model.requests), 1)) == (currency, requests)
+
+
+def test_a_statement_of_two_accounts_says_so_where_the_schema_has_one_pair_of_balances():
+    text = "\n\f".join(statement(2, rows=count).text for count in (3, 5))
+    assert codes(read(text, "bank_statement")) == [("closing_balance", "several_accounts")]

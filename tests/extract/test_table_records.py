@@ -12,6 +12,7 @@ from pydantic import BaseModel, create_model
 from pipeline import Labels, Sum, Titles
 from pipeline.extract import Hints, Layouts, classify, extract
 from pipeline.read import from_text
+from pipeline.read.markdown import with_tables_aligned
 from pipeline.schema import load_schema
 from tests.support.reading import Stubborn, printed, read
 
@@ -249,6 +250,11 @@ NAMED = {
         {"text": (str, "column 1"), "count": (int, "column 2"), "amount": (Decimal, "column 4")},
         ["Widgets|2|20.00", "Labour|3|120.00", "Cable 5 m|4|6.00"],
     ),
+    "a Markdown table": (
+        with_tables_aligned("| Part | Count |\n|---|---|\n| Gasket | 12 |\n| Hose | 35 |"),
+        {"part": (str, "part"), "count": (int, "count")},
+        ["Gasket|12", "Hose|35"],
+    ),
     "a whole number among decimals, and a row that equals the sum above it": (
         """
         Test           Result    Unit
@@ -292,7 +298,51 @@ def test_a_line_that_breaks_the_pattern_of_the_rows_queues_the_record(rest):
     assert codes(reading) == ["row_left_out"]
 
 
-@pytest.mark.parametrize("text", [NOTE, "Part     Count\nGasket      12\nHose        35"])
+PARTS = "Part     Count\nGasket      12\nHose        35"
+PUNCTUATED = ["|Gasket|12|\n|Hose|35|\n|Clamp|8|", "Gasket;12\nHose;35\nClamp;8", "- Gasket: 12\n- Hose: 35\n- Nut: 8"]
+
+
+@pytest.mark.parametrize("text", [NOTE, PARTS, *PUNCTUATED])
 def test_a_list_that_the_model_leaves_empty_beside_a_table_is_queued(text):
     reading, _ = read_named(text, {"part": (str, None), "count": (int, None)})
     assert codes(reading) == ["row_left_out"]
+
+
+class Part(BaseModel):
+    part: str
+    count: int
+
+
+class Dispatch(BaseModel):
+    ref: str
+    rows: list[Part] = []
+
+
+@pytest.mark.parametrize(("rest", "expected"), [(PARTS, ["row_left_out"]), ("Nothing was sent.", [])])
+def test_an_optional_list_may_be_left_empty_only_where_there_is_no_table(rest, expected):
+    assert codes(read(f"Ref: A-17\n\n{rest}", Dispatch, Stubborn(ref="A-17"))) == expected
+
+
+class Copying(Stubborn):
+    """Names no columns, and writes out the rows that it is shown."""
+
+    def generate(self, system, prompt, format, **options):
+        parts = {"Gasket": 12, "Hose": 35, "Clamp": 8, "Valve": 3, "Seal": 90, "Nut": 7}
+        self.values["rows"] = [{"part": part, "count": count} for part, count in parts.items() if part in prompt]
+        answer = super().generate(system, prompt, format, **options)
+        self.written = [*getattr(self, "written", []), *[len(self.values["rows"])] * ("rows" in format["properties"])]
+        return answer
+
+
+@pytest.mark.parametrize(
+    ("text", "written"),
+    [
+        ("Gasket;12\nHose;35\nClamp;8\n\fValve;3\nSeal;90\nNut;7", [3, 3]),
+        (f"{PARTS}\nClamp        8\n\fPart     Count\nValve        3\nSeal        90\nNut          7", [3, 3]),
+        ("We sent 12 of Gasket and 35 of Hose.\n\fLater 3 of Valve went too.", [3]),
+    ],
+)
+def test_the_model_writes_out_a_table_page_by_page_and_prose_at_once(text, written):
+    reading = read(f"Ref: A-17\n\n{text}", Dispatch, model := Copying(ref="A-17"))
+    assert (model.written, len(rows(reading))) == (written, sum(written))
+    assert read(f"Ref: A-17\n\n{text}", Dispatch, previous=reading).fields == reading.fields

@@ -6,7 +6,7 @@ from pipeline.document import Span
 from pipeline.extract.checks.draft import Draft
 from pipeline.extract.context import Context
 from pipeline.extract.evidence import Decision, Veto
-from pipeline.extract.witnesses.tables.completeness import first_rows, outside_pattern, rows_left_out
+from pipeline.extract.witnesses.tables.completeness import outside_pattern, possible_rows, rows_left_out
 from pipeline.extract.witnesses.tables.ledger import find_transactions
 from pipeline.extract.witnesses.tables.table import about_line
 from pipeline.problems import Reason, reason
@@ -36,15 +36,18 @@ def _faults(context: Context, field: Field, held: Decision) -> Iterator[Reason]:
     if statement and statement.by == "balances" and len(statement.rows) != len(held.value or ()):
         yield reason("row_count", count=len(held.value or ()), printed=len(statement.rows))
     others = {span.line for other in context.decisions.values() if other is not held for span in _spans(other)}
-    for line in _left_out(context, field.item, held, required=field.required):
+    if not held.value and (field.required or (held.by[0] == "model" and not field.marked)):
+        for lines in possible_rows(document, conventions, field.item):
+            # Where the list may be empty, a block that gave another field its value is a form and no table.
+            if others.isdisjoint(lines[:1] if field.required else lines):
+                yield about_line("row_left_out", document, lines[0])
+    for line in _left_out(context, field.item, held):
         if line not in others:
             yield about_line("row_left_out", document, line)
 
 
-def _left_out(context: Context, item: Field, held: Decision, *, required: bool) -> Iterator[int]:
+def _left_out(context: Context, item: Field, held: Decision) -> Iterator[int]:
     document, conventions, taken = context.index.document, context.index.conventions, context.table_lines
-    if required and not held.value:
-        yield from first_rows(document, conventions, item)
     rows: dict[str, list[Span]] = {}
     for at, span in held.cells.items():
         rows.setdefault(at.partition(".")[0], []).append(span)

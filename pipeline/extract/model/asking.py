@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import Any
 
 from pipeline.document import Span
@@ -18,6 +18,7 @@ from pipeline.extract.model.replies import Reply
 from pipeline.extract.triage.type_signals import prints_its_values
 from pipeline.extract.witnesses import line_items
 from pipeline.extract.witnesses.tables import name_columns
+from pipeline.extract.witnesses.tables.completeness import possible_rows
 from pipeline.llm.model import Model
 from pipeline.problems import Reason, reason
 from pipeline.record import Usage
@@ -35,6 +36,12 @@ class _Question:
     fields: list[Field]
     offered: dict[str, list[Span]] = field(default_factory=dict)
     note: str = ""
+    page_starts: tuple[int, ...] = ()
+    """Where rows are written out page by page, the first line of each later page that has some."""
+
+    @property
+    def parts_key(self) -> str:
+        return f"{self.stage} {'pages' if self.page_starts else 'parts'}"
 
 
 @dataclass
@@ -86,7 +93,8 @@ class Asker:
 
     def belongs(self, context: Context) -> list[Veto]:
         """Any text gives some answer, so where no caption bears one out, ask whether it is such a document at all."""
-        cached = bool(self._shown_all) and "first parts" not in self.answers  # Then the server has just read it.
+        in_one = self.answers.keys().isdisjoint({"first parts", "first pages"})
+        cached = bool(self._shown_all) and in_one  # Then the server has just read it.
         read = self._opening_passages or (context.index.document.text if cached else None)
         new = self.model and "fits" not in self.answers
         if new and (got := self._call(context, *prompts.fits(context, read), 30)):
@@ -112,6 +120,15 @@ class Asker:
         return key in self.answers and question.settled(Reply(*self.answers[key]))
 
     def _put(self, question: _Question) -> list[Finding]:
+        """A table over several pages is written out page by page, as a model that is shown them all skips rows."""
+        tables = [f for f in question.fields if f in line_items.fields(question.context.schema)]
+        paged = {f: starts for f in tables if (starts := _later_pages_with_rows(question.context, f))}
+        found = self._put_together(replace(question, fields=[f for f in question.fields if f not in paged]))
+        for f, starts in paged.items():
+            found += self._read_all(replace(question, fields=[f], page_starts=starts))
+        return found
+
+    def _put_together(self, question: _Question) -> list[Finding]:
         seen = any(f.path in self._shown_all for f in question.fields)
         excerpt = None if seen else prompts.excerpt(question.context, question.fields)
         if excerpt is None:
@@ -164,13 +181,18 @@ class Asker:
         yield from best.values()
 
     def _parts(self, question: _Question) -> list[list[int]]:
-        key, lines = f"{question.stage} parts", question.context.index.lines
+        key, lines = question.parts_key, question.context.index.lines
         new = any(_key(question.stage, f) not in self.answers for f in question.fields)
         if key not in self.answers and new and self.model:
             room = max(self.model.context - _IMAGE_TOKENS * len(question.context.hints.images), 1000)
             room = int(room * (_TEXT_SHARE_WITH_LISTS if any(f.item for f in question.fields) else _TEXT_SHARE))
             room = min(room, _SEARCH) if question.stage == "whole" else room
-            if len(parts := list(prompts.parts([line.text for line in lines], room))) > 1:
+            parts = [
+                [top + start, top + end]
+                for top, bottom in pairwise([0, *question.page_starts, len(lines)])
+                for start, end in prompts.parts([line.text for line in lines[top:bottom]], room)
+            ]
+            if len(parts) > 1:
                 self.answers[key] = parts
         return list(self.answers.get(key) or [[0, len(lines)]])
 
@@ -189,7 +211,7 @@ class Asker:
                     self.failure = reason("line_too_long")
                     return []
                 parts[at : at + 1] = [[start, (start + end) // 2], [(start + end) // 2, end]]
-                self.answers[f"{question.stage} parts"] = parts
+                self.answers[question.parts_key] = parts
 
     def _ask(
         self,
@@ -237,6 +259,17 @@ class Asker:
                 raise
             self.failure = reason("model_failed", cause=error)
             return None
+
+
+def _later_pages_with_rows(context: Context, f: Field) -> tuple[int, ...]:
+    """The first line of each. There are none for a list that is spread through prose, such as a contract's parties."""
+    document = context.index.document
+    if f.item is None or len(document.pages) == 1:
+        return ()
+    tables = possible_rows(document, context.index.conventions, f.item)
+    pages = sorted({document.lines[line].page for lines in tables for line in lines})
+    starts = {line.page: at for at, line in reversed(list(enumerate(document.lines)))}
+    return tuple(starts[page] for page in pages[1:])
 
 
 def _by_passages(question: _Question) -> bool:

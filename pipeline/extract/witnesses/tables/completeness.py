@@ -1,8 +1,10 @@
 """Lines that look like a table's rows and are not among them."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from decimal import Decimal
+from itertools import groupby
 
 from pipeline import words
 from pipeline.document import Document, Span
@@ -21,6 +23,11 @@ FILLED = 0.75
 """The share of a row's cells that a line must match. Others may be blank."""
 NARROW = 2
 """Rows of so few cells look like any caption with its value, so totals and what follows them are not taken for rows."""
+SHORTEST_RUN = 3
+"""Two lines are often punctuated alike by chance, as a telephone and a fax number are."""
+
+_FIGURE = re.compile(r"\b\d+(?:[.,]\d+)*\b")
+_PHRASE = re.compile(r"\w+(?:[ '-]\w+)*")
 
 
 def rows_left_out(
@@ -57,14 +64,24 @@ def outside_pattern(
             yield line
 
 
-def first_rows(document: Document, conventions: Conventions, item: Field) -> Iterator[int]:
-    """The first line of each table of several rows that has a column for each required field."""
+def possible_rows(document: Document, conventions: Conventions, item: Field) -> Iterator[list[int]]:
+    """The lines of each table of several rows that has a column for each required field, whatever its headings say."""
     needed = sum(leaf.required for leaf in item.leaves)
     for grid in likely_grids(document, item, conventions):
         if len(grid.sample) > 1 and len(grid.filled) >= needed:
-            yield min(grid.sample)
+            yield sorted({*grid.sample, *grid.body})
     if (repeats := find_repeats(document, item, conventions)) and len(repeats.columns) >= needed:
-        yield min(repeats.lines)
+        yield sorted(repeats.lines)
+    yield from _punctuated_alike(document, max(needed, NARROW))
+
+
+def _punctuated_alike(document: Document, needed: int) -> Iterator[list[int]]:
+    """Runs of lines such as `Gasket;12` or `- Gasket: 12`, whose cells only punctuation sets apart."""
+    shapes = [_PHRASE.sub("a", _FIGURE.sub("#", line.text)).replace(" ", "") for line in document.lines]
+    for shape, group in groupby(range(len(shapes)), key=shapes.__getitem__):
+        run, cells = list(group), shape.count("a") + shape.count("#")
+        if len(run) >= SHORTEST_RUN and cells >= needed and not set(shape).isdisjoint("#|;"):
+            yield run
 
 
 def _unexplained(

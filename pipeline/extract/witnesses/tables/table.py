@@ -25,6 +25,8 @@ class Table:
     """Why it may be wrong or incomplete."""
     balances: dict[str, Span] = field(default_factory=dict)
     """Of a statement, the `opening` and `closing` balance that its rows bridge."""
+    accounts: int = 1
+    """Of a statement, how many runs of rows have an opening balance of their own."""
 
 
 def about_line(code: str, document: Document, line: int) -> Reason:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from pipeline.document import Box, Document, Span
 from pipeline.extract.witnesses.tables import years
@@ -79,7 +79,13 @@ class _Copier:
             rows.append({leaf.path: self._cell(leaf, cells) for leaf in self.item.leaves})
         doubt = self.ledger.doubt or next(self._doubts(booked), None)
         by = "balances" if self.proof and not self.ledger.doubt else "page"
-        return Table(rows, {}, by, self.taken, self._left_out(), doubt, self._balances())
+        return Table(rows, {}, by, self.taken, self._left_out(), doubt, self._balances(), self._accounts())
+
+    def _accounts(self) -> int:
+        if self.proof is None or self.ledger.doubt:
+            return 1
+        ends = ((one.closing, other.opening) for one, other in pairwise(self.proof.accounts))
+        return 1 + sum(bool(closing and opening and closing.size != opening.size) for closing, opening in ends)
 
     def _shortened(self, entry: Entry) -> Entry:
         """The row with its amount's first group of digits given back to its text."""
