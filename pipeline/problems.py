@@ -66,6 +66,7 @@ WORDING = {
     "unexplained_stamp": 'Page {page} is marked "{text}". Accept it if it still counts, or else reject it.',
     "unexplained_title": 'It is headed "{text}", so it may be another kind of document. Say which, or reject it.',
     "unexplained_remark": 'Page {page} says "{text}". Accept it if the values still hold, or else reject it.',
+    "unexplained_replacement": 'Page {page} says "{text}". Reject the one that it replaces, then accept this one.',
     "unexplained_self_billing": '"{text}" may mean that the buyer wrote it. Check its type, and who is to be paid.',
     "unexplained_value": "Page {page} also prints {text}, which may be the right value.",
     "unexplained_account": "Page {page} also prints the account {text}. Check which one is to be paid.",

@@ -19,6 +19,7 @@ _WORDING = {
     "{Field} may be incomplete": "incomplete_address model_repeated",
     "The sender and the recipient have the same name": "same_parties",
     "A stamp or a remark on it may change its meaning": "unexplained_stamp unexplained_remark",
+    "It replaces an earlier document": "unexplained_replacement",
     "The buyer may have written it": "unexplained_self_billing",
     "{Field} is printed with more than one value": "unexplained_value",
     "It prints more than one bank account": "unexplained_account",

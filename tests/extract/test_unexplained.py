@@ -134,6 +134,7 @@ def test_another_date_is_a_doubt_where_the_caption_has_a_strange_word():
         .replace("Due date: 12 April 2026", "")
     )
     assert unexplained(read(text)) == [("issue_date", "unexplained_value")]
+    assert unexplained(read(text, model=Stubborn(issue_date="14 May 2026"))) == [("issue_date", "unexplained_value")]
 
 
 @pytest.mark.parametrize(
@@ -178,3 +179,49 @@ def test_an_unused_later_date_is_asked_about_as_the_due_date():
     text = invoice().replace("Due date:", "Settle by:")
     assert read(text, model=Stubborn(due_date="12 April 2026")).fields["due_date"] == "2026-04-12"
     assert read(text.replace("Settle by:", "Delivery date:")).problems == []
+
+
+@pytest.mark.parametrize(
+    ("mark", "doubts"), [("*** PAIEMENT REFUSÉ ***", [STAMP]), ("*** THANK YOU ***", []), ("** See you soon **", [])]
+)
+def test_a_brief_mark_below_the_total_is_a_doubt(mark, doubts):
+    assert unexplained(read(invoice(note=mark))) == doubts
+
+
+@pytest.mark.parametrize(
+    ("mark", "total", "doubts"), [("PALAUTUS", "-5.00", 0), ("PALAUTUS", "5.00", 1), ("VOID", "-5.00", 1)]
+)
+def test_a_negative_total_explains_the_mark_above_it(mark, total, doubts):
+    text = f"Pennywhistle Pantry Ltd\n27 Cooper Street, York YO1 9ZT\n*** {mark} ***\n19/03/2026\nTOTAL   {total}"
+    assert codes(read(text, "receipt")).count(("merchant", "unexplained_stamp")) == doubts
+
+
+@pytest.mark.parametrize(
+    ("title", "note", "doubts"),
+    [
+        ("INVOICE", "This invoice replaces LK-5077.", 1),
+        ("INVOICE", "Annule et remplace la facture LK-5077", 1),
+        ("INVOICE", "This replaces the first print of invoice LK-5101.", 0),
+        ("INVOICE", "Lamp DL-200 replaces DL-100.", 0),
+        ("CREDIT NOTE", "Cancels invoice LK-5077", 0),
+    ],
+)
+def test_an_invoice_that_replaces_another_waits(title, note, doubts):
+    found = codes(read(invoice(title=title, note=note)))
+    assert found.count(("invoice_number", "unexplained_replacement")) == doubts
+
+
+def test_accepting_one_replacement_does_not_explain_the_next():
+    office = Office()
+    assert codes(office.read(invoice(1, note="Replaces invoice LK-5077"), typed={})) == []
+    second = office.read(invoice(2, note="Replaces invoice LK-5078"))
+    assert codes(second) == [("invoice_number", "unexplained_replacement")]
+
+
+@pytest.mark.parametrize(
+    ("step", "result", "doubts"),
+    [("Ennakko", "£140.00", [("amount_due", "unexplained_value")]), ("Ennakko", "£155.00", [])],
+)
+def test_a_balance_under_unknown_captions_is_not_dropped(step, result, doubts):
+    sums = f"{SUMS}\n{step:<48}£100.00\n{'Jäännös':<48}{result}"
+    assert unexplained(read(invoice(sums=sums))) == doubts

@@ -8,19 +8,25 @@ from pipeline.extract.evidence import Veto
 from pipeline.extract.index.xml_paths import Xml, xml_amounts
 from pipeline.extract.witnesses.sums import equations
 from pipeline.problems import reason
+from pipeline.schema import Schema
 from pipeline.schema.markers import Sum
 
 
-def check(draft: Draft) -> Iterator[Veto]:
-    """For a Sum from the field with `Role("amount")` to one other, with `adjust` and without `must`."""
-    schema = draft.context.schema
+def balance_sums(schema: Schema) -> Iterator[Sum]:
+    """Each Sum from the field with `Role("amount")` to one other, with `adjust` and without `must`."""
     total = schema.role("amount")
     for each in schema.declared(Sum):
         if total and each.adjust and not each.must and each.terms == (total.path, each.paths[-1]):
-            whole, due = (equations.amounts(schema, draft.values, path) for path in each.paths)
-            if whole and due and not _bridged(draft, each, whole[0], due[0]):
-                fault = reason("difference_unexplained", value=due[0], total=whole[0])
-                yield draft.fault(fault, *reversed(each.paths))
+            yield each
+
+
+def check(draft: Draft) -> Iterator[Veto]:
+    schema = draft.context.schema
+    for each in balance_sums(schema):
+        whole, due = (equations.amounts(schema, draft.values, path) for path in each.paths)
+        if whole and due and not _bridged(draft, each, whole[0], due[0]):
+            fault = reason("difference_unexplained", value=due[0], total=whole[0])
+            yield draft.fault(fault, *reversed(each.paths))
 
 
 def _bridged(draft: Draft, equation: Sum, total: Decimal, due: Decimal) -> bool:

@@ -13,7 +13,7 @@ from pipeline.extract.evidence import Veto, objections
 from pipeline.record import Reading
 
 _MOST_REMARKS = 3  # With more new text than this, it is the template that has changed.
-_FINDERS = (wording.stamps, wording.titles, wording.denials, wording.self_billed, rivals.find)
+_FINDERS = (wording.stamps, wording.titles, wording.denials, wording.replacements, wording.self_billed, rivals.find)
 
 
 def settle(context: Context, reading: Reading, ask: Callable[[Context, list[Leftover]], list[Veto]]) -> None:

@@ -1,16 +1,17 @@
 """Printed values that the record does not use, and that could be a field's in place of the one that it has."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import groupby
 
 from pipeline import values
 from pipeline.document import Span
+from pipeline.extract.checks.amount_due import balance_sums
 from pipeline.extract.checks.unexplained.leftover import Leftover
 from pipeline.extract.commerce.parties.blocks import POSTCODE, nameable
 from pipeline.extract.commerce.parties.names import ruled_out, shaped
 from pipeline.extract.context import Context
-from pipeline.extract.evidence import Decision
+from pipeline.extract.evidence import Candidate, Decision
 from pipeline.extract.index.captions import caption
 from pipeline.extract.index.money import CENTS, has_decimals
 from pipeline.extract.index.spans import alike, distinct
@@ -34,7 +35,9 @@ def find(context: Context) -> Iterator[Leftover]:
             yield from _accounts(context, field, held)
         elif held.span and not held.final and (rivals := distinct(_rivals(context, field, held.span))[:_MOST]):
             words = " ".join([path, *(" ".join(context.index.wording[span.line]) for span in rivals)])
-            yield Leftover("value", path, tuple(rivals), words, answered="model" in held.by)
+            plain = _may_be_the_due_date(context, field, held.span, rivals)
+            yield Leftover("value", path, tuple(rivals), words, plain=plain, answered="model" in held.by and not plain)
+    yield from _balances(context)
     yield from _pages(context)
 
 
@@ -53,9 +56,26 @@ def _rivals(context: Context, field: Field, own: Span) -> Iterator[Span]:
 def _as_well_captioned(context: Context, field: Field, own: Span) -> list[Span]:
     """Or captioned at all, where the value's own caption has a strange word in it."""
     candidates = (context.candidates if field.role == "date" else context.captioned).get(field.path, ())
-    best = max((score for span, score in candidates if own.value in span.values), default=0)
-    least = ENOUGH if field.role == "date" and WEAK < best < STRONG - NEARLY / 4 else max(best, ENOUGH)
+    best = _caption_score(candidates, own)
+    least = ENOUGH if field.role == "date" and _has_a_strange_word(best) else max(best, ENOUGH)
     return [span for span, score in candidates if score >= least]
+
+
+def _caption_score(candidates: Sequence[Candidate], own: Span) -> float:
+    return max((score for span, score in candidates if own.value in span.values), default=0)
+
+
+def _has_a_strange_word(score: float) -> bool:
+    return WEAK < score < STRONG - NEARLY / 4
+
+
+def _may_be_the_due_date(context: Context, field: Field, own: Span, rivals: list[Span]) -> bool:
+    """The record has none, and its date follows a rival. A strange word may say "due", and a model misses it too."""
+    due = context.schema.role("deadline")
+    if field.role != "date" or not due or context.values.get(due.path) is not None:
+        return False
+    strange = _has_a_strange_word(_caption_score(context.candidates.get(field.path, ()), own))
+    return strange and any(rival.value < own.value for rival in rivals)
 
 
 def _same_caption(context: Context, field: Field, own: Span) -> list[Span]:
@@ -108,6 +128,27 @@ def _accounts(context: Context, field: Field, held: Decision) -> Iterator[Leftov
     if prose or not together or len({caption(index, span, "iban").before for span in first}) > 1:
         words = " ".join(sorted(span.value for span in first))
         yield Leftover("account", field.path, tuple(others[:_MOST]), words, tied=True)
+
+
+def _balances(context: Context) -> Iterator[Leftover]:
+    """The sum goes on in the two lines below the total, whatever their captions, and the record has no amount due."""
+    held = context.values
+    for equation in balance_sums(context.schema):
+        total, due = context.decisions.get(equation.paths[0]), equation.paths[-1]
+        if not (total and total.span) or held.get(due) is not None:
+            continue
+        step, result = (_unused_amount(context, total.span.line + below) for below in (1, 2))
+        if step and result and abs(abs(total.value) - abs(result.value)) == abs(step.value):
+            yield Leftover("value", due, (result,), " ".join([due, *context.index.wording[result.line]]), plain=True)
+
+
+def _unused_amount(context: Context, line: int) -> Span | None:
+    """The line's last amount, unless the record holds it. With a rate, it is a tax or a discount for paying early."""
+    index = context.index
+    if line >= len(index.lines) or index.on_line(line, "percent"):
+        return None
+    last = index.on_line(line, "number")[-1:]
+    return next((span for span in last if span.value and abs(span.value) not in context.values.values()), None)
 
 
 def _pages(context: Context) -> Iterator[Leftover]:

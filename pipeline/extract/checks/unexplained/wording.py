@@ -13,6 +13,7 @@ from pipeline.extract.checks.unexplained.leftover import Kind, Leftover
 from pipeline.extract.commerce import self_billing
 from pipeline.extract.context import Context
 from pipeline.extract.index.spans import Place, folded_words, squeeze
+from pipeline.extract.triage.split import key_identifier
 from pipeline.extract.triage.type_signals import HEADING, TOP, signs
 from pipeline.schema import Field, Schema
 from pipeline.schema.markers import Labels, Titles, When
@@ -20,6 +21,7 @@ from pipeline.values import cldr
 from pipeline.values.base import DIGIT
 
 _SHORT = 4  # Words. A title or a stamp has no more, and a sentence has.
+_OUTCOME = 2  # Words, as in "payment declined".
 _LARGE = 1.3  # Times the page's usual height, from which type stands out.
 _AS_LARGE = 0.95  # Times the title's height, from which other words are as loud.
 _MOST_HEADINGS = 6
@@ -28,7 +30,7 @@ _FRAMED = re.compile(r"([*#!])\1.*\w.*\1\1|\[.*\]")
 _TRANSLATED = re.compile(
     r"^[^\0-\u024f]+ ?/ ?\w+$|^\w+ ?/ ?[^\0-\u024f]+$"
 )  # One word, and the same in another script.
-_VOIDING = folded_words("voiding")
+_VOIDING, _REPLACING = folded_words("voiding"), folded_words("replacing")
 _CAPITALS = 0.5  # The share of a page's cells in capitals, above which those say nothing.
 
 
@@ -39,6 +41,7 @@ class _Words(NamedTuple):
     """Each word of its titles, its captions and the harmless marks."""
     harmless: frozenset[str]
     denial: re.Pattern[str]
+    title: re.Pattern[str]
 
 
 @cache
@@ -50,7 +53,8 @@ def _words(schema: Schema) -> _Words:
     labels = [*schema.declared(Labels), *(marker for field in fields for marker in field.markers(Labels))]
     captions = _folded((*marker.words, *marker.weak) for marker in labels)
     harmless = _each_word(folded_words("harmless_mark"))
-    return _Words(_each_word(own | captions) | harmless, harmless, _denial(own - claimed, others))
+    title = re.compile(rf"\b{_any(own - claimed)}\b")
+    return _Words(_each_word(own | captions) | harmless, harmless, _denial(own - claimed, others), title)
 
 
 def _folded(groups: Iterable[Iterable[str]]) -> set[str]:
@@ -111,18 +115,28 @@ def _strange(context: Context, place: Place, known: frozenset[str]) -> bool:
 
 
 def stamps(context: Context) -> Iterator[Leftover]:
-    """What is laid over the page, or framed as in `*** VOID ***` above the amounts, and gave the record nothing."""
-    index, harmless = context.index, _words(context.schema).harmless
-    total = context.decisions.get(field.path) if (field := context.schema.role("amount")) else None
-    last = total.span.line if total and total.span and index.document.exact else 0
+    """What is laid over the page, or framed as in `*** VOID ***`, and gave the record nothing."""
+    index, words = context.index, _words(context.schema)
     for place in index.places:
         cell = index.cell(place)
-        if (
-            cell.overlay or (place[0] < last and place[0] not in context.table_lines and _FRAMED.fullmatch(cell.text))
-        ) and place not in _used(context):
-            known = harmless if cell.overlay else _words(context.schema).known
-            if _strange(context, place, known):
-                yield _leftover(context, "stamp", [place])
+        if (cell.overlay or (_FRAMED.fullmatch(cell.text) and _is_a_mark(context, place))) and (
+            place not in _used(context) and _strange(context, place, words.harmless if cell.overlay else words.known)
+        ):
+            yield _leftover(context, "stamp", [place])
+
+
+def _is_a_mark(context: Context, framed: Place) -> bool:
+    """Below the total a shop frames its greetings too, so there it has to be as short as a payment's outcome is.
+
+    Above a negative total it announces the refund, which a schema without a type holds by the sign alone.
+    """
+    total = context.decisions.get(field.path) if (field := context.schema.role("amount")) else None
+    if not (total and total.span and context.index.document.exact) or framed[0] in context.table_lines:
+        return False
+    words = _said(context, framed).split()
+    if framed[0] >= total.span.line:
+        return len(words) <= _OUTCOME and not context.index.cell(framed).text.startswith("[")
+    return total.value >= 0 or _typed(context.schema) is not None or not _VOIDING.isdisjoint(words)
 
 
 def _used(context: Context) -> set[Place]:
@@ -220,6 +234,25 @@ def denials(context: Context) -> Iterator[Leftover]:
 @lru_cache(maxsize=8192)
 def _denies(denial: re.Pattern[str], words: str) -> bool:
     return bool(denial.search(words))
+
+
+def replacements(context: Context) -> Iterator[Leftover]:
+    """A line by which the document replaces one with another number. That one may be exported, and be paid as well.
+
+    A credit note cancels its invoice by its sign, and a document with the same number meets it as a duplicate.
+    """
+    index, typed, number = context.index, _typed(context.schema), key_identifier(context.schema)
+    if not number or (typed and any(context.values.get(typed.path) == when.value for when in typed.markers(When))):
+        return
+    own = squeeze(str(context.values.get(number.path)))
+    for line, cells in enumerate(index.wording[:_MOST_LINES]):
+        for at, words in enumerate(cells):
+            if _REPLACING.isdisjoint(words.split()) or not _words(context.schema).title.search(words):
+                continue
+            cited = {squeeze(span.text) for span in index.on_line(line, number.kind) if DIGIT.search(span.text)}
+            if cited - {own}:
+                span = index.document.span(line, at)
+                yield Leftover("replacement", number.path, (span,), index.lines[line].text, plain=True)
 
 
 def self_billed(context: Context) -> Iterator[Leftover]:
