@@ -225,3 +225,13 @@ def test_accepting_one_replacement_does_not_explain_the_next():
 def test_a_balance_under_unknown_captions_is_not_dropped(step, result, doubts):
     sums = f"{SUMS}\n{step:<48}£100.00\n{'Jäännös':<48}{result}"
     assert unexplained(read(invoice(sums=sums))) == doubts
+
+
+def test_no_model_can_make_an_invoice_of_a_title_with_a_credit_notes_word():
+    assert unexplained(read(invoice(title="CREDIT ADVICE"), model=Stubborn(category="invoice"))) == [TITLE]
+
+
+def test_the_model_sees_all_of_a_title_but_the_word_invoice():
+    model = Stubborn(category="reminder")
+    assert unexplained(read(invoice(title="INVOICE PAYMENT OVERDUE"), model=model)) == [TITLE]
+    assert "<document>\npayment overdue\n</document>" in model.requests[-1][0]

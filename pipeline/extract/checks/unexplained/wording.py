@@ -21,6 +21,7 @@ from pipeline.values import cldr
 from pipeline.values.base import DIGIT
 
 _SHORT = 4  # Words. A title or a stamp has no more, and a sentence has.
+_TELLING = 4  # Letters. A shorter word of a title, such as "de", says nothing by itself.
 _OUTCOME = 2  # Words, as in "payment declined".
 _LARGE = 1.3  # Times the page's usual height, from which type stands out.
 _AS_LARGE = 0.95  # Times the title's height, from which other words are as loud.
@@ -92,9 +93,18 @@ def _leftover(context: Context, kind: Kind, places: list[Place]) -> Leftover:
     words = " ".join(_said(context, place) for place in places).split()
     plain = len(words) <= _SHORT and not _VOIDING.isdisjoint(words)
     if kind == "title":
-        words = [word for word in words if word not in _words(context.schema).known]
+        plain = plain or _hints_at_another_type(context, words)
+        words = _words(context.schema).title.sub("", " ".join(words)).split()
     path = typed.path if typed else next(iter(context.schema.fields))
     return Leftover(kind, path, spans, " ".join(words), tied=kind == "title" and typed is not None, plain=plain)
+
+
+def _hints_at_another_type(context: Context, words: list[str]) -> bool:
+    """As "credit advice" does, on a document that was read as an invoice."""
+    typed = _typed(context.schema)
+    others = [when for when in typed.markers(When) if when.value != context.values.get(typed.path)] if typed else []
+    telling = _each_word(_folded(when.titles for when in others)).intersection(words)
+    return any(len(word) >= _TELLING and not _words(context.schema).title.search(word) for word in telling)
 
 
 def _said(context: Context, place: Place) -> str:
