@@ -17,7 +17,7 @@ class Threshold:
 
 
 @dataclass
-class Figure:
+class PeriodFigure:
     """One schema's rows of one period, within which every row was as likely to be drawn."""
 
     schema: str
@@ -63,14 +63,14 @@ class Measurement:
     """The rows of the periods that have a check."""
     uncovered: int = 0
     """The rows that no person has seen, and of which no figure speaks."""
-    figures: list[Figure] = field(default_factory=list)
+    figures: list[PeriodFigure] = field(default_factory=list)
     """By schema, the latest period first."""
 
     def summary(self) -> dict[str, Any]:
         """With a count for `waiting`, as no summary names a record."""
         return asdict(self) | {"waiting": len(self.waiting)}
 
-    def latest(self, count: int) -> list[Figure]:
+    def latest(self, count: int) -> list[PeriodFigure]:
         """At most this many periods of each schema."""
         schemas = [figure.schema for figure in self.figures]
         return [figure for at, figure in enumerate(self.figures) if at - schemas.index(figure.schema) < count]

@@ -14,7 +14,7 @@ from pipeline.errors import UsageError
 from pipeline.store import Store
 
 if TYPE_CHECKING:
-    from pipeline.measurement import Figure, Measurement
+    from pipeline.measurement import Measurement, PeriodFigure
 
 
 def audit(
@@ -74,11 +74,11 @@ def _share(text: str) -> float:
         raise UsageError(f"--want {text} is not valid. {error}.") from None
 
 
-def _faults(figure: "Figure") -> str:
+def _faults(figure: "PeriodFigure") -> str:
     return ", ".join(f"{name} ({count:,})" for name, count in figure.fields.items())
 
 
-def _details(figure: "Figure", wanted: float) -> None:
+def _details(figure: "PeriodFigure", wanted: float) -> None:
     if figure.fields:
         say(f"    Wrong: {_faults(figure)}")
     if more := figure.more_checks:

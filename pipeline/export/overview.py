@@ -42,7 +42,7 @@ class Accepted:
     """The largest first."""
 
 
-class Line(NamedTuple):
+class ReportLine(NamedTuple):
     schema: str | None
     source: str
     since: str
@@ -56,12 +56,12 @@ class Line(NamedTuple):
 class Listing:
     """Documents that need attention, oldest first."""
 
-    lines: list[Line] = field(default_factory=list)
+    lines: list[ReportLine] = field(default_factory=list)
     schemas: dict[str | None, Total] = field(default_factory=lambda: defaultdict(Total))
     reasons: Counter[str] = field(default_factory=Counter)
 
     @classmethod
-    def of(cls, lines: Iterable[Line]) -> "Listing":
+    def of(cls, lines: Iterable[ReportLine]) -> "Listing":
         listing = cls()
         for line in lines:
             listing.add(line)
@@ -71,7 +71,7 @@ class Listing:
     def count(self) -> int:
         return sum(total.count for total in self.schemas.values())
 
-    def add(self, line: Line) -> None:
+    def add(self, line: ReportLine) -> None:
         self.schemas[line.schema].add(line.amount, line.currency)
         self.reasons.update(line.reasons)
         if len(self.lines) < MOST_LISTED:

@@ -14,7 +14,7 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 from numpy.typing import NDArray
 
-from pipeline.read.pdfobjects import PAGE_SHARE, Drawing, Fill, Rectangle, Run, address, holds
+from pipeline.read.pdfobjects import PAGE_SHARE, Drawing, Fill, Rectangle, TextRun, address, holds
 
 _CLEAR_CONTRAST = 0.2  # Text whose shade is this far from its background's needs no test.
 _LEAST_CHANGE = 10  # Of 255. The palest watermarks that are meant to be read change a pixel by twice this.
@@ -58,7 +58,7 @@ class Visibility:
                 over = [patch.bounds for patch in patches if patch.order > run.order or not run.painted]
                 self._patches[address(run.handle)] = over
 
-    def _test(self, suspects: list[Run], crop: Rectangle) -> None:
+    def _test(self, suspects: list[TextRun], crop: Rectangle) -> None:
         bounds = np.array([run.bounds for run in suspects]).clip(crop[:2] * 2, crop[2:] * 2)
         left, bottom, right, top = np.append(bounds[:, :2].min(axis=0) - 1, bounds[:, 2:].max(axis=0) + 1).tolist()
         self._corner = left, top
@@ -76,8 +76,8 @@ class Visibility:
         _switch(suspects, on=True)
         _remove(run for run in suspects if address(run.handle) not in self._shown)
 
-    def _passes(self, suspects: list[Run]) -> list[list[Run]]:
-        passes: list[list[Run]] = [[] for _ in range(_MOST_PASSES)]
+    def _passes(self, suspects: list[TextRun]) -> list[list[TextRun]]:
+        passes: list[list[TextRun]] = [[] for _ in range(_MOST_PASSES)]
         taken = np.zeros((_MOST_PASSES, *self._size[::-1]), bool)
         for run in suspects:
             pixels = self._pixels(run.bounds, 0.25)
@@ -108,7 +108,7 @@ class Visibility:
         return pixels
 
 
-def _suspects(runs: list[Run], fills: list[Fill]) -> list[Run]:
+def _suspects(runs: list[TextRun], fills: list[Fill]) -> list[TextRun]:
     """The runs that something is drawn over, or that may not stand out from what is under them."""
     if not fills or not runs:
         return [run for run in runs if run.doubtful or run.shade > 1 - _CLEAR_CONTRAST]
@@ -128,7 +128,7 @@ def _suspects(runs: list[Run], fills: list[Fill]) -> list[Run]:
     ]
 
 
-def _stands_out(run: Run, ground: Fill | None) -> bool:
+def _stands_out(run: TextRun, ground: Fill | None) -> bool:
     """A picture is taken to be pale, as a letterhead is."""
     on_white = run.shade < 1 - _CLEAR_CONTRAST
     if ground is None or ground.shade is None:
@@ -137,17 +137,17 @@ def _stands_out(run: Run, ground: Fill | None) -> bool:
     return abs(run.shade - ground.shade) > _CLEAR_CONTRAST and (on_white or within)
 
 
-def _describes_picture(run: Run, drawing: Drawing) -> bool:
+def _describes_picture(run: TextRun, drawing: Drawing) -> bool:
     """Invisible text on a picture, other than the page's background, is that picture's OCR layer."""
     return any(holds(each.bounds, run.bounds) and drawing.share(each.bounds) < PAGE_SHARE for each in drawing.pictures)
 
 
-def _switch(runs: list[Run], *, on: bool) -> None:
+def _switch(runs: list[TextRun], *, on: bool) -> None:
     for run in runs:
         pdfium.FPDFPageObj_SetIsActive(run.handle, on)
 
 
-def _remove(runs: Iterable[Run]) -> None:
+def _remove(runs: Iterable[TextRun]) -> None:
     # Left in place, even switched off, it would make pdfium drop a visible copy of it as a repeat.
     for run in runs:
         pdfium.FPDFPageObj_Transform(run.handle, 1, 0, 0, 1, _FAR_AWAY, _FAR_AWAY)

@@ -20,7 +20,7 @@ _OPAQUE = 255
 _EVERYWHERE: Rectangle = (-1e9, -1e9, 1e9, 1e9)
 
 
-class Run(NamedTuple):
+class TextRun(NamedTuple):
     """One piece of text, drawn in one go."""
 
     handle: Any
@@ -73,7 +73,7 @@ class _Frame(NamedTuple):
 class Drawing:
     def __init__(self, page: pypdfium2.PdfPage, layers: Layers) -> None:
         self.crop: Rectangle = page.get_bbox()
-        self.runs: list[Run] = []
+        self.runs: list[TextRun] = []
         self.fills: list[Fill] = []
         self.rules: list[Rectangle] = []
         self.pictures: list[Fill] = []
@@ -136,7 +136,7 @@ class Drawing:
             # A line that runs over the end of its box is read whole, since half a value would be a wrong one.
             left, bottom, right, top = common(bounds, clip)
             doubtful = doubtful or right <= left or 2 * (top - bottom) < bounds[3] - bounds[1]
-        self.runs.append(Run(thing, bounds, self._order, shade, mode not in _UNPAINTED, doubtful))
+        self.runs.append(TextRun(thing, bounds, self._order, shade, mode not in _UNPAINTED, doubtful))
 
     def _add_path(self, thing: Any, bounds: Rectangle, frame: _Frame) -> None:
         self.paths += 1

@@ -10,7 +10,7 @@ from PIL import Image, ImageOps
 from pipeline.read import tesseract
 from pipeline.read.lines import Word, clean
 from pipeline.read.ocr_models import THREADS, Array, Recognition, cut_out
-from pipeline.read.tesseract import SCRIPTS, Found
+from pipeline.read.tesseract import SCRIPTS, RecognisedWord
 
 _OTHER_SCRIPT = re.compile("[\u0370-\u1cff\u1f00-\u1fff\uac00-\ud7af]")
 _SPACELESS = re.compile("[\u0e00-\u0e7f\uac00-\ud7af]")  # Tesseract gives Thai and Korean in pieces of words.
@@ -64,7 +64,7 @@ def _best_language(sample: list[Image.Image], scripts: list[list[str]]) -> tuple
         return max([(best, common), *others])
 
 
-def read(pixels: Array, lines: Array, language: str) -> list[list[Found]]:
+def read(pixels: Array, lines: Array, language: str) -> list[list[RecognisedWord]]:
     reader, pictures = tesseract.load(), [_picture(pixels, corners) for corners in lines]
     size = -(-len(pictures) // THREADS)
     with ThreadPoolExecutor(THREADS) as threads:
@@ -76,7 +76,7 @@ def read(pixels: Array, lines: Array, language: str) -> list[list[Found]]:
     return found
 
 
-def is_better(found: list[Found], ours: Recognition, *, whole: bool) -> bool:
+def is_better(found: list[RecognisedWord], ours: Recognition, *, whole: bool) -> bool:
     """Whether Tesseract's reading of a line is to be used. Ours is the better one for figures and Latin letters."""
     if any(_VIETNAMESE.search(word.text) for word in found):
         return True
@@ -86,7 +86,7 @@ def is_better(found: list[Found], ours: Recognition, *, whole: bool) -> bool:
     return 2 * other > sum(char.isalpha() for word in found for char in word.text)
 
 
-def words(found: list[Found], ours: Recognition, corners: Array) -> list[Word]:
+def words(found: list[RecognisedWord], ours: Recognition, corners: Array) -> list[Word]:
     """On the upright page, from left to right. A figure is sure only if both engines read it."""
     (left, top), (right, bottom) = corners.min(axis=0).tolist(), corners.max(axis=0).tolist()
     height, middle = 0.8 * float(np.linalg.norm(corners[3] - corners[0])), (top + bottom) / 2
@@ -107,7 +107,7 @@ def words(found: list[Found], ours: Recognition, corners: Array) -> list[Word]:
     return _spaced(sorted(map(_composed, placed), key=lambda word: word.left + word.right))
 
 
-def _with_our_figure(word: Found, ours: Recognition, inner: float) -> str:
+def _with_our_figure(word: RecognisedWord, ours: Recognition, inner: float) -> str:
     """Its text, or the figure that our network read there if no shorter. `inner` is the line less its margins."""
     text = clean(word.text)
     for token in re.finditer(r"(?<!\S)[0-9][0-9.,/-]*(?!\S)", ours.text) if _FIGURE.search(text) else ():
@@ -138,7 +138,7 @@ def _spaced(words: list[Word]) -> list[Word]:
     return words
 
 
-def _fit(lines: list[list[Found]]) -> float:
+def _fit(lines: list[list[RecognisedWord]]) -> float:
     """The mean confidence of the letters. It is lowered if few of them are of another script than Latin."""
     worded = [word for line in lines for word in line if any(map(str.isalpha, word.text))]
     letters = sum(len(word.text) for word in worded) or 1

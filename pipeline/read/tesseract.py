@@ -29,7 +29,7 @@ SCRIPTS = {
 _BY_HAND = "Install Tesseract with the data for the document's language."
 
 
-class Found(NamedTuple):
+class RecognisedWord(NamedTuple):
     """A word of a line."""
 
     text: str
@@ -44,7 +44,7 @@ class Tesseract:
         self._command = [program, "--tessdata-dir", data] if data else [program]
         self.languages = set(self._run("--list-langs").split())
 
-    def read(self, lines: list[Image.Image], language: str, *, raw: bool = False) -> list[list[Found]]:
+    def read(self, lines: list[Image.Image], language: str, *, raw: bool = False) -> list[list[RecognisedWord]]:
         """The words of each picture of one line, in reading order. Latin words may be among them.
 
         With `raw`, Tesseract does not look for the line in the picture, which now and then it fails to find.
@@ -53,13 +53,13 @@ class Tesseract:
         both = f"{language}+eng" if "eng" in self.languages else language
         mode = "13" if raw else "7"
         table = self._run("-", "-", "-l", both, "--psm", mode, "-c", "tessedit_create_tsv=1", data=tiff.getvalue())
-        words: list[list[Found]] = [[] for _ in lines]
+        words: list[list[RecognisedWord]] = [[] for _ in lines]
         for row in table.splitlines()[1:]:
             _, page, *_, left, _, width, _, confidence, text = row.split("\t")
             if text.strip():
                 length = lines[index := int(page) - 1].width
                 start, end = int(left) / length, (int(left) + int(width)) / length
-                words[index].append(Found(text.strip(), start, end, float(confidence) / 100))
+                words[index].append(RecognisedWord(text.strip(), start, end, float(confidence) / 100))
         return words
 
     def _run(self, *arguments: str, data: bytes = b"") -> str:

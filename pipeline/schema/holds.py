@@ -36,7 +36,7 @@ F = TypeVar("F", bound=Method)
 
 
 @dataclass(frozen=True)
-class Rule:
+class HoldRule:
     function: Method
     lookups: tuple[str, ...]
     once: bool
@@ -56,15 +56,15 @@ def hold(function: F | None = None, /, *, lookups: Sequence[str] = (), once: boo
     def mark(method: F) -> F:
         if not inspect.isfunction(method) or len(inspect.signature(method).parameters) != 2:
             raise SchemaError(f"{getattr(method, '__name__', method)} cannot be a hold. Give it (self, context).")
-        vars(method)["hold"] = Rule(method, (lookups,) if isinstance(lookups, str) else tuple(lookups), once)
+        vars(method)["hold"] = HoldRule(method, (lookups,) if isinstance(lookups, str) else tuple(lookups), once)
         return method
 
     return mark(function) if function else mark
 
 
 @cache
-def rules_of(model: type[BaseModel]) -> dict[str, Rule]:
+def rules_of(model: type[BaseModel]) -> dict[str, HoldRule]:
     """The holds of a model and its bases, by name."""
     members = {name: member for base in reversed(model.__mro__) for name, member in vars(base).items()}
     marks = {name: vars(member).get("hold") for name, member in members.items() if inspect.isfunction(member)}
-    return {name: mark for name, mark in marks.items() if isinstance(mark, Rule)}
+    return {name: mark for name, mark in marks.items() if isinstance(mark, HoldRule)}

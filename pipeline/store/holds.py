@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, cast
 
 import orjson
 
-from pipeline.record import Problem, Reading, Record
+from pipeline.record import Problem, Reading
 from pipeline.store.database import to_json
 from pipeline.store.entry import Entry
 from pipeline.store.records import Store
@@ -25,7 +25,7 @@ class Hold(Problem):
     """ISO 8601."""
 
 
-class Question(NamedTuple):
+class FileQuery(NamedTuple):
     """What a hold asked of a file."""
 
     topic: str
@@ -50,12 +50,6 @@ def open_holds(reading: Reading) -> list[Hold]:
 
 def count(store: Store) -> int:
     return int(store.value(f"SELECT count(*) FROM records INDEXED BY records_held WHERE {HELD}"))
-
-
-def held_records(store: Store) -> Iterator[Record]:
-    """By source."""
-    query = f"SELECT id FROM records INDEXED BY records_held WHERE {HELD} ORDER BY source, n"
-    return map(store.record, store.column(query))
 
 
 def before(store: Store, entry: Entry) -> Before:
@@ -90,7 +84,7 @@ def set_schema_due(store: Store, schema: str, *, all_passed: bool) -> None:
     store.db.execute(query.format("OR verdict = 'accepted'" if all_passed else ""), (schema,))
 
 
-def watch(store: Store, id: str, topics: Iterable[str], questions: Iterable[Question], *, again: bool) -> None:
+def watch(store: Store, id: str, topics: Iterable[str], questions: Iterable[FileQuery], *, again: bool) -> None:
     """Replace what a record's holds depend on. With `again` they stay due, as one of them could not be run."""
     store.db.execute("DELETE FROM hold_watches WHERE id = ?", (id,))
     store.db.executemany("INSERT INTO hold_watches VALUES (?, ?)", [(topic, id) for topic in topics])
@@ -106,9 +100,9 @@ def files_asked(store: Store) -> list[tuple[str, str]]:
     return store.db.execute("SELECT DISTINCT path, digest FROM hold_questions").fetchall()
 
 
-def questions(store: Store, path: str, digest: str) -> list[Question]:
+def questions(store: Store, path: str, digest: str) -> list[FileQuery]:
     rows = store.db.execute("SELECT topic, asked FROM hold_questions WHERE path = ? AND digest = ?", (path, digest))
-    return [Question(topic, path, digest, orjson.loads(asked)) for topic, asked in rows]
+    return [FileQuery(topic, path, digest, orjson.loads(asked)) for topic, asked in rows]
 
 
 def file_changed(store: Store, path: str, digest: str, outdated: Iterable[str]) -> None:

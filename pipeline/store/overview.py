@@ -10,7 +10,7 @@ from pipeline.record import Problem, Status
 from pipeline.store.records import Store
 
 
-class Arrival(NamedTuple):
+class OverviewRow(NamedTuple):
     schema: str | None
     status: Status
     source: str
@@ -42,21 +42,21 @@ def accepted_values(store: Store, schema: str, since: str, paths: Sequence[str |
     return store.db.execute(query, [*(path and f"$.{path}" for path in paths), since, schema])
 
 
-def unsettled(store: Store) -> Iterator[Arrival]:
+def unsettled(store: Store) -> Iterator[OverviewRow]:
     """What waits or could not be read, oldest first."""
     return _arrivals(store, "records CROSS JOIN arrivals", "status IN ('review', 'retry', 'failed')")
 
 
-def with_warnings(store: Store, since: str) -> Iterator[Arrival]:
+def with_warnings(store: Store, since: str) -> Iterator[OverviewRow]:
     where = "at >= ? AND status = 'accepted' AND warnings != '[]'"
     return _arrivals(store, "arrivals CROSS JOIN records", where, since)
 
 
-def _arrivals(store: Store, tables: str, where: str, *arguments: str) -> Iterator[Arrival]:
+def _arrivals(store: Store, tables: str, where: str, *arguments: str) -> Iterator[OverviewRow]:
     query = f"""SELECT schema, status, source, at, sender, fields, problems, warnings, id, clash
         FROM {tables} USING (n) WHERE {where} ORDER BY n"""
     for *row, id, clash in store.db.execute(query, arguments):
-        arrival = Arrival._make([*row[:5], *map(orjson.loads, row[5:])])
+        arrival = OverviewRow._make([*row[:5], *map(orjson.loads, row[5:])])
         if clash:
             arrival.problems.append(problem("key_clash", other=clash, id=id, cause=CLASHES["key"]))
         yield arrival

@@ -1,24 +1,22 @@
 """Which sender each name, tax number and account belongs to. Only records whose reading passed say so."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
-
-import orjson
+from typing import NamedTuple
 
 from pipeline.store.records import Store
 
 
-class Known(NamedTuple):
+class KnownSender(NamedTuple):
     sender: str
     has_tax_id: bool
 
 
-def first_with(store: Store, mark: str, but: str) -> Known | None:
+def first_with(store: Store, mark: str, but: str) -> KnownSender | None:
     """The sender of the oldest record with this mark, other than the record `but`."""
     query = """SELECT sender, EXISTS (SELECT 1 FROM sender_marks WHERE n = m.n AND mark GLOB 'tax_id:*')
         FROM sender_marks m CROSS JOIN records USING (n) WHERE mark = ? AND id != ? ORDER BY m.n LIMIT 1"""
     row = store.db.execute(query, (mark, but)).fetchone()
-    return Known(*row) if row else None
+    return KnownSender(*row) if row else None
 
 
 def save(store: Store, id: str, sender: str | None, marks: Iterable[str]) -> None:
@@ -27,12 +25,3 @@ def save(store: Store, id: str, sender: str | None, marks: Iterable[str]) -> Non
     store.db.execute("UPDATE records SET sender = ?1 WHERE n = ?2 AND sender IS NOT ?1", (sender, n))
     store.db.execute("DELETE FROM sender_marks WHERE n = ?", (n,))
     store.db.executemany("INSERT OR IGNORE INTO sender_marks VALUES (?, ?)", [(mark, n) for mark in marks])
-
-
-def latest_fields(store: Store, sender: str) -> tuple[str, dict[str, Any]] | None:
-    """The schema and values of the sender's newest accepted record, or else of any record of theirs."""
-    query = "SELECT schema, fields FROM records INDEXED BY records_sender WHERE sender = ? {} LIMIT 1"
-    for rest in ("AND status = 'accepted' ORDER BY n DESC", ""):
-        if row := store.db.execute(query.format(rest), (sender,)).fetchone():
-            return row[0], orjson.loads(row[1])
-    return None

@@ -4,7 +4,7 @@ from decimal import Decimal
 from lxml import html
 
 from pipeline.export import Summary, write_queue, write_report
-from pipeline.export.overview import Accepted, Line, Listing, Overview, Total
+from pipeline.export.overview import Accepted, Listing, Overview, ReportLine, Total
 from pipeline.record import Reading, Record
 from pipeline.settings import Settings
 
@@ -28,7 +28,7 @@ def test_the_queue_lists_what_did_not_become_a_row_with_reasons(tmp_path):
 
 
 def line(text="a.pdf"):
-    return Line(text, text, "2026-03-01T02:00:00Z", text, Decimal("1.50"), text, [text])
+    return ReportLine(text, text, "2026-03-01T02:00:00Z", text, Decimal("1.50"), text, [text])
 
 
 def test_timings_come_last_and_a_stopped_run_first(tmp_path):

@@ -1,7 +1,6 @@
 import pytest
 
 from pipeline import forget_records
-from pipeline.run.process import senders
 from pipeline.store import Store
 from tests.support import runs
 from tests.support.runs import SUPPLIER_BILL, Script, bill
@@ -43,10 +42,9 @@ def test_a_sender_is_known_by_name_tax_number_and_account(place, first, second, 
     assert one and other and (one == other) == same
 
 
-def test_a_sender_has_its_newest_name_and_a_forgotten_record_leaves_no_mark(place):
-    sender, _ = senders_of(place, ("Alder Ltd", VAT), ("Birch Ltd", VAT + IBAN))
-    with Store(place.out) as store:
-        assert senders.display_name(store, sender) == "Birch Ltd"
+def test_a_forgotten_record_leaves_no_mark(place):
+    senders_of(place, ("Alder Ltd", VAT), ("Birch Ltd", VAT + IBAN))
+    assert place.holding("birch")
     forget_records(place.out, [place["1.txt"].id])
     assert place.holding("birch") == place.holding("DE8937040044") == []
 

@@ -1,12 +1,12 @@
 """The number of the invoice that a credit note cites."""
 
 from pipeline.extract.extras import captioned
-from pipeline.extract.extras.known import Found, Known
+from pipeline.extract.extras.known import ExtraValue, KnownRecord
 from pipeline.schema import Field
 from pipeline.schema.markers import When
 
 
-def number(known: Known, field: Field) -> Found | None:
+def number(known: KnownRecord, field: Field) -> ExtraValue | None:
     """On a document with a `When` title and a number of its own, another number that is captioned as an invoice's."""
     schema, values = known.schema, known.values
     titled = any(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from pipeline import values
 from pipeline.document import Span
-from pipeline.extract.extras.known import Found, Known, legible
+from pipeline.extract.extras.known import ExtraValue, KnownRecord, legible
 from pipeline.extract.index.captions import caption
 from pipeline.extract.index.spans import DocumentIndex, folded_words
 from pipeline.schema import Field
@@ -27,14 +27,14 @@ _COUNT = re.compile(r"(?<![\d.,/-])[1-9]\d{0,2}(?![\d%]|[.,/-]\d| %)")
 _CLAUSE_END = re.compile(r"[,;.](?= |$)")
 
 
-def days(known: Known, field: Field) -> Found | None:
+def days(known: KnownRecord, field: Field) -> ExtraValue | None:
     """None where the terms count from another day than the invoice's, such as the month's end, or name two periods."""
     index = known.index
     lines = (line for line, cells in enumerate(index.wording) if any(map(_HINT.search, cells)))
     spans = [span for line in lines if line not in known.row_lines for span in _periods(index, line)]
     if len({span.value for span in spans}) != 1 or not legible(index, spans[0]):
         return None
-    return Found(spans[0].value, spans[0])
+    return ExtraValue(spans[0].value, spans[0])
 
 
 def _periods(index: DocumentIndex, line: int) -> Iterator[Span]:

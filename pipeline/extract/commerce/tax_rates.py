@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pipeline.document import Span
 from pipeline.extract.extras import captioned
-from pipeline.extract.extras.known import Found, Known, amount, legible
+from pipeline.extract.extras.known import ExtraValue, KnownRecord, amount, legible
 from pipeline.extract.index.money import has_decimals
 from pipeline.extract.index.spans import DocumentIndex, folded_words, overlap
 from pipeline.extract.witnesses.labels import SLIGHT
@@ -45,7 +45,7 @@ def _fits(rate: Decimal, base: Decimal, tax: Decimal, slack: Decimal) -> bool:
     return abs(abs(base) * rate / 100 - abs(tax)) <= slack
 
 
-def by_rate(known: Known, field: Field) -> Found | None:
+def by_rate(known: KnownRecord, field: Field) -> ExtraValue | None:
     """Rows of `rate`, `base` and `amount`, whose amounts add up to the tax of the schema's Rate marker."""
     marker = next(iter(known.schema.declared(Rate)), None)
     tax, total = amount(known.values.get(marker.part)) if marker else None, amount(known.of_role("amount"))
@@ -59,7 +59,7 @@ def by_rate(known: Known, field: Field) -> Found | None:
     return found or _one_on_the_net(known, whole, tax, nets, slack)
 
 
-def _parts(known: Known, slack: Decimal) -> list[_Part]:
+def _parts(known: KnownRecord, slack: Decimal) -> list[_Part]:
     """Each different rate and amount that a line outside the items prints, with its base if any line has that."""
     lines = {span.line for span in known.index.spans("number") if has_decimals(span.value)} - known.row_lines
     found: dict[tuple[Decimal, Decimal], _Part] = {}
@@ -93,7 +93,9 @@ def _bare_rates(numbers: list[Span]) -> list[Span]:
     return [span for span in numbers if span.value * 10 % 1 == 0] if len(numbers) > 2 else []
 
 
-def _several_rates(known: Known, parts: list[_Part], tax: Decimal, nets: list[Decimal], slack: Decimal) -> Found | None:
+def _several_rates(
+    known: KnownRecord, parts: list[_Part], tax: Decimal, nets: list[Decimal], slack: Decimal
+) -> ExtraValue | None:
     smaller = [part for part in parts if abs(part.tax.value) < abs(tax)][-_MOST_PARTS:]
     sets = [chosen for count in range(2, _MOST_RATES + 1) for chosen in combinations(smaller, count)]
     sets = [chosen for chosen in sets if sum(part.key[1] for part in chosen) == abs(tax)]
@@ -116,25 +118,27 @@ def _bases(
     return printed if all(printed) or any(abs(implied - net) <= room for net in nets) else None
 
 
-def _one_with_its_base(known: Known, parts: list[_Part], tax: Decimal, nets: list[Decimal]) -> Found | None:
+def _one_with_its_base(known: KnownRecord, parts: list[_Part], tax: Decimal, nets: list[Decimal]) -> ExtraValue | None:
     stated = [(part, abs(part.base.value)) for part in parts if part.base]
     stated = [(part, base) for part, base in stated if len(stated) == 1 or base in nets]
     return _rows(known, [stated[0][0]], [stated[0][1]], tax, nets) if len(stated) == 1 else None
 
 
 def _one_on_the_net(
-    known: Known, parts: list[_Part], tax: Decimal, nets: list[Decimal], slack: Decimal
-) -> Found | None:
+    known: KnownRecord, parts: list[_Part], tax: Decimal, nets: list[Decimal], slack: Decimal
+) -> ExtraValue | None:
     """The one rate that fits the whole net amount, and is printed beside the tax or called a tax's."""
     rates = [part.rate for part in parts] + [span for span in known.index.spans("percent") if _of_a_tax(known, span)]
     fitting = [(rate, net) for rate in rates for net in nets if rate.value and _fits(rate.value, net, tax, slack)]
     if len({rate.value for rate, _ in fitting}) != 1:
         return None
     rate, net = fitting[0]
-    return Found([{"rate": rate.value, "base": net.copy_sign(tax), "amount": tax}], by="sums", cells={"0.rate": rate})
+    return ExtraValue(
+        [{"rate": rate.value, "base": net.copy_sign(tax), "amount": tax}], by="sums", cells={"0.rate": rate}
+    )
 
 
-def _of_a_tax(known: Known, rate: Span) -> bool:
+def _of_a_tax(known: KnownRecord, rate: Span) -> bool:
     """It stands in an item's row, or on or just under a line that names a tax."""
     lines = known.index.wording[max(rate.line - 1, 0) : rate.line + 1]
     named = any(not _TAX_NAMES.isdisjoint(text.split()) for cells in lines for text in cells)
@@ -142,8 +146,8 @@ def _of_a_tax(known: Known, rate: Span) -> bool:
 
 
 def _rows(
-    known: Known, parts: Sequence[_Part], bases: Sequence[Decimal | None], tax: Decimal, nets: list[Decimal]
-) -> Found:
+    known: KnownRecord, parts: Sequence[_Part], bases: Sequence[Decimal | None], tax: Decimal, nets: list[Decimal]
+) -> ExtraValue:
     """With the signs of the record's tax. What is left of the net amount has a row if it is printed beside 0%."""
     rows: list[dict[str, Decimal | None]] = []
     cells: dict[str, Span] = {}
@@ -159,10 +163,10 @@ def _rows(
     if pair := next(((rate, base) for rate, base in untaxed if abs(base.value) in left), None):
         cells |= {f"{len(rows)}.rate": pair[0], f"{len(rows)}.base": pair[1]}
         rows.append({"rate": Decimal(0), "base": pair[1].value.copy_sign(tax), "amount": Decimal(0)})
-    return Found(rows, by="sums", cells=cells)
+    return ExtraValue(rows, by="sums", cells=cells)
 
 
-def of_rows(known: Known, table: Field, field: Field) -> list[Found | None]:
+def of_rows(known: KnownRecord, table: Field, field: Field) -> list[ExtraValue | None]:
     """Each row's rate, which is one of the document's: as printed in the row, or the only one that covers all rows."""
     taxes = [[amount(row.get(name)) or Decimal(0) for name in _COLUMNS] for row in known.of_role("taxes") or ()]
     if not taxes:
@@ -170,12 +174,14 @@ def of_rows(known: Known, table: Field, field: Field) -> list[Found | None]:
     rates, amounts = {rate for rate, _, _ in taxes}, _row_amounts(known, table)
     readings = _printed_rates(known, table, field, rates)
     if len(taxes) == 1:
-        readings.append([Found(taxes[0][0], by="sums")] * len(amounts))
+        readings.append([ExtraValue(taxes[0][0], by="sums")] * len(amounts))
     # Only a percentage under the heading needs no proof. A bare number may be a code, and any other one a discount.
     return next((each for each in readings if _adds_up(each, amounts, taxes)), readings[0])
 
 
-def _printed_rates(known: Known, table: Field, field: Field, rates: set[Decimal]) -> list[list[Found | None]]:
+def _printed_rates(
+    known: KnownRecord, table: Field, field: Field, rates: set[Decimal]
+) -> list[list[ExtraValue | None]]:
     """Three readings of the rows: a percentage under the heading, a number there, and a percentage anywhere."""
     index, cells = known.index, captioned.cells_under_heading(known, table, field)
     lines = (_on_line(index, places[0][0], "percent") if places else [] for places in known.row_places(table))
@@ -186,19 +192,19 @@ def _printed_rates(known: Known, table: Field, field: Field, rates: set[Decimal]
     ]
 
 
-def _rate_among(spans: list[Span], rates: set[Decimal]) -> Found | None:
+def _rate_among(spans: list[Span], rates: set[Decimal]) -> ExtraValue | None:
     possible = [span for span in spans if span.value in rates]
-    return Found(possible[0].value, possible[0]) if len({span.value for span in possible}) == 1 else None
+    return ExtraValue(possible[0].value, possible[0]) if len({span.value for span in possible}) == 1 else None
 
 
-def _row_amounts(known: Known, table: Field) -> list[Decimal]:
+def _row_amounts(known: KnownRecord, table: Field) -> list[Decimal]:
     """The column that the schema adds up."""
     sums = (path for group in equations.groups(known.schema.core) for each in group for path in each.paths)
     name = next((path.partition(".")[2] for path in sums if path.startswith(f"{table.path}.")), "")
     return [amount(row.get(name)) or Decimal(0) for row in known.values.get(table.path) or ()]
 
 
-def _adds_up(rates: list[Found | None], amounts: list[Decimal], taxes: list[list[Decimal]]) -> bool:
+def _adds_up(rates: list[ExtraValue | None], amounts: list[Decimal], taxes: list[list[Decimal]]) -> bool:
     """The rows of each rate add up to its base, with or without its tax."""
     sums: dict[Decimal | None, Decimal] = defaultdict(Decimal)
     for own, value in zip(rates, amounts, strict=False):
@@ -206,7 +212,7 @@ def _adds_up(rates: list[Found | None], amounts: list[Decimal], taxes: list[list
     return all(base and abs(sums[rate]) in (abs(base), abs(base + tax)) for rate, base, tax in taxes if rate)
 
 
-def included(known: Known, field: Field) -> Found | None:
+def included(known: KnownRecord, field: Field) -> ExtraValue | None:
     """The tax in the total: captioned as such, and borne out by a printed rate or by the amount before it."""
     total, index = amount(known.of_role("amount")), known.index
     if not total:
@@ -215,15 +221,15 @@ def included(known: Known, field: Field) -> Found | None:
         s for s in _captioned_amounts(known, field) if abs(s.value) * 100 <= (abs(total) - abs(s.value)) * _HIGHEST_RATE
     ]
     if small and not any(span.value for span in small):
-        return Found(small[0].value, small[0]) if legible(index, small[0]) else None
+        return ExtraValue(small[0].value, small[0]) if legible(index, small[0]) else None
     proved = {abs(span.value): span for span in small if span.value and _borne_out(index, abs(span.value), abs(total))}
     if len(proved) != 1:
         return None
     ((tax, span),) = proved.items()
-    return Found(tax.copy_sign(total), span, "sums")
+    return ExtraValue(tax.copy_sign(total), span, "sums")
 
 
-def _captioned_amounts(known: Known, field: Field) -> list[Span]:
+def _captioned_amounts(known: KnownRecord, field: Field) -> list[Span]:
     spans = [span for span, score in captioned.parsed(known, field) if score >= SLIGHT and has_decimals(span.value)]
     return [
         span for span in spans if not any(overlap(span, rate) for rate in known.index.within(span.place, "percent"))

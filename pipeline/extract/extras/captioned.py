@@ -6,7 +6,7 @@ from functools import cache
 
 from pipeline.document import Span
 from pipeline.extract.evidence import Candidate, best_first
-from pipeline.extract.extras.known import Found, Known, legible
+from pipeline.extract.extras.known import ExtraValue, KnownRecord, legible
 from pipeline.extract.index.captions import beside, caption
 from pipeline.extract.index.spans import DocumentIndex, Place, overlap, same, words
 from pipeline.extract.index.vocabulary import NEARLY, STRONG, WEAK, Vocabulary
@@ -38,7 +38,7 @@ def _labelled(index: DocumentIndex, field: Field) -> list[Place]:
     return [(line, cell) for line, cell in index.places if _score(field, index.wording[line][cell], _ANYWHERE) > 0]
 
 
-def value(known: Known, field: Field) -> Found | None:
+def value(known: KnownRecord, field: Field) -> ExtraValue | None:
     """The value with the field's best caption, unless another's is about as good."""
     found = (each for each in _candidates(known, field) if each.score >= WEAK and has_shape(field, each.span.text))
     if not (ranked := best_first(found)):
@@ -46,10 +46,10 @@ def value(known: Known, field: Field) -> Found | None:
     best = ranked[0].span
     least = STRONG - NEARLY if ranked[0].score >= STRONG - NEARLY else WEAK
     rivalled = any(score >= least and not same(span.value, best.value) for span, score in ranked)
-    return None if rivalled or not legible(known.index, best) else Found(best.value, best)
+    return None if rivalled or not legible(known.index, best) else ExtraValue(best.value, best)
 
 
-def _candidates(known: Known, field: Field) -> list[Candidate]:
+def _candidates(known: KnownRecord, field: Field) -> list[Candidate]:
     """The values with a caption that fits. Numbers, dates and codes that another field holds are left out."""
     if field.kind == "text":
         return list(_texts(known.index, field))
@@ -58,7 +58,7 @@ def _candidates(known: Known, field: Field) -> list[Candidate]:
     return [each for each in parsed(known, field) if not any(same(str(each.span.value), str(held)) for held in taken)]
 
 
-def parsed(known: Known, field: Field) -> Iterator[Candidate]:
+def parsed(known: KnownRecord, field: Field) -> Iterator[Candidate]:
     """Each value of the field's kind near one of its Labels, with its caption's score."""
     index = known.index
     near = {line + down for line, _ in _labelled(index, field) for down in range(_LINES_BELOW + 1)}
@@ -99,7 +99,7 @@ def _texts(index: DocumentIndex, field: Field) -> Iterator[Candidate]:
             yield Candidate(index.document.span(*other), score)
 
 
-def column(known: Known, table: Field, field: Field) -> list[Found | None]:
+def column(known: KnownRecord, table: Field, field: Field) -> list[ExtraValue | None]:
     """For each row, the value that fills the cell under the field's heading."""
     cells = cells_under_heading(known, table, field)
     found = [_filling(known.index, field, place) if place else None for place in cells]
@@ -110,7 +110,7 @@ def column(known: Known, table: Field, field: Field) -> list[Found | None]:
     return found
 
 
-def _filling(index: DocumentIndex, field: Field, place: Place) -> Found | None:
+def _filling(index: DocumentIndex, field: Field, place: Place) -> ExtraValue | None:
     whole = index.document.span(*place)
     if field.kind == "identifier":
         code = _ITEM_CODE.fullmatch(whole.text)
@@ -119,10 +119,10 @@ def _filling(index: DocumentIndex, field: Field, place: Place) -> Found | None:
         spans = (
             [whole] if field.kind == "text" else [s for s in index.within(place, field.kind) if s.text == whole.text]
         )
-    return next((Found(span.value, span) for span in spans if legible(index, span)), None)
+    return next((ExtraValue(span.value, span) for span in spans if legible(index, span)), None)
 
 
-def cells_under_heading(known: Known, table: Field, field: Field) -> list[Place | None]:
+def cells_under_heading(known: KnownRecord, table: Field, field: Field) -> list[Place | None]:
     """For each row, its cell in the field's column, unless one of its numbers was read from there."""
     rows = known.row_places(table)
     heading = _heading(known.index, table, field, next((places[0][0] for places in rows if places), 0))

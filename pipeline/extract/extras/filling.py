@@ -8,14 +8,14 @@ from pipeline.extract import conclusion
 from pipeline.extract.commerce import cited_invoice, payment_terms, tax_rates, time_of_day
 from pipeline.extract.commerce.parties import addresses
 from pipeline.extract.extras import captioned
-from pipeline.extract.extras.known import Found, Known
+from pipeline.extract.extras.known import ExtraValue, KnownRecord
 from pipeline.extract.index.spans import DocumentIndex
 from pipeline.extract.index.xml_paths import from_xml
 from pipeline.extract.validation import changed, flatten, plain, validate
 from pipeline.record import Evidence, Reading
 from pipeline.schema import Field, Schema
 
-FINDERS: dict[str | None, Callable[[Known, Field], Found | None]] = {
+FINDERS: dict[str | None, Callable[[KnownRecord, Field], ExtraValue | None]] = {
     "sender_address": addresses.of_sender,
     "recipient_address": addresses.of_recipient,
     "recipient_detail": addresses.recipients_number,
@@ -26,7 +26,9 @@ FINDERS: dict[str | None, Callable[[Known, Field], Found | None]] = {
     "time": time_of_day.of_the_date,
 }
 """By Role. An extra with none of these is found by its Labels."""
-COLUMN_FINDERS: dict[str | None, Callable[[Known, Field, Field], list[Found | None]]] = {"tax_rate": tax_rates.of_rows}
+COLUMN_FINDERS: dict[str | None, Callable[[KnownRecord, Field, Field], list[ExtraValue | None]]] = {
+    "tax_rate": tax_rates.of_rows
+}
 """The same for the fields of a list's rows."""
 
 
@@ -36,7 +38,7 @@ def fill(index: DocumentIndex, schema: Schema, reading: Reading, fixed: Mapping[
         return reading
     given = flatten(schema.root, reading.fields) | reading.notes.get("raw", {})
     so_far = _merged(schema, given, {}, fixed)
-    found = _find(Known(index, schema, so_far, reading.evidence), so_far, fixed)
+    found = _find(KnownRecord(index, schema, so_far, reading.evidence), so_far, fixed)
     values = _merged(schema, given, found, fixed)
     validation = validate(schema, values)
     if validation.errors:
@@ -47,21 +49,21 @@ def fill(index: DocumentIndex, schema: Schema, reading: Reading, fixed: Mapping[
     for path, each in found.items():
         evidence |= _evidence(path, each)
     for path in (schema.fields.keys() - schema.core.fields.keys() - evidence.keys()) & fixed.keys():
-        evidence |= _evidence(path, Found(None, by="person"))
+        evidence |= _evidence(path, ExtraValue(None, by="person"))
     notes = reading.notes.copy()
     if raw := changed(schema, values, validation.fields):
         notes["raw"] = raw
     return replace(reading, fields=validation.fields, evidence=evidence, notes=notes)
 
 
-def _find(known: Known, values: dict[str, Any], fixed: Mapping[str, Any]) -> dict[str, Found]:
+def _find(known: KnownRecord, values: dict[str, Any], fixed: Mapping[str, Any]) -> dict[str, ExtraValue]:
     """By path, such as `taxes` or `lines.0.item_code`. Each field is added to `values`, where later finders see it."""
-    document, found = known.index.document, dict[str, Found]()
+    document, found = known.index.document, dict[str, ExtraValue]()
     stated = from_xml(document, known.schema)
     has_page = not stated or any(page.origin != "text" for page in document.pages)
     fields = [field for path, field in known.schema.fields.items() if path not in fixed]
     for field in (field for field in fields if field.extra):
-        own = Found(stated[field.path], by="xml") if _usable(field, stated.get(field.path)) else None
+        own = ExtraValue(stated[field.path], by="xml") if _usable(field, stated.get(field.path)) else None
         if own := own or (FINDERS.get(field.role, _by_labels)(known, field) if has_page else None):
             found[field.path], values[field.path] = own, plain(field, own.value)
     for table in fields:
@@ -69,10 +71,10 @@ def _find(known: Known, values: dict[str, Any], fixed: Mapping[str, Any]) -> dic
     return found
 
 
-def _find_cells(known: Known, table: Field, stated: Sequence[Mapping[str, Any]]) -> dict[str, Found]:
-    found: dict[str, Found] = {}
+def _find_cells(known: KnownRecord, table: Field, stated: Sequence[Mapping[str, Any]]) -> dict[str, ExtraValue]:
+    found: dict[str, ExtraValue] = {}
     for leaf in _extra_columns(table):
-        cells: list[Found | None] = [Found(row.get(leaf.path), by="xml") for row in stated]
+        cells: list[ExtraValue | None] = [ExtraValue(row.get(leaf.path), by="xml") for row in stated]
         if len(cells) != len(known.values.get(table.path) or ()):
             cells = COLUMN_FINDERS.get(leaf.role, captioned.column)(known, table, leaf)
         found |= {f"{table.path}.{i}.{leaf.path}": c for i, c in enumerate(cells) if c and c.value is not None}
@@ -83,7 +85,7 @@ def _usable(field: Field, stated: Any) -> bool:
     return stated is not None and (not isinstance(stated, str) or captioned.has_shape(field, stated))
 
 
-def _by_labels(known: Known, field: Field) -> Found | None:
+def _by_labels(known: KnownRecord, field: Field) -> ExtraValue | None:
     return None if field.kind in ("list", "bool", "choice") else captioned.value(known, field)
 
 
@@ -92,7 +94,7 @@ def _extra_columns(field: Field) -> list[Field]:
 
 
 def _merged(
-    schema: Schema, given: Mapping[str, Any], found: Mapping[str, Found], fixed: Mapping[str, Any]
+    schema: Schema, given: Mapping[str, Any], found: Mapping[str, ExtraValue], fixed: Mapping[str, Any]
 ) -> dict[str, Any]:
     """The record's values as JSON, with these extras in the place of those that it had."""
 
@@ -124,7 +126,7 @@ def _replaced(schema: Schema, path: str, fixed: Mapping[str, Any]) -> bool:
     )
 
 
-def _evidence(path: str, found: Found) -> dict[str, Evidence]:
+def _evidence(path: str, found: ExtraValue) -> dict[str, Evidence]:
     spans = {path: found.span} | {f"{path}.{at}": span for at, span in found.cells.items()}
     return {
         at: conclusion.evidence(span, [found.by], 1 if found.by in ("person", "xml") else None)

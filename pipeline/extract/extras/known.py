@@ -16,7 +16,7 @@ _PLACES = 4  # To which the edges of a box are stored.
 
 
 @dataclass(frozen=True)
-class Found:
+class ExtraValue:
     value: Any
     span: Span | None = None
     by: str = "labels"
@@ -25,7 +25,7 @@ class Found:
 
 
 @dataclass(frozen=True)
-class Known:
+class KnownRecord:
     """A record as it is stored, so that its extras can be found again after a correction."""
 
     index: DocumentIndex

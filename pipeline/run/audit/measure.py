@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from pipeline.measurement import Figure, Measurement, Threshold
+from pipeline.measurement import Measurement, PeriodFigure, Threshold
 from pipeline.run.audit.bounds import RISK, checks_needed, rounded_up, upper_bound
 from pipeline.store import Store, spot_checks
 from pipeline.store.spot_checks import Draw, Drawn, Extent
@@ -21,7 +21,7 @@ _THRESHOLDS = (0.9, 0.95, 0.98, 0.99, 0.999)
 """The values of `min_confidence` that a user is likely to choose between."""
 
 
-class Period(NamedTuple):
+class Stratum(NamedTuple):
     """The rows of the population after one and up to another, whose tickets count up to `rate`."""
 
     after: int
@@ -61,26 +61,26 @@ def _worked_through(draws: Sequence[Draw], drawn: Sequence[Drawn]) -> Iterator[D
         yield draw
 
 
-def _periods(worked_through: Iterator[Draw]) -> Iterator[Period]:
+def _periods(worked_through: Iterator[Draw]) -> Iterator[Stratum]:
     """The longest stretches with one rate, the latest first."""
     draws, stretches, least = list(worked_through), [], 0.0
     for draw, after in reversed(list(zip(draws, [0, *(draw.last for draw in draws)], strict=False))):
         if draw.last > after:
-            stretches.append(Period(after, draw.last, max(draw.rate, least)))
+            stretches.append(Stratum(after, draw.last, max(draw.rate, least)))
         if draw.whole:
             least = max(draw.rate, least)
     for rate, group in groupby(stretches, lambda stretch: stretch.rate):
         alike = list(group)
-        yield Period(alike[-1].after, alike[0].last, rate)
+        yield Stratum(alike[-1].after, alike[0].last, rate)
 
 
 def _not_right(sample: Sequence[Drawn]) -> int:
     return sum(row.wrong != [] for row in sample)
 
 
-def _figure(extent: Extent, sample: Sequence[Drawn], wanted: float, thresholds: list[Threshold]) -> Figure:
+def _figure(extent: Extent, sample: Sequence[Drawn], wanted: float, thresholds: list[Threshold]) -> PeriodFigure:
     verdicts = [row.wrong for row in sample if row.wrong is not None]
-    return Figure(
+    return PeriodFigure(
         schema=extent.schema,
         first=extent.first,
         last=extent.last,
@@ -95,7 +95,7 @@ def _figure(extent: Extent, sample: Sequence[Drawn], wanted: float, thresholds: 
     )
 
 
-def _thresholds(store: Store, period: Period, sample: Sequence[Drawn]) -> list[Threshold]:
+def _thresholds(store: Store, period: Stratum, sample: Sequence[Drawn]) -> list[Threshold]:
     """Those that would have sent more of the schema's rows to review than the one below."""
     counts = spot_checks.less_confident(store, sample[0].schema, period.after, period.last, _THRESHOLDS)
     wrong = [row.confidence for row in sample if row.wrong and row.confidence is not None]

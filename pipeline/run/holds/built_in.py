@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pipeline.problems import problem
 from pipeline.record import Problem, value_at
-from pipeline.run.holds.context import Context
+from pipeline.run.holds.context import StoreContext
 from pipeline.run.process import senders
 from pipeline.run.process.differences import comparable
 from pipeline.schema import Field, Schema
@@ -26,7 +26,7 @@ class Objection(NamedTuple):
     """Stands for the rule and what it objects to."""
 
 
-def new_account(context: Context) -> Iterator[Objection]:
+def new_account(context: StoreContext) -> Iterator[Objection]:
     """A sender that has accepted documents asks to be paid into an account that none of them has."""
     store, entry = context.store, context.entry
     for field in _accounts(context.schema):
@@ -44,7 +44,7 @@ def new_account(context: Context) -> Iterator[Objection]:
             yield Objection(problem("new_account", field.path, account=account, earlier=earlier), key)
 
 
-def other_addressee(context: Context) -> Iterator[Objection]:
+def other_addressee(context: StoreContext) -> Iterator[Objection]:
     """Something to be paid is addressed to none of the user's own names."""
     schema = context.schema
     field, payable = schema.role("recipient"), schema.role("amount") and (schema.role("deadline") or _accounts(schema))
@@ -58,7 +58,7 @@ def other_addressee(context: Context) -> Iterator[Objection]:
         yield Objection(problem("other_addressee", field.path, name=name), key)
 
 
-BUILT_IN: dict[str, Callable[[Context], Iterator[Objection]]] = {
+BUILT_IN: dict[str, Callable[[StoreContext], Iterator[Objection]]] = {
     "new_account": new_account,
     "other_addressee": other_addressee,
 }
@@ -68,24 +68,24 @@ def _accounts(schema: Schema) -> list[Field]:
     return [field for field in schema.fields.values() if field.kind == "iban" and field.role == "sender_detail"]
 
 
-def _new_value(context: Context, field: Field) -> str | None:
+def _new_value(context: StoreContext, field: Field) -> str | None:
     """The field's value, unless the record is exported with it."""
     value = value_at(context.entry.reading.fields, field.path)
     exported = value_at(context.before.exported, field.path)
     return str(value) if value and comparable(value, "text") != comparable(exported, "text") else None
 
 
-def _was_held(context: Context, key: str) -> bool:
+def _was_held(context: StoreContext, key: str) -> bool:
     return any(hold["key"] == key for hold in context.before.holds)
 
 
-def _used(context: Context, field: Field, sender: str, released: str | None) -> bool:
+def _used(context: StoreContext, field: Field, sender: str, released: str | None) -> bool:
     """Whether an accepted record of the sender has this record's account, and the `released` key if one is given."""
     same = context.others(context.schema, {field.path: value_at(context.entry.reading.fields, field.path)})
     return any(other.sender == sender and (released is None or released in other.released) for other in same)
 
 
-def _all_print(context: Context, ids: Collection[str], account: str) -> bool:
+def _all_print(context: StoreContext, ids: Collection[str], account: str) -> bool:
     """One mention is not enough, as that may be the announcement of a false account."""
     wanted, documents = comparable(account, "text"), map(context.store.document, ids)
     return bool(ids) and all(document and wanted in comparable(document.text, "text") for document in documents)

@@ -11,13 +11,13 @@ from pipeline.extract.validation import changed, objections, raw_values, validat
 from pipeline.problems import problem
 from pipeline.record import Problem, Reading
 from pipeline.run.holds.built_in import BUILT_IN, Objection
-from pipeline.run.holds.context import Context, instance
+from pipeline.run.holds.context import StoreContext, instance
 from pipeline.run.holds.files import DataFiles
 from pipeline.run.holds.lookups import HoldLookups
 from pipeline.run.process import duplicates
 from pipeline.run.process.matching import set_keys
 from pipeline.schema import Schema
-from pipeline.schema.holds import Rule, rules_of
+from pipeline.schema.holds import HoldRule, rules_of
 from pipeline.settings import Settings
 from pipeline.store import Entry, Store, holds
 from pipeline.store.entry import fingerprint
@@ -63,17 +63,17 @@ class Holds:
                 self.store.save(copy)
         return duplicates.save(self.store, entry, packed, data)
 
-    def _watch(self, entry: Entry, context: Context | None, *, again: bool) -> None:
+    def _watch(self, entry: Entry, context: StoreContext | None, *, again: bool) -> None:
         topics, questions = (context.topics, context.questions) if context else ((), ())
         holds.watch(self.store, entry.id, topics, questions, again=again)
 
-    def _check(self, entry: Entry, schema: Schema | None) -> tuple[Context | None, bool]:
+    def _check(self, entry: Entry, schema: Schema | None) -> tuple[StoreContext | None, bool]:
         """Set the entry's holds and its verdict. Also gives whether some hold has yet to decide."""
         if schema is None or not is_well_read(entry):
             return None, False
         before = holds.before(self.store, entry)
         before = before._replace(holds=(*before.holds, *holds.open_holds(entry.reading)))
-        context = Context(self.store, entry, schema, self.settings.own, before, self.files)
+        context = StoreContext(self.store, entry, schema, self.settings.own, before, self.files)
         since = {hold["key"]: hold["since"] for hold in before.holds}
         now = datetime.now().astimezone().isoformat(timespec="seconds")
         found = {
@@ -87,7 +87,7 @@ class Holds:
         entry.verdict = "review" if entry.reading.problems else "accepted"
         return context, bool(undecided)
 
-    def _objections(self, context: Context) -> Iterator[tuple[str, Objection]]:
+    def _objections(self, context: StoreContext) -> Iterator[tuple[str, Objection]]:
         """A schema's hold takes the place of a built-in one of the same name."""
         rules, fields = rules_of(context.schema.model), context.entry.reading.fields
         for name, built_in in BUILT_IN.items():
@@ -99,7 +99,7 @@ class Holds:
                 for found in self._run(name, rule, context):
                     yield name, Objection(found, fingerprint(name, found["message"], fields))
 
-    def _run(self, name: str, rule: Rule, context: Context) -> list[Problem]:
+    def _run(self, name: str, rule: HoldRule, context: StoreContext) -> list[Problem]:
         if rule.lookups:
             if (results := self.lookups.results(context.entry, context.schema)) is None:
                 return [problem("hold_waits", lookups=" and ".join(rule.lookups))]
@@ -129,7 +129,7 @@ def releasable(entry: Entry, schema: Schema) -> dict[str, str]:
     return {hold["key"]: hold["message"] for hold in holds.open_holds(entry.reading)}
 
 
-def file_of(rule: Rule) -> Path:
+def file_of(rule: HoldRule) -> Path:
     return Path(inspect.unwrap(rule.function).__code__.co_filename).absolute()
 
 

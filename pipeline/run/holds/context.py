@@ -15,11 +15,11 @@ from pipeline.run.process.differences import comparable
 from pipeline.schema import Schema, load_schema
 from pipeline.schema.holds import M
 from pipeline.store import Entry, Store, holds
-from pipeline.store.holds import Before, Question
+from pipeline.store.holds import Before, FileQuery
 
 
 @dataclass
-class Context:
+class StoreContext:
     """A `HoldContext`, with what the built-in holds need beside."""
 
     store: Store
@@ -32,7 +32,7 @@ class Context:
     """That of the hold that is running."""
     lookups: Mapping[str, Any] = field(default_factory=dict)
     topics: set[str] = field(default_factory=set)
-    questions: list[Question] = field(default_factory=list)
+    questions: list[FileQuery] = field(default_factory=list)
 
     def find(self, model: type[M], /, **equal: object) -> list[M]:
         schema = _schema_of(model)

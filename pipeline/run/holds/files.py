@@ -11,7 +11,7 @@ from pipeline.run.process.differences import comparable
 from pipeline.store import Store, holds
 from pipeline.store.entry import fingerprint
 from pipeline.store.files import hash_of
-from pipeline.store.holds import Question
+from pipeline.store.holds import FileQuery
 
 Row = dict[str, str]
 
@@ -35,9 +35,9 @@ class DataFile:
         found = self._indexes[columns].get(tuple(equal.values()), []) if all(equal.values()) else []
         return [dict(row) for row in found]
 
-    def question(self, asked: Row | None) -> Question:
+    def question(self, asked: Row | None) -> FileQuery:
         answer = self.digest if asked is None else self.rows(asked)
-        return Question(fingerprint(str(self.path), asked, answer), str(self.path), self.digest, asked)
+        return FileQuery(fingerprint(str(self.path), asked, answer), str(self.path), self.digest, asked)
 
     def _table(self, columns: tuple[str, ...]) -> list[Row]:
         """The rows below the first that names these columns, as a title may stand above it."""

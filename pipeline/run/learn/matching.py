@@ -19,7 +19,7 @@ from pipeline.read import Part
 from pipeline.run.executors.prefetch import Reader
 from pipeline.run.ingest import scan
 from pipeline.run.learn.examples import teachable
-from pipeline.run.learn.truth import Row
+from pipeline.run.learn.truth import TruthRow
 from pipeline.run.process.stages import split_stack
 from pipeline.schema import Field, Schema
 from pipeline.settings import Settings
@@ -29,7 +29,7 @@ _AHEAD = 8
 
 
 @dataclass
-class Known:
+class LabelledDocument:
     """A document with the values that are known for it."""
 
     id: str
@@ -70,13 +70,13 @@ class FileFinder:
         return self._named.get(wanted.stem, [])
 
 
-class Matcher:
+class TruthMatcher:
     def __init__(self, schema: Schema, settings: Settings, readers: Reader) -> None:
         self.schema, self.settings, self.readers = schema, settings, readers
         self.skipped: list[str] = []
         """A message for each row or value that teaches nothing."""
 
-    def by_file(self, finder: FileFinder, rows: Iterable[Row]) -> dict[File, list[Row]]:
+    def by_file(self, finder: FileFinder, rows: Iterable[TruthRow]) -> dict[File, list[TruthRow]]:
         found = defaultdict(list)
         for row in rows:
             match finder.find(row.file):
@@ -88,9 +88,9 @@ class Matcher:
                     self.skipped.append(f"{row.file} may be {first.source} or {second.source}. Give it in full.")
         return found
 
-    def match(self, wanted: Iterable[tuple[File, list[Row]]]) -> Iterator[Known]:
+    def match(self, wanted: Iterable[tuple[File, list[TruthRow]]]) -> Iterator[LabelledDocument]:
         """The next files are read in another process meanwhile."""
-        ahead: deque[tuple[File, list[Row], str, Future[list[Part]]]] = deque()
+        ahead: deque[tuple[File, list[TruthRow], str, Future[list[Part]]]] = deque()
         for file, rows in wanted:
             try:
                 if (data := scan.load(file, self.settings.max_bytes)) is None:
@@ -103,7 +103,9 @@ class Matcher:
         for each in ahead:
             yield from self._match(*each)
 
-    def _match(self, file: File, rows: list[Row], hash: str, parts: Future[list[Part]]) -> Iterator[Known]:
+    def _match(
+        self, file: File, rows: list[TruthRow], hash: str, parts: Future[list[Part]]
+    ) -> Iterator[LabelledDocument]:
         """In a stack, a mail or an archive, a row goes with the document that prints most of its values."""
         if not (documents := self._documents(file, hash, parts.result())):
             self.skipped.append(parts.result()[0].error or f"{file.source} has no pages to learn from.")
@@ -116,9 +118,9 @@ class Matcher:
             else:
                 yield known
 
-    def merged(self, found: Iterable[Known]) -> list[Known]:
+    def merged(self, found: Iterable[LabelledDocument]) -> list[LabelledDocument]:
         """One for each document. A value on which its rows disagree is left out."""
-        first: dict[str, Known] = {}
+        first: dict[str, LabelledDocument] = {}
         disputed: dict[tuple[str, str], None] = {}
         for known in found:
             kept = first.setdefault(known.id, known)
@@ -137,13 +139,15 @@ class Matcher:
             for each in split_stack(part.document, [self.schema])
         ]
 
-    def _located(self, row: Row, entry: Entry, document: Document) -> Known:
+    def _located(self, row: TruthRow, entry: Entry, document: Document) -> LabelledDocument:
         given = {field.path: value for field, value in teachable(self.schema, _by_path(self.schema, row.fields))}
         index = DocumentIndex(document, values.conventions(document.text, self.settings.locale))
         fields = [self.schema.fields[path] for path, value in given.items() if value is not None]
         printed = {f.path: _is_printed(index, f, given[f.path]) for f in fields if f.kind not in ("bool", "choice")}
         missing = [path for path, found in printed.items() if not found]
-        return Known(entry.id, entry.source, row.sender, document, given, missing, len(printed) - len(missing))
+        return LabelledDocument(
+            entry.id, entry.source, row.sender, document, given, missing, len(printed) - len(missing)
+        )
 
 
 def _source(file: File, part: str) -> str:

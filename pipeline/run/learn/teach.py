@@ -17,7 +17,7 @@ from pipeline.run.ingest.scan import check_folder
 from pipeline.run.learn import examples
 from pipeline.run.learn.estimate import Estimate, estimate
 from pipeline.run.learn.examples import Examples
-from pipeline.run.learn.matching import FileFinder, Known, Matcher
+from pipeline.run.learn.matching import FileFinder, LabelledDocument, TruthMatcher
 from pipeline.run.learn.rejudge import rejudge
 from pipeline.run.learn.truth import load_truth
 from pipeline.run.learn.weights import MOST_DOCUMENTS, refit
@@ -86,10 +86,12 @@ def teach_folder(
     return result
 
 
-def _read(root: Path, path: Path, schema: Schema, settings: Settings, bars: Progress) -> tuple[Teaching, list[Known]]:
+def _read(
+    root: Path, path: Path, schema: Schema, settings: Settings, bars: Progress
+) -> tuple[Teaching, list[LabelledDocument]]:
     truth = load_truth(path, [schema], settings)
     with Readers(settings) as readers:
-        matcher = Matcher(schema, settings, readers)
+        matcher = TruthMatcher(schema, settings, readers)
         files = matcher.by_file(FileFinder(root, settings.out), truth.rows)
         found = matcher.match(bars.each(files.items(), len(files), "Reading"))
         known = [each for each in matcher.merged(found) if each.values]
@@ -103,7 +105,7 @@ def _read(root: Path, path: Path, schema: Schema, settings: Settings, bars: Prog
     return Teaching(schema.name, len(known), not_found=missing, skipped=skipped, unused=unused), known
 
 
-def _with_senders(known: list[Known], schema: Schema) -> list[Known]:
+def _with_senders(known: list[LabelledDocument], schema: Schema) -> list[LabelledDocument]:
     """Where the file names no sender, documents have the same one if they share a layout, a name or an address."""
     layouts, role, groups = Layouts(), schema.role("sender"), {}
     parent: dict[str, str] = {}
@@ -124,7 +126,7 @@ def _with_senders(known: list[Known], schema: Schema) -> list[Known]:
     return known
 
 
-def _in_turn(known: list[Known]) -> list[Known]:
+def _in_turn(known: list[LabelledDocument]) -> list[LabelledDocument]:
     """Each sender's first document, then each one's second, and so on."""
     seen, turns = Counter[str](), {}
     for each in sorted(known, key=lambda each: each.id):
@@ -134,8 +136,8 @@ def _in_turn(known: list[Known]) -> list[Known]:
 
 
 def _examples(
-    known: list[Known], schema: Schema, settings: Settings, bars: Progress
-) -> Iterator[tuple[Known, Examples]]:
+    known: list[LabelledDocument], schema: Schema, settings: Settings, bars: Progress
+) -> Iterator[tuple[LabelledDocument, Examples]]:
     counts = Counter[str]()
     for each in bars.each(known, len(known), "Learning"):
         if wanted := [path for path in each.values if counts[path] < MOST_DOCUMENTS]:
@@ -144,7 +146,12 @@ def _examples(
             yield each, {path: [teaching.example(context, schema.fields[path], each.values[path])] for path in wanted}
 
 
-def _keep(store: Store, schema: Schema, known: Sequence[Known], lessons: Sequence[tuple[Known, Examples]]) -> None:
+def _keep(
+    store: Store,
+    schema: Schema,
+    known: Sequence[LabelledDocument],
+    lessons: Sequence[tuple[LabelledDocument, Examples]],
+) -> None:
     """What is taught again takes the place of what was taught before."""
     with store.transaction():
         if schema.name not in store.schema_names():

@@ -11,7 +11,7 @@ from pipeline.errors import UnreadableError, UsageError
 from pipeline.extract.index.spans import squeeze
 from pipeline.read import tables
 from pipeline.read.text import decode
-from pipeline.run.learn.typed_values import Cell, ValueReader
+from pipeline.run.learn.typed_values import TypedValue, ValueReader
 from pipeline.schema import Field, Schema
 from pipeline.settings import Settings
 
@@ -20,7 +20,7 @@ _SENDER_HEADINGS = ("sender", "layout")
 _ABSENT = ("null", "none", "-", "–", "—")
 
 
-class Row(NamedTuple):
+class TruthRow(NamedTuple):
     file: str
     fields: dict[str, Any]
     """As a record has them. One that is left out is not known, and None is absent."""
@@ -30,7 +30,7 @@ class Row(NamedTuple):
 
 @dataclass
 class Truth:
-    rows: list[Row] = field(default_factory=list)
+    rows: list[TruthRow] = field(default_factory=list)
     unreadable: list[str] = field(default_factory=list)
     """A message for each value that was left out, as it is not of its field's type."""
 
@@ -58,19 +58,21 @@ def _is_json(path: Path, text: str) -> bool:
     return path.suffix.lower() in (".jsonl", ".ndjson", ".json") or text.lstrip("\ufeff \t\r\n").startswith("{")
 
 
-def _json_rows(path: Path, text: str) -> Iterator[tuple[str, Row]]:
+def _json_rows(path: Path, text: str) -> Iterator[tuple[str, TruthRow]]:
     for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
         if line := line.strip("\ufeff\x1a \t"):
             try:
                 given = json.loads(line)
                 sender = next((str(given[name]) for name in _SENDER_HEADINGS if given.get(name)), "")
-                yield f"Line {number} of {path}", Row(str(given["file"]), dict(given["fields"]), sender)
+                yield f"Line {number} of {path}", TruthRow(str(given["file"]), dict(given["fields"]), sender)
             except (ValueError, KeyError, TypeError, AttributeError):
                 example = '{"file": "a.pdf", "fields": {…}}'
                 raise UsageError(f"Line {number} of {path} must be like {example}.") from None
 
 
-def _table_rows(path: Path, data: bytes, columns: Mapping[str, Field], settings: Settings) -> Iterator[tuple[str, Row]]:
+def _table_rows(
+    path: Path, data: bytes, columns: Mapping[str, Field], settings: Settings
+) -> Iterator[tuple[str, TruthRow]]:
     """From each sheet that has a `file` column. What stands above its headings is a title."""
     sheets, found = tables.read(data, settings), False
     for place, sheet in enumerate(sheets, 1):
@@ -91,13 +93,13 @@ def _file_column(cells: tables.Cells) -> int | None:
 
 def _sheet_rows(
     where: str, sheet: tables.Rows, headings: tables.Cells, columns: Mapping[str, Field]
-) -> Iterator[tuple[str, Row]]:
+) -> Iterator[tuple[str, TruthRow]]:
     at = _file_column(headings) or 0
     paths = _paths(where, {x: text for x, text in headings.items() if x != at}, columns)
     senders = [x for name in _SENDER_HEADINGS for x, text in headings.items() if squeeze(text) == name]
     for number, cells in _naming_files(sheet, headings, at):
         sender = next((cells[x] for x in senders if x in cells), "")
-        yield f"Row {number} of {where}", Row(cells[at], _nested(cells, paths), sender)
+        yield f"Row {number} of {where}", TruthRow(cells[at], _nested(cells, paths), sender)
 
 
 def _nested(cells: tables.Cells, paths: Mapping[int, list[str]]) -> dict[str, Any]:
@@ -146,7 +148,7 @@ def _names(leaf: Field) -> Iterable[str | None]:
     return (leaf.info.alias, leaf.info.title) if leaf.info else ()
 
 
-def _cells(where: str, holder: dict[str, Any], known: Mapping[str, Field]) -> Iterator[Cell]:
+def _cells(where: str, holder: dict[str, Any], known: Mapping[str, Field]) -> Iterator[TypedValue]:
     """Each single value, within nested objects and lists too."""
     for name, value in holder.items():
         if (column := known.get(name)) is None:
@@ -156,4 +158,4 @@ def _cells(where: str, holder: dict[str, Any], known: Mapping[str, Field]) -> It
             if isinstance(each, dict):
                 yield from _cells(where, each, {child.name: child for child in inner.children})
         if isinstance(value, str | int | float) and not (column.item or column.children):
-            yield Cell(where, column, holder)
+            yield TypedValue(where, column, holder)

@@ -21,7 +21,7 @@ _PLAIN_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?([eE][+-]?\d\d?)?")
 _AS_TEXT = re.compile(r'="(.*)"')  # How a CSV file keeps a spreadsheet from dropping leading zeros.
 
 
-class Cell(NamedTuple):
+class TypedValue(NamedTuple):
     where: str
     field: Field
     holder: dict[str, Any]
@@ -39,7 +39,7 @@ class ValueReader:
     With `plain_numbers`, as in JSON and workbooks, a point is a decimal point unless the values show otherwise.
     """
 
-    def __init__(self, cells: Sequence[Cell], locale: str | None, *, plain_numbers: bool) -> None:
+    def __init__(self, cells: Sequence[TypedValue], locale: str | None, *, plain_numbers: bool) -> None:
         columns = defaultdict(list)
         for cell in cells:
             if finder(cell.field.kind) in ("number", "date", "datetime"):
@@ -49,7 +49,7 @@ class ValueReader:
         self._whole = _shown([text for texts in columns.values() for text in texts], usual)
         self._columns = {field: _shown(texts, self._whole) for field, texts in columns.items()}
 
-    def convert(self, cell: Cell) -> str | None:
+    def convert(self, cell: TypedValue) -> str | None:
         """Put what the cell means in its place. One that means nothing is removed, and the reason given."""
         field, text = cell.field, cell.text
         if not isinstance(cell.holder[field.name], str) and field.kind in ("number", "integer", "bool"):

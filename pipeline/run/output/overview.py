@@ -6,14 +6,14 @@ from decimal import Decimal, InvalidOperation
 from typing import Any, NamedTuple
 
 from pipeline.export import Summary
-from pipeline.export.overview import DAYS, Accepted, Line, Listing, Overview, Total
+from pipeline.export.overview import DAYS, Accepted, Listing, Overview, ReportLine, Total
 from pipeline.export.reasons import in_plain_words
 from pipeline.record import Problem, value_at
 from pipeline.run.audit.measure import measure
 from pipeline.run.output.columns import stored_columns
 from pipeline.store import Store
 from pipeline.store import overview as queries
-from pipeline.store.overview import Arrival
+from pipeline.store.overview import OverviewRow
 
 RUNS_SHOWN = 14
 
@@ -102,8 +102,10 @@ def _amount(plain: Any, signed: Any) -> Decimal | None:
     return amount if amount.is_finite() else None
 
 
-def _line(record: Arrival, paths: dict[str, _Paths], problems: list[Problem]) -> Line:
+def _line(record: OverviewRow, paths: dict[str, _Paths], problems: list[Problem]) -> ReportLine:
     own = paths.get(record.schema or "", _Paths())
     supplier, currency, plain, signed = (path and value_at(record.fields, path) for path in own)
     reasons = list(dict.fromkeys(map(in_plain_words, problems)))
-    return Line(record.schema, record.source, record.at, supplier, _amount(plain, signed), currency or "", reasons)
+    return ReportLine(
+        record.schema, record.source, record.at, supplier, _amount(plain, signed), currency or "", reasons
+    )

@@ -44,12 +44,6 @@ def remember(store: Store, entry: Entry) -> None:
     stored.save(store, entry.id, entry.sender, _marks(store, entry) if entry.verdict == "accepted" else [])
 
 
-def display_name(store: Store, sender: str) -> str | None:
-    """The name as the sender's newest accepted record has it."""
-    schema, fields = stored.latest_fields(store, sender) or ("", {})
-    return next(iter(_values(store, schema, fields)["name"]), None)
-
-
 def _matches(store: Store, entry: Entry, marks: list[str]) -> list[str]:
     """The known senders that these marks point to, the likeliest first.
 

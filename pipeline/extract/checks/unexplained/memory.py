@@ -19,7 +19,7 @@ _MOST_KEYS, _MOST_SENDERS = 200, 200
 
 
 @dataclass(frozen=True)
-class Known:
+class SenderHistory:
     sender: str
     seen: Mapping[str, str]
     """By a Leftover's key: the checksum of the value that it is tied to, or nothing."""
@@ -42,13 +42,13 @@ class Known:
             reading.notes["new_text"] = NewText(sender=self.sender, keys=keys, remarks=bool(remarks))
 
 
-def of_the_sender(context: Context) -> Known:
+def of_the_sender(context: Context) -> SenderHistory:
     """By its name. A schema that holds none has one sender for each layout."""
     field = context.schema.role("sender")
     held = context.decisions.get(field.path) if field else None
     sender = checksum(stem(str(held.value)) if held and held.value else "")
     stored = context.layout.explained.get(sender, {}) if context.layout else {}
-    return Known(sender, stored.get("seen", {}), stored.get("history", ""))
+    return SenderHistory(sender, stored.get("seen", {}), stored.get("history", ""))
 
 
 def learned(explained: dict[str, Any], new: NewText, values: Mapping[str, Any]) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from pipeline.document import Span
 from pipeline.extract.commerce.parties.blocks import POSTCODE, SEPARATOR, addressable, stack
 from pipeline.extract.commerce.parties.names import shaped
 from pipeline.extract.extras import captioned
-from pipeline.extract.extras.known import Found, Known, legible
+from pipeline.extract.extras.known import ExtraValue, KnownRecord, legible
 from pipeline.extract.index.captions import caption
 from pipeline.extract.index.spans import FOOTER, DocumentIndex, Place, alike, folded_words, overlap, squeeze
 from pipeline.extract.witnesses.labels import ENOUGH
@@ -26,15 +26,15 @@ _ELSEWHERE = folded_words("delivery") | folded_words("other_address")
 _OF_THE_RECIPIENT = folded_words("customer")
 
 
-def of_sender(known: Known, field: Field) -> Found | None:
+def of_sender(known: KnownRecord, field: Field) -> ExtraValue | None:
     return _address(known, "sender", "recipient")
 
 
-def of_recipient(known: Known, field: Field) -> Found | None:
+def of_recipient(known: KnownRecord, field: Field) -> ExtraValue | None:
     return _address(known, "recipient", "sender")
 
 
-def _address(known: Known, role: str, other: str) -> Found | None:
+def _address(known: KnownRecord, role: str, other: str) -> ExtraValue | None:
     """The address after the party's name, with commas between its lines. None if its name heads two different ones."""
     index = known.index
     names = (name for name in _sightings(known, role) if not _sent_elsewhere(index, name))
@@ -46,7 +46,7 @@ def _address(known: Known, role: str, other: str) -> Found | None:
     if not all(legible(index, part) for part in parts):
         return None
     text = ", ".join(part.text.strip(" ,") for part in parts)
-    return Found(text, replace(index.join(parts), values=(text,)), "page")
+    return ExtraValue(text, replace(index.join(parts), values=(text,)), "page")
 
 
 def _from_the_street(parts: list[Span]) -> list[Span]:
@@ -59,7 +59,7 @@ def _postcode(parts: list[Span]) -> str:
     return [code[0] for part in parts for code in POSTCODE.finditer(part.text)][-1]
 
 
-def _sightings(known: Known, role: str) -> list[Span]:
+def _sightings(known: KnownRecord, role: str) -> list[Span]:
     name = known.of_role(role)
     return known.index.locate("text", name)[:_MOST_SIGHTINGS] if name else []
 
@@ -94,7 +94,7 @@ def _on_its_line(index: DocumentIndex, name: Span) -> list[Span]:
     return _down_to_the_town(index, parts)
 
 
-def _below(known: Known, name: Span, role: str, other: str) -> list[Span]:
+def _below(known: KnownRecord, name: Span, role: str, other: str) -> list[Span]:
     """The address under a name that ends its cell, unless another company or a title stands within it."""
     index, field, others = known.index, known.schema.role(role), known.of_role(other)
     if not _ends_the_name(index.cell(name.place).text[name.end :]):
@@ -128,7 +128,7 @@ def _down_to_the_town(index: DocumentIndex, lines: list[Span]) -> list[Span]:
     return run[: town + 1] + [span for span in run[town + 1 : town + 2] if span.text.lower() in countries]
 
 
-def recipients_number(known: Known, field: Field) -> Found | None:
+def recipients_number(known: KnownRecord, field: Field) -> ExtraValue | None:
     """A tax number that is not the sender's, and that the recipient's block prints or a caption gives to it."""
     index, block = known.index, set(_block(known))
     spans = [span for span, score in captioned.parsed(known, field) if score >= ENOUGH and _is_free(known, span)]
@@ -137,10 +137,10 @@ def recipients_number(known: Known, field: Field) -> Found | None:
         return None
     valid = values.check_digits(field.kind, numbers[0].value)
     sure = valid or (index.document.exact if valid is False else legible(index, numbers[0]))
-    return Found(numbers[0].value, numbers[0]) if sure else None
+    return ExtraValue(numbers[0].value, numbers[0]) if sure else None
 
 
-def _is_free(known: Known, span: Span) -> bool:
+def _is_free(known: KnownRecord, span: Span) -> bool:
     """It is none of the sender's numbers, with or without a country's prefix, and no part of a longer one."""
     senders = (known.values.get(path) for path, field in known.schema.fields.items() if field.role == "sender_detail")
     number = squeeze(span.value)
@@ -155,7 +155,7 @@ def _given_to_the_recipient(index: DocumentIndex, span: Span) -> bool:
     return not _OF_THE_RECIPIENT.isdisjoint((seen.before or seen.above).split())
 
 
-def _block(known: Known) -> Iterator[Place]:
+def _block(known: KnownRecord) -> Iterator[Place]:
     """The cells under the recipient's name, each with the one after it if it is a caption."""
     index, sender = known.index, known.of_role("sender")
     for name in _sightings(known, "recipient"):

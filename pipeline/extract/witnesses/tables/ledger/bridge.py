@@ -8,7 +8,7 @@ from itertools import pairwise
 from pipeline.document import Document
 from pipeline.extract.witnesses.tables.ledger import signs
 from pipeline.extract.witnesses.tables.ledger.lines import Figure, LedgerLine
-from pipeline.extract.witnesses.tables.ledger.patterns import Entry, is_named_balance
+from pipeline.extract.witnesses.tables.ledger.patterns import Posting, is_named_balance
 from pipeline.extract.witnesses.tables.ledger.signs import AS_PRINTED, SOLVED, Signing
 
 # How much speaks for an amount being a balance.
@@ -33,7 +33,7 @@ class Account:
     opening: Figure | None
     """None where only the first row's running balance implies it."""
     closing: Figure | None = None
-    rows: list[tuple[Entry, Decimal]] = field(default_factory=list)
+    rows: list[tuple[Posting, Decimal]] = field(default_factory=list)
     balances: set[Figure] = field(default_factory=set)
     """The printed balances that the rows lead to."""
     end: int = -1
@@ -51,7 +51,7 @@ class Bridge:
     ambiguous: bool = False
 
     @property
-    def rows(self) -> list[tuple[Entry, Decimal]]:
+    def rows(self) -> list[tuple[Posting, Decimal]]:
         """With their signed amounts, in the order of the page."""
         return sorted((row for account in self.accounts for row in account.rows), key=lambda row: row[0].line.index)
 
@@ -64,7 +64,7 @@ class Bridge:
         return len(explained), min(account.support for account in self.accounts)
 
 
-def bridge(document: Document, lines: list[LedgerLine], entries: list[Entry], solving: bool) -> Bridge | None:
+def bridge(document: Document, lines: list[LedgerLine], entries: list[Posting], solving: bool) -> Bridge | None:
     """The best proof of some of the entries, with the signs that the page gives or with solved ones."""
     if solving and not _may_be_solved(entries):
         return None
@@ -84,7 +84,7 @@ def bridge(document: Document, lines: list[LedgerLine], entries: list[Entry], so
     return best
 
 
-def _may_be_solved(entries: list[Entry]) -> bool:
+def _may_be_solved(entries: list[Posting]) -> bool:
     """Solving would make something of any reading, so it is for those that use each row's figures and see no minus."""
     rows = [entry for entry in entries if not is_named_balance(entry)]
     if any(entry.amount.sign < 0 and not entry.amount.doubtful_sign for entry in rows):
@@ -93,7 +93,7 @@ def _may_be_solved(entries: list[Entry]) -> bool:
     return 2 * unused < len(rows)
 
 
-def _directions(entries: list[Entry]) -> list[bool]:
+def _directions(entries: list[Posting]) -> list[bool]:
     """Whether the newest row may be the first. Dates that fall say so, and where none differ, running balances may."""
     days = [entry.dated.days[0].in_year for entry in entries]
     rises, falls = sum(a < b for a, b in pairwise(days)), sum(a > b for a, b in pairwise(days))
@@ -106,7 +106,7 @@ class _Route:
     """The lines that have amounts, from the oldest row to the newest."""
 
     def __init__(
-        self, lines: list[LedgerLine], entries: list[Entry], sections: dict[LedgerLine, int], newest_first: bool
+        self, lines: list[LedgerLine], entries: list[Posting], sections: dict[LedgerLine, int], newest_first: bool
     ) -> None:
         self.entries, self.sections = {entry.line: entry for entry in entries}, sections
         self.has_minus = any(entry.amount.sign < 0 for entry in entries)
@@ -198,8 +198,8 @@ class _Walk:
         self.account, self.opening_support = Account(opening), support
         self.balance = signing.of_balance(opening) if opening else None
         """The last proved balance, with those of the pending rows whose signs are known."""
-        self.pending: list[Entry] = []
-        self.unknown: list[Entry] = []
+        self.pending: list[Posting] = []
+        self.unknown: list[Posting] = []
         self.summary: dict[Decimal, Figure] = {}
         """The amounts above the rows that may be their closing balance."""
         self.failures = 0
@@ -234,7 +234,7 @@ class _Walk:
             return figure is not opening
         return (place[figure.line], figure.start) > (place[opening.line], opening.start) and figure.caption != "opening"
 
-    def _row(self, entry: Entry, place: int) -> bool:
+    def _row(self, entry: Posting, place: int) -> bool:
         """Take a row, and say whether the walk can go on."""
         if self._close_by_row(entry, place):
             return True
@@ -250,7 +250,7 @@ class _Walk:
             self.unknown.append(entry)
         return entry.balance is None or self._close(entry.balance, NAMED, place)
 
-    def _close_by_row(self, entry: Entry, place: int) -> bool:
+    def _close_by_row(self, entry: Posting, place: int) -> bool:
         """Try a row's amount as the balance that the rows before it reach, and say whether it is."""
         if not (entry.may_be_balance and (self.lenient or entry.amount.caption == "closing")):
             return False
@@ -318,7 +318,7 @@ class _Walk:
             return opening.is_balance or support >= NAMED
         return weaker >= PLACED or begun or (self.signing is AS_PRINTED and len(self.pending) > 1)
 
-    def _solved(self, gap: Decimal) -> dict[Entry, Decimal] | None:
+    def _solved(self, gap: Decimal) -> dict[Posting, Decimal] | None:
         """The amounts that the pending rows must have to fill a gap, where these are not as first read."""
         if self.unknown:
             ways = self._signed(self.unknown, gap) or self._signed([*map(_shortened, self.unknown)], gap)
@@ -329,7 +329,7 @@ class _Walk:
         self.account.ambiguous |= len(ways) > 1
         return ways[0] if ways else None
 
-    def _signed(self, entries: list[Entry], gap: Decimal) -> list[dict[Entry, Decimal]]:
+    def _signed(self, entries: list[Posting], gap: Decimal) -> list[dict[Posting, Decimal]]:
         """The ways to fill a gap with the amounts of `entries`, which stand for the rows whose signs are unknown."""
         return [
             {row: entry.amount.size * sign for row, entry, sign in zip(self.unknown, entries, way, strict=True)}
@@ -337,6 +337,6 @@ class _Walk:
         ]
 
 
-def _shortened(entry: Entry) -> Entry:
+def _shortened(entry: Posting) -> Posting:
     """With its amount's first digits left to its text, if they may belong there."""
     return entry._replace(amount=replace(entry.amount, size=entry.amount.size - entry.amount.surplus))

@@ -3,7 +3,7 @@
 from pipeline.document import Document
 from pipeline.extract.witnesses.tables.ledger.captions import caption
 from pipeline.extract.witnesses.tables.ledger.lines import LedgerLine
-from pipeline.extract.witnesses.tables.ledger.patterns import LONGEST_ROW, Entry
+from pipeline.extract.witnesses.tables.ledger.patterns import LONGEST_ROW, Posting
 
 GAP = 0.95
 """Heights of a line. So much space ends a row."""
@@ -11,7 +11,7 @@ OUTDENT = 0.01
 """Of the page's width. A line that starts this much left of a row's text is no part of it."""
 
 
-def extents(document: Document, lines: list[LedgerLine], rows: list[Entry], stops: set[int]) -> list[list[int]]:
+def extents(document: Document, lines: list[LedgerLine], rows: list[Posting], stops: set[int]) -> list[list[int]]:
     """The lines of each row. Its text goes on under its amount, unless the amount is on a row's last line.
 
     Where no row or balance follows closely, what does follow may be a footer, so it gets no more than other rows have.
@@ -25,7 +25,7 @@ def extents(document: Document, lines: list[LedgerLine], rows: list[Entry], stop
     return [_own(row) + (run if closed else run[:usual]) for row, (run, closed) in zip(rows, runs, strict=True)]
 
 
-def _own(row: Entry) -> list[int]:
+def _own(row: Posting) -> list[int]:
     if row.carried or (row.dated.index < row.line.index and not row.dated.worded and row.line.worded):
         return [row.line.index]
     first, last = sorted((row.line.index, row.dated.index))

@@ -8,7 +8,7 @@ from pipeline.document import Document
 from pipeline.extract.witnesses.tables.ledger.bridge import Account, Bridge
 from pipeline.extract.witnesses.tables.ledger.captions import says
 from pipeline.extract.witnesses.tables.ledger.lines import Figure, LedgerLine
-from pipeline.extract.witnesses.tables.ledger.patterns import Entry, is_named_balance
+from pipeline.extract.witnesses.tables.ledger.patterns import Posting, is_named_balance
 from pipeline.extract.witnesses.tables.ledger.signs import SOLVED
 from pipeline.extract.witnesses.tables.table import about_line
 from pipeline.problems import Reason, reason
@@ -17,7 +17,7 @@ SECOND_LINE = 1
 """So many lines under the last row may still be its own."""
 
 
-def doubts(document: Document, lines: list[LedgerLine], entries: list[Entry], proof: Bridge) -> Iterator[Reason]:
+def doubts(document: Document, lines: list[LedgerLine], entries: list[Posting], proof: Bridge) -> Iterator[Reason]:
     """Why the rows of a proof may not be all, or not be right."""
     for code, found in (
         ("row_left_out", _like_rows(lines, entries, proof)),
@@ -39,7 +39,7 @@ def used_lines(proof: Bridge) -> set[int]:
     return balances | {entry.line.index for entry, _ in proof.rows}
 
 
-def _like_rows(lines: list[LedgerLine], entries: list[Entry], proof: Bridge) -> Iterator[int]:
+def _like_rows(lines: list[LedgerLine], entries: list[Posting], proof: Bridge) -> Iterator[int]:
     """Lines before, between and after the accounts that are shaped like a row."""
     explained = used_lines(proof).union(*(range(first, last) for first, last in _extents(proof)))
     shapes = {(entry.line.shape, entry.dated.shape) for entry, _ in proof.rows if not entry.carried}
@@ -196,6 +196,6 @@ def _unreached(lines: list[LedgerLine], proof: Bridge) -> Iterator[int]:
             yield named[0].line
 
 
-def likely_rows(entries: list[Entry]) -> list[Entry]:
+def likely_rows(entries: list[Posting]) -> list[Posting]:
     """Without a proof: all but those that are called a balance."""
     return [entry for entry in entries if entry.balance or not is_named_balance(entry)]

@@ -17,7 +17,7 @@ HEADER_LINES = 6
 """How far above the first row its headings may stand."""
 
 
-class Entry(NamedTuple):
+class Posting(NamedTuple):
     """A line that may be a transaction."""
 
     line: LedgerLine
@@ -40,7 +40,7 @@ class _Row(NamedTuple):
 Pick = Callable[[LedgerLine], tuple[Figure, Figure | None]]
 
 
-def proposals(lines: list[LedgerLine]) -> Iterator[list[Entry]]:
+def proposals(lines: list[LedgerLine]) -> Iterator[list[Posting]]:
     """Each distinct way to read the rows. Of two that bridge the balances, the earlier leaves less out."""
     seen = set()
     for rows in _patterns(lines):
@@ -53,7 +53,7 @@ def proposals(lines: list[LedgerLine]) -> Iterator[list[Entry]]:
                 yield entries
 
 
-def header(lines: list[LedgerLine], first: Entry) -> list[str]:
+def header(lines: list[LedgerLine], first: Posting) -> list[str]:
     """The lines without amounts just above the first row, nearest first."""
     above = lines[max(first.line.index - HEADER_LINES, 0) : first.line.index]
     return [line.text for line in reversed(above) if not line.figures]
@@ -69,7 +69,7 @@ def _show_balances(rows: list[_Row]) -> bool:
     )
 
 
-def likeliest(lines: list[LedgerLine]) -> list[Entry]:
+def likeliest(lines: list[LedgerLine]) -> list[Posting]:
     """The rows by their looks alone: of the patterns in which each has its own date, the one that finds most."""
     dated = [_Row(line, line) for line in lines if line.days and line.ends_in_amount]
     rows = max(_amount_above_date(lines), _first_amount_after_date(lines), key=len)
@@ -148,18 +148,18 @@ def _is_sum(line: LedgerLine) -> bool:
     return any(figure.caption in exact or (figure.caption and not figure.nearby) for figure in line.figures)
 
 
-def _entries(rows: list[_Row], pick: Pick) -> list[Entry]:
+def _entries(rows: list[_Row], pick: Pick) -> list[Posting]:
     usual_dates = Counter(len(row.dated.days) for row in rows).most_common(1)[0][0]
     picked = [pick(row.line) for row in rows]
     mostly_balanced = 2 * sum(balance is not None for _, balance in picked) > len(rows)
     entries = []
     for row, (amount, balance) in zip(rows, picked, strict=True):
         odd = row.carried or len(row.dated.days) < usual_dates or mostly_balanced
-        entries.append(Entry(*row, amount, balance, balance is None and (odd or is_named_balance(row))))
+        entries.append(Posting(*row, amount, balance, balance is None and (odd or is_named_balance(row))))
     return entries
 
 
-def is_named_balance(row: _Row | Entry) -> bool:
+def is_named_balance(row: _Row | Posting) -> bool:
     """Whether a row's own words call it a balance."""
     return caption(row.line.text or row.dated.text) not in ("", "total")
 

@@ -9,7 +9,7 @@ from pipeline.extract.witnesses.tables.ledger import leftovers, signs
 from pipeline.extract.witnesses.tables.ledger.bridge import Bridge, bridge
 from pipeline.extract.witnesses.tables.ledger.captions import says
 from pipeline.extract.witnesses.tables.ledger.lines import Figure, LedgerLine, ledger_lines, notations
-from pipeline.extract.witnesses.tables.ledger.patterns import Entry, header, likeliest, proposals
+from pipeline.extract.witnesses.tables.ledger.patterns import Posting, header, likeliest, proposals
 from pipeline.extract.witnesses.tables.table import about_line
 from pipeline.problems import Reason, reason
 from pipeline.values import Conventions
@@ -18,7 +18,7 @@ from pipeline.values import Conventions
 @dataclass(frozen=True)
 class Ledger:
     lines: list[LedgerLine]
-    rows: list[tuple[Entry, Decimal]]
+    rows: list[tuple[Posting, Decimal]]
     proof: Bridge | None
     doubt: Reason | None
 
@@ -42,7 +42,7 @@ class Ledger:
 
 def read_ledger(document: Document, conventions: Conventions) -> Ledger | None:
     """The first reading that is proved and leaves nothing unexplained. Printed signs go before solved ones."""
-    partial: list[tuple[list[Entry], Ledger]] = []
+    partial: list[tuple[list[Posting], Ledger]] = []
     guess = None
     for lines in _readings(document, conventions):
         if guess is None and _is_empty(empty := Ledger(lines, [], None, None)):
@@ -78,7 +78,7 @@ def _readings(document: Document, conventions: Conventions) -> Iterator[list[Led
             yield lines
 
 
-def _proved(document: Document, lines: list[LedgerLine]) -> Iterator[tuple[list[Entry], Ledger]]:
+def _proved(document: Document, lines: list[LedgerLine]) -> Iterator[tuple[list[Posting], Ledger]]:
     proposed = list(proposals(lines))
     for solving in (False, True):
         for entries in sorted(proposed, key=_carries_dates) if solving else proposed:
@@ -87,11 +87,11 @@ def _proved(document: Document, lines: list[LedgerLine]) -> Iterator[tuple[list[
                 yield entries, Ledger(lines, proof.rows, proof, doubt)
 
 
-def _carries_dates(entries: list[Entry]) -> bool:
+def _carries_dates(entries: list[Posting]) -> bool:
     return any(entry.carried for entry in entries)
 
 
-def _with_leftovers(document: Document, entries: list[Entry], ledger: Ledger) -> Ledger:
+def _with_leftovers(document: Document, entries: list[Posting], ledger: Ledger) -> Ledger:
     """For the person who reviews it, the rows that are proved and the dated ones that are not."""
     used = leftovers.used_lines(ledger.proof) if ledger.proof else set()
     shapes = {entry.line.shape for entry, _ in ledger.rows}
@@ -109,7 +109,7 @@ def _unproved(document: Document, lines: list[LedgerLine]) -> Ledger | None:
     return replace(ledger, doubt=_unproved_doubt(document, ledger))
 
 
-def _guessed(document: Document, lines: list[LedgerLine], rows: list[Entry]) -> dict[Entry, Decimal]:
+def _guessed(document: Document, lines: list[LedgerLine], rows: list[Posting]) -> dict[Posting, Decimal]:
     """Each amount with its printed sign, else that of its running balance's change, else its column's or its words'."""
     sides = signs.columns(document, rows, lines)
     headings = signs.left_sign(header(lines, rows[0])) if rows else 0

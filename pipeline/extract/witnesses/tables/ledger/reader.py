@@ -13,7 +13,7 @@ from pipeline.extract.witnesses.tables import years
 from pipeline.extract.witnesses.tables.ledger import descriptions, fields, leftovers
 from pipeline.extract.witnesses.tables.ledger.captions import says, search
 from pipeline.extract.witnesses.tables.ledger.lines import Figure, LedgerLine, span
-from pipeline.extract.witnesses.tables.ledger.patterns import Entry
+from pipeline.extract.witnesses.tables.ledger.patterns import Posting
 from pipeline.extract.witnesses.tables.ledger.proofs import Ledger, read_ledger
 from pipeline.extract.witnesses.tables.ledger.signs import AS_PRINTED
 from pipeline.extract.witnesses.tables.table import Table
@@ -43,7 +43,7 @@ def find_transactions(document: Document, field: Field, conventions: Conventions
     return None
 
 
-def _has_more_columns(document: Document, entry: Entry) -> bool:
+def _has_more_columns(document: Document, entry: Posting) -> bool:
     """Then only their names can say which a field means, as in a time sheet or the plan of a loan."""
     figures = [figure for figure in entry.line.figures if figure.size and figure not in (entry.amount, entry.balance)]
     parts = len(entry.line.days) + len(entry.line.figures) + 1
@@ -87,7 +87,7 @@ class _Copier:
         ends = ((one.closing, other.opening) for one, other in pairwise(self.proof.accounts))
         return 1 + sum(bool(closing and opening and closing.size != opening.size) for closing, opening in ends)
 
-    def _shortened(self, entry: Entry) -> Entry:
+    def _shortened(self, entry: Posting) -> Posting:
         """The row with its amount's first group of digits given back to its text."""
         figure, text = entry.amount, self.document.lines[entry.line.index].text
         end = figure.start + len(text[figure.start : figure.end].split()[0])
@@ -129,7 +129,7 @@ class _Copier:
         mostly_positive = 2 * sum(amount > 0 for _, amount in self.ledger.rows) > len(self.entries)
         return mostly_positive and (says("card_statement", head) or bool(_MASKED_CARD.search(head)))
 
-    def _amounts(self, entry: Entry, amount: Decimal) -> dict[str, Span | None]:
+    def _amounts(self, entry: Posting, amount: Decimal) -> dict[str, Span | None]:
         signed = span(self.document, entry.amount.line, entry.amount.start, entry.amount.end, (amount,))
         size = replace(signed, values=(abs(amount),))
         return {
@@ -192,7 +192,7 @@ class _Copier:
         dates = _whole_dates([entry.dated.days for entry in self.entries])
         return [years.Period(min(dates), max(dates))] if dates else []
 
-    def _description(self, entry: Entry, extent: list[int]) -> Span:
+    def _description(self, entry: Posting, extent: list[int]) -> Span:
         """Its words, but for those of its dates and amounts. A row without any has an empty one."""
         spans = []
         for index in extent:
@@ -217,7 +217,7 @@ class _Copier:
         return reasons
 
 
-def _second_date(entry: Entry) -> tuple[LedgerLine, years.Day] | None:
+def _second_date(entry: Posting) -> tuple[LedgerLine, years.Day] | None:
     """A row's other date, where no text parts it from the first, or from the amount."""
     line, first = entry.line if entry.line.days else entry.dated, entry.dated.days[0]
     for day in line.days[line is entry.dated :]:
@@ -230,7 +230,7 @@ def _second_date(entry: Entry) -> tuple[LedgerLine, years.Day] | None:
     return None
 
 
-def _beside_values(line: LedgerLine, entry: Entry) -> Iterator[tuple[int, int]]:
+def _beside_values(line: LedgerLine, entry: Posting) -> Iterator[tuple[int, int]]:
     """The offsets of a row's text. Other dates and amounts within it are part of it."""
     own = _own_values(line, entry)
     places = [phrase[:2] for phrase in line.phrases] + [(day.start, day.end) for day in line.days]
@@ -241,7 +241,7 @@ def _beside_values(line: LedgerLine, entry: Entry) -> Iterator[tuple[int, int]]:
             yield run[0][0], run[-1][1]
 
 
-def _own_values(line: LedgerLine, entry: Entry) -> set[int]:
+def _own_values(line: LedgerLine, entry: Posting) -> set[int]:
     """Where a row's dates, amount and balance start in one of its lines."""
     figures = {figure.start for figure in (entry.amount, entry.balance) if figure and figure.line == line.index}
     dates = ((entry.dated, entry.dated.days[0]), _second_date(entry))

@@ -11,7 +11,7 @@ from math import comb, gcd, hypot
 from pipeline.document import Box, Document
 from pipeline.extract.witnesses.tables.ledger.captions import says, search
 from pipeline.extract.witnesses.tables.ledger.lines import Figure, LedgerLine, span
-from pipeline.extract.witnesses.tables.ledger.patterns import Entry, header
+from pipeline.extract.witnesses.tables.ledger.patterns import Posting, header
 from pipeline.values import fold
 
 _UNITS = 1000
@@ -50,7 +50,7 @@ AS_PRINTED = Signing("printed", 1)
 SOLVED = Signing("solved", 0)
 
 
-def signings(document: Document, entries: list[Entry], lines: list[LedgerLine]) -> Iterator[Signing]:
+def signings(document: Document, entries: list[Posting], lines: list[LedgerLine]) -> Iterator[Signing]:
     """Those that need no solving."""
     yield AS_PRINTED
     signs = {entry.amount.sign for entry in entries}
@@ -76,7 +76,7 @@ def _marks_credit(lines: list[LedgerLine]) -> bool:
     return any(figure.sign > 0 and figure.is_balance for line in lines for figure in line.figures)
 
 
-def columns(document: Document, entries: list[Entry], lines: list[LedgerLine]) -> dict[Figure, int]:
+def columns(document: Document, entries: list[Posting], lines: list[LedgerLine]) -> dict[Figure, int]:
     """1 for the amounts in the left of two columns and -1 for those in the right, or nothing if there are not two."""
     amounts = _unsigned(entries)
     boxes = sorted(_box(document, figure) for figure in amounts if figure.alone)
@@ -94,7 +94,7 @@ def columns(document: Document, entries: list[Entry], lines: list[LedgerLine]) -
     return sides
 
 
-def _unsigned(entries: list[Entry]) -> list[Figure]:
+def _unsigned(entries: list[Posting]) -> list[Figure]:
     return [entry.amount for entry in entries if not entry.amount.sign and not entry.may_be_balance]
 
 
@@ -112,14 +112,14 @@ def _box(document: Document, figure: Figure) -> Box:
     return span(document, figure.line, figure.start, figure.end, ()).box
 
 
-def solve(entries: Sequence[Entry], sections: dict[LedgerLine, int], target: Decimal) -> list[list[int]]:
+def solve(entries: Sequence[Posting], sections: dict[LedgerLine, int], target: Decimal) -> list[list[int]]:
     """The signs by which the amounts add up to `target`: no way, one, or two of several.
 
     Too many rows to try each are taken in groups that go one way: a section, or descriptions that start alike.
     """
     if abs(target) > sum(entry.amount.size for entry in entries):
         return []
-    keys: list[Callable[[Entry], Hashable]] = []
+    keys: list[Callable[[Posting], Hashable]] = []
     if len({sections[entry.line] for entry in entries}) <= FEW_UNKNOWN:
         keys.append(lambda entry: sections[entry.line])
     if len(entries) <= MOST_UNKNOWN:
@@ -131,12 +131,12 @@ def solve(entries: Sequence[Entry], sections: dict[LedgerLine, int], target: Dec
     return _near_words(entries, target) if len(entries) <= MOST_BY_WORDS else []
 
 
-def by_words(entry: Entry) -> int:
+def by_words(entry: Posting) -> int:
     """The likelier sign of a row that prints none. Most rows are payments."""
     return 1 if says("money_in", entry.line.text or entry.dated.text) else -1
 
 
-def _near_words(entries: Sequence[Entry], target: Decimal) -> list[list[int]]:
+def _near_words(entries: Sequence[Posting], target: Decimal) -> list[list[int]]:
     """The signs that the rows' words suggest, with as many of them turned as leaves little to chance."""
     likely = [by_words(entry) for entry in entries]
     amounts = {index: int(e.amount.size * _UNITS) * likely[index] for index, e in enumerate(entries) if e.amount.size}
@@ -147,7 +147,7 @@ def _near_words(entries: Sequence[Entry], target: Decimal) -> list[list[int]]:
     return [[-sign if index in turned else sign for index, sign in enumerate(likely)] for turned in islice(ways, 2)]
 
 
-def _by_groups(entries: Sequence[Entry], key: Callable[[Entry], Hashable], target: Decimal) -> list[list[int]]:
+def _by_groups(entries: Sequence[Posting], key: Callable[[Posting], Hashable], target: Decimal) -> list[list[int]]:
     groups: dict[Hashable, int] = defaultdict(int)
     for entry in entries:
         if entry.amount.size:
@@ -185,10 +185,10 @@ def _sums(sizes: tuple[int, ...]) -> dict[int, list[int]]:
     return ways
 
 
-def shortenings(entries: Sequence[Entry], signing: Signing, gap: Decimal) -> list[dict[Entry, Decimal]]:
+def shortenings(entries: Sequence[Posting], signing: Signing, gap: Decimal) -> list[dict[Posting, Decimal]]:
     """The ways to fill a gap by leaving the first digits of some amounts to their texts, each with the new amounts."""
     longer = [entry for entry in entries if entry.amount.surplus]
-    choices: Iterable[Sequence[Entry]] = [longer]
+    choices: Iterable[Sequence[Posting]] = [longer]
     if len(longer) <= MOST_UNKNOWN:
         choices = (each for count in range(len(longer)) for each in combinations(longer, count + 1))
     return [
@@ -198,7 +198,7 @@ def shortenings(entries: Sequence[Entry], signing: Signing, gap: Decimal) -> lis
     ]
 
 
-def sections(entries: list[Entry], lines: list[LedgerLine], falling: bool) -> dict[LedgerLine, int]:
+def sections(entries: list[Posting], lines: list[LedgerLine], falling: bool) -> dict[LedgerLine, int]:
     """A number for each row's section. One ends at a total, or where the dates start again."""
     numbers, number = {entries[0].line: 0}, 0
     for above, entry in pairwise(entries):
