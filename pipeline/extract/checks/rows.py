@@ -31,19 +31,28 @@ def check(draft: Draft) -> Iterator[Veto]:
 def _faults(context: Context, field: Field, held: Decision) -> Iterator[Reason]:
     if field.item is None or field.item.kind != "object":
         return
-    document, conventions = context.index.document, context.index.conventions
-    statement = find_transactions(document, field, conventions) if held.by[0] == "model" else None
-    if statement and statement.by == "balances" and len(statement.rows) != len(held.value or ()):
-        yield reason("row_count", count=len(held.value or ()), printed=len(statement.rows))
+    if held.by[0] == "model":
+        yield from _miscounted(context, field, len(held.value or ()))
     others = {span.line for other in context.decisions.values() if other is not held for span in _spans(other)}
     if not held.value and (field.required or (held.by[0] == "model" and not field.marked)):
-        for lines in possible_rows(document, conventions, field.item):
-            # Where the list may be empty, a block that gave another field its value is a form and no table.
-            if others.isdisjoint(lines[:1] if field.required else lines):
-                yield about_line("row_left_out", document, lines[0])
+        yield from _beside_empty_list(context, field.item, others, required=field.required)
     for line in _left_out(context, field.item, held):
         if line not in others:
-            yield about_line("row_left_out", document, line)
+            yield about_line("row_left_out", context.index.document, line)
+
+
+def _miscounted(context: Context, field: Field, count: int) -> Iterator[Reason]:
+    statement = find_transactions(context.index.document, field, context.index.conventions)
+    if statement and statement.by == "balances" and len(statement.rows) != count:
+        yield reason("row_count", count=count, printed=len(statement.rows))
+
+
+def _beside_empty_list(context: Context, item: Field, others: set[int], *, required: bool) -> Iterator[Reason]:
+    """Where the list may be empty, a block that gave another field its value is a form and no table."""
+    document = context.index.document
+    for lines in possible_rows(document, context.index.conventions, item):
+        if others.isdisjoint(lines[:1] if required else lines):
+            yield about_line("row_left_out", document, lines[0])
 
 
 def _left_out(context: Context, item: Field, held: Decision) -> Iterator[int]:
