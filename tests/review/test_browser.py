@@ -243,6 +243,7 @@ def test_a_warning_of_another_tabs_save_stays_and_takes_no_focus(review, place):
         expect(page.locator("#failures")).to_contain_text("It changed while you had it open")
         expect(warning).to_be_visible()
         assert place["1.txt"].reading.fields["number"] == "A-0001"
+        expect(page.locator("main")).to_have_js_property("inert", False)  # Until then, keys are for a next record.
         keys(page, "<Alt+w>")
         expect(warning).to_be_hidden()
         keys(page, "<Control+Enter>")
