@@ -5,7 +5,7 @@ import pytest
 from pipeline import UsageError
 from tests.support import runs
 from tests.support.holding import messages, reasons, release, schema
-from tests.support.runs import bill
+from tests.support.runs import Script, bill
 
 place = runs.place
 
@@ -73,7 +73,7 @@ def test_the_release_outlasts_accepting_and_a_new_reading_but_not_other_values(p
     objected(place, MODEL)
     release(place, "1.txt")
     schema(place, COMPUTED + MODEL, TOP + "CHANGED = 1")
-    assert place.run().done == {"accepted": 1}
+    assert place.run(model=Script()).done == {"accepted": 1}
     assert place.correct("1.txt", accept=True).record.status == "accepted"
     place.correct("1.txt", {"net": "1105.00", "total": "1126.00"})
     assert messages(place, "1.txt") == ["Too large."]
