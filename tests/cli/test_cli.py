@@ -195,11 +195,11 @@ def test_help_and_status_import_nothing_heavy(place):
 
 def test_the_public_names_are_these_and_all_resolve():
     assert " ".join(pipeline.__all__) == (
-        "As ConflictError Correction Currency Document Evidence HoldContext Iban Identifier Key Labels Lookup "
+        "As ConflictError Correction Currency Document Evidence Extra HoldContext Iban Identifier Key Labels Lookup "
         "McpServer NoResultError Printed Problem Product Rate Reading Record Role RowmillError SchemaError ServerError "
-        "Settings Shape StoreError Sum Summary TaxId Titles Totals UnavailableError UsageError When Xml audit_records "
-        "correct_record export_changes export_records extract_folder forget_records hold list_records release_record "
-        "retry_records tool watch_folder"
+        "Settings Shape StoreError Sum Summary TaxId Teaching Titles Totals UnavailableError UsageError When Xml "
+        "audit_records correct_record export_changes export_records extract_folder forget_records hold list_records "
+        "release_record retry_records teach_folder tool watch_folder"
     )
     assert all(getattr(pipeline, name) for name in pipeline.__all__)
 

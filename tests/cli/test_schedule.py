@@ -67,6 +67,7 @@ def test_the_job_runs_from_a_bare_environment_with_awkward_paths(tmp_path, monke
     (cwd := tmp_path / AWKWARD).mkdir()
     (cwd / "pipeline.py").write_text("raise SystemExit('the wrong module')")
     monkeypatch.setenv("ROWMILL_MODEL", AWKWARD)
+    monkeypatch.delenv("PYTHONPATH", raising=False)  # The job would keep it, and miss the package above.
     command = scheduler(ScheduledJob("inbox", "02:00", ["--out", AWKWARD], cwd))
     seen = subprocess.check_output(command, env={"PYTHONPATH": str(tmp_path)}, cwd="/")
     assert json.loads(seen) == [str(cwd), ["extract", str(cwd / "inbox"), "--out", AWKWARD], AWKWARD]

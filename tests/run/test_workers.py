@@ -94,7 +94,8 @@ def test_worker_processes_give_the_same_records(place, monkeypatch, here):
     monkeypatch.setattr(prefetch.Processes, "warm_up", 0)
     assert place.run("invoice").done == {"accepted": 60}
     assert listed(place.out) == listed("alone")
-    assert len(here) < 30
+    late = [f"{n:06}" for n in range(41, 61)]  # The two layouts have stopped changing before these are begun.
+    assert here and not any(number in job.document.text for job in here for number in late)
 
 
 def test_what_a_layout_learns_counts_for_documents_that_were_begun_before(place, monkeypatch, request):
