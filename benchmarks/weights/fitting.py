@@ -37,9 +37,8 @@ OWN_SPREAD = 0.5
 BORROWED = 0.5
 """The share of a built-in field's weights that a plain field of its name gets: it may mean something else."""
 
-_SIZES = {
-    f"one of {2**power}": -power * math.log(2) for power in range(14)
-}  # The unnamed values share one probability.
+_SIZES = {f"one of {2**power}": -power * math.log(2) for power in range(14)}
+"""The unnamed values share one probability. That is arithmetic, and is not fitted."""
 _WORDY = re.compile(r"(?:has|after|before|under|caption|begins) (?!like )(.*)")
 
 
@@ -133,7 +132,7 @@ def _witnesses(heard: Sequence[Heard]) -> Shared:
     examples = [(case.field, case.example(Options(case.context, case.field), lambda o: o.page)) for case in found]
     rows = [(field, example, scores(example, {})) for field, example in examples]
     coarse = _by_group(rows, _COARSE.search, {"all": _SIZES}, WIDE)
-    return _by_group(rows, lambda name: not _COARSE.search(name), coarse, NARROW)
+    return _by_group(rows, lambda name: not (name in _SIZES or _COARSE.search(name)), coarse, NARROW)
 
 
 def _page_examples(heard: Sequence[Heard]) -> dict[str, list[tuple[Case, Example]]]:
@@ -175,7 +174,8 @@ def _own(name: str, found: list[tuple[Case, Example]], shared: Shared) -> dict[s
     if not found:
         return {}
     start = summed(shared["all"], shared.get(group(found[0][0].field), {}))
-    fitted = fit([example for _, example in found], [scores(example, start) for _, example in found], OWN_SPREAD, start)
+    examples = [_only(example, lambda name: name not in _SIZES) for _, example in found]
+    fitted = fit(examples, [scores(example, start) for _, example in found], OWN_SPREAD, start)
     share = BORROWED if name.startswith("plain ") else 1
     return {feature: round(weight * share, 2) for feature, weight in fitted.items() if abs(weight * share) >= 0.03}
 

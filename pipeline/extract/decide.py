@@ -155,7 +155,9 @@ def _unconfirmed(context: Context, field: Field, best: Scored) -> Reason | None:
     So too where the server gives no probabilities, without which a model's wrong answers look like its right ones.
     """
     span, recurs = best.option.span, context.layout is not None and len(context.layout.documents) > 1
-    borne_out = best.without_the_model >= _BORNE_OUT or "favourite of the rules" in best.option.page
+    known_to_the_page = best.option.described or "unnamed" not in best.option.page
+    likely = known_to_the_page and best.without_the_model >= _BORNE_OUT
+    borne_out = likely or "favourite of the rules" in best.option.page
     if borne_out or not (span and best.option.model):
         return None
     if field.kind != "text" and all(other.values == span.values for other in context.index.spans(field.kind)):

@@ -60,3 +60,9 @@ def test_a_value_that_the_model_works_out_is_kept_though_the_page_prints_none():
         months: int | None = None
 
     assert read("The agreement runs for two years.", Term, Stubborn(0.6, months=24)).fields["months"] == 24
+
+
+def test_values_that_no_witness_names_share_one_probability():
+    shared = json.loads(FILE.read_bytes())["shared"]
+    assert [shared["all"][f"one of {count}"] for count in (2, 8, 64)] == [-0.69, -2.08, -4.16]
+    assert [group for group, vector in shared.items() if "one of 8" in vector] == ["all"]

@@ -10,6 +10,7 @@ from pipeline.schema.markers import Titles
 
 _WORTH_A_LOOK = 0.5  # However low `min_confidence` is set, the model is asked about a record that is probably wrong.
 _BEYOND_THE_MODEL = 0.99  # A small model is wrong more often than such a value.
+_LIKELY_ABSENT = 0.9  # A small model that is asked for such a value makes do with another.
 _OPEN = ("missing", "unproved_amount", "witnesses_disagree", "only_guessed")
 _FAILED_CHECKS = ("invalid", "sum_fails", "ocr_check_digit")
 
@@ -26,6 +27,8 @@ def first_questions(judgement: Judgement) -> list[Field]:
 def _worth_asking(context: Context, field: Field) -> bool:
     held = context.decisions[field.path]
     if (held.confidence or 0) >= _BEYOND_THE_MODEL and not (held.doubt and held.doubt.code in _OPEN):
+        return False
+    if field.marked and held.value is None and (held.confidence or 0) >= _LIKELY_ABSENT:
         return False
     if field.item:
         return not held.final and (held.value is None or held.doubt is None or held.doubt.code != "unsure_rows")

@@ -154,7 +154,7 @@ class Options:
     def _add_captions(self) -> None:
         """A rule that is sure has weighed the other captions already, so they add nothing."""
         sure = next((option for option in self if "a rule is sure" in option.page), None)
-        captioned = self._captioned(sure and sure.span)
+        captioned = self._captioned(sure.span if sure else None)
         for span, score in captioned:
             option = self._option(span.value, span)
             if self.field.marked and set(option.by) - {"layout", "model"}:
