@@ -40,7 +40,7 @@ def new_account(context: StoreContext) -> Iterator[Objection]:
             continue
         # Once it is held, only a person's release of this account counts, so that undoing a release holds again.
         if not (_used(context, field, sender, key if was_held else None) or _all_print(context, different, account)):
-            earlier = next(filter(None, different.values()), "no other")
+            earlier = next(filter(None, different.values()), "none")
             yield Objection(problem("new_account", field.path, account=account, earlier=earlier), key)
 
 
