@@ -176,6 +176,15 @@ def test_a_task_that_fails_in_any_way_ends_the_wait(error):
         ray_cluster.Cluster(ray, Settings()).submit(b"", "a.pdf").result(timeout=0)
 
 
+@pytest.fixture(scope="module", autouse=True)
+def _ray_environment():
+    """Ray reads these when it is first imported, which a test may do before there is a cluster."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in (LOOPBACK | {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex()}).items():
+            patch.setenv(name, value)
+        yield
+
+
 @pytest.fixture
 def watchdog():
     """A run on a cluster with no node left waits for one. A test must fail instead, and show where it was."""
@@ -190,9 +199,8 @@ def watchdog():
 def cluster(monkeypatch, watchdog):
     # A socket's path must be short.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        own = {"RAY_TMPDIR": scratch, "HOME": scratch, "RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex()}
-        for name, value in (LOOPBACK | own).items():
-            monkeypatch.setenv(name, value)
+        for name in ("RAY_TMPDIR", "HOME"):
+            monkeypatch.setenv(name, scratch)
         command = [sys.executable, "-m", "tests.support.cluster"]
         with subprocess.Popen(command, cwd=ROOT, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as nodes:
             yield json.loads(nodes.stdout.readline())
