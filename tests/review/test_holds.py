@@ -22,7 +22,7 @@ def test_a_hold_is_shown_outlasts_accept_and_is_released_with_a_typed_reason(pla
     with chromium() as browser, serving(place.out) as address, browser.new_context() as context:
         page = named_page(context, address)
         expect(page.locator("#total")).to_have_text("2 records")
-        expect(page.locator("#panel")).to_be_visible()
+        expect(page.get_by_label("Total", exact=True)).to_be_focused()
         page.focus("#state")  # As a click does. A record stays open while the focus is in its form.
         page.select_option("#state", "held")
         expect(page.locator("#total")).to_have_text("1 record")

@@ -21,6 +21,8 @@ export class Controller {
   #views = new ViewCache();
   /** Counts the changes of record, so that a slow answer does not replace a later one. */
   #navigation = 0;
+  /** Counts the changes of filter. Only a later one ends an earlier one, and a reload in the background does not. */
+  #filtering = 0;
   #marker = null;
 
   constructor(typeahead) {
@@ -127,7 +129,8 @@ export class Controller {
 
   async #filter({ replace }) {
     writeAddress(this.view?.id, { replace });
-    if (!(await this.#loadQueue({ reorder: true }))) return;
+    const filtering = ++this.#filtering;
+    while (!(await this.#loadQueue({ reorder: true }))) if (filtering !== this.#filtering) return;
     if (!this.queue.has(this.view?.id)) await this.#showQuietly(this.queue.first()?.id, { replace: true });
   }
 

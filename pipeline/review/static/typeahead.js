@@ -35,6 +35,9 @@ export class Typeahead {
   /** `isCommand` tells whether a key's name is a command's, and `runCommand` runs it where the focus is. */
   constructor({ isCommand, runCommand }) {
     this.runCommand = runCommand;
+    // The box is kept empty, as Chromium may put its caret at the start after a letter from an input method.
+    this.#box.addEventListener("input", (event) => event.isComposing || this.#takeText());
+    this.#box.addEventListener("compositionend", () => this.#takeText());
     this.#box.addEventListener("keydown", (event) => {
       const key = keyName(event);
       if (event.isComposing || MODIFIERS.includes(event.key)) return;
@@ -68,7 +71,9 @@ export class Typeahead {
   }
 
   #takeText() {
-    if (this.#box.value) this.#pending.push({ text: this.#box.value });
+    const last = this.#pending.at(-1);
+    if (last?.text) last.text += this.#box.value;
+    else if (this.#box.value) this.#pending.push({ text: this.#box.value });
     this.#box.value = "";
   }
 
