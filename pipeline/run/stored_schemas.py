@@ -11,6 +11,7 @@ from pipeline.run.process.duplicates import keep_roles
 from pipeline.run.process.exported import note_upgrade
 from pipeline.schema import Schema, from_source, load_schema
 from pipeline.schema.load import BUILT_IN, is_built_in, read_source
+from pipeline.settings import load_settings, origins
 from pipeline.store import Store, schemas
 from pipeline.store.schemas import StoredSchema
 
@@ -40,6 +41,8 @@ def stored_schema(store: Store, name: str, given: Sequence[Schema] = ()) -> Sche
         return from_source(name, stored.source, stored.path, stored.model)
     if _built_in(store, stored):
         return load_schema(_spec(stored, BUILT_IN / Path(stored.path).name))
+    if schema := _configured(name):
+        return schema
     raise _not_trusted(store, stored)
 
 
@@ -60,7 +63,8 @@ def check_trusted(store: Store, given: Sequence[Schema]) -> None:
     """Refuse at once if the last run's schemas will be refused later."""
     for name in set(store.get("schemas", [])) - {schema.name for schema in given}:
         stored = schemas.load(store, name)
-        if stored.source and not (trust.covers_code(stored.path, stored.source) or _built_in(store, stored)):
+        usable = not stored.source or trust.covers_code(stored.path, stored.source) or _built_in(store, stored)
+        if not (usable or _configured(name)):
             raise _not_trusted(store, stored)
 
 
@@ -74,6 +78,12 @@ def untrusted_code(store: Store) -> Iterator[tuple[str, str]]:
         if Path(stored.path).is_file() and not trust.covers_file(stored.path):
             sources.append(read_source(Path(stored.path)))
         yield from ((stored.path, source) for source in dict.fromkeys(sources))
+
+
+def _configured(name: str) -> Schema | None:
+    """The user's own schema of this name, if rowmill.toml or the environment names it. The OUT has no say in that."""
+    specs = [] if origins()["schemas"] == "default" else load_settings().schemas
+    return next((schema for schema in map(load_schema, specs) if schema.name == name), None)
 
 
 def _built_in(store: Store, stored: StoredSchema) -> bool:

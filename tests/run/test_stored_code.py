@@ -87,6 +87,16 @@ def test_the_review_page_does_not_start_on_code_that_is_not_confirmed(foreign, m
     assert refused.exit_code == 2 and "rowmill trust" in refused.stderr and not (foreign.root / "ran").exists()
 
 
+@pytest.mark.parametrize("command", ["review", "correct ID total=132.00"])
+def test_the_file_that_rowmill_toml_names_runs_in_place_of_the_stored_code(foreign, monkeypatch, command):
+    monkeypatch.setattr("pipeline.review.server.serve", lambda *_, **__: None)
+    (foreign.root / "rowmill.toml").write_text('schema = "note"')
+    assert rowmill(foreign, command).exit_code == 2
+    (foreign.root / "schemas/bill.py").write_text(BILL)
+    (foreign.root / "rowmill.toml").write_text('schema = "note, bill"')
+    assert rowmill(foreign, command).exit_code == 0 and not (foreign.root / "ran").exists()
+
+
 def test_giving_the_schema_once_is_enough(foreign):
     assert rowmill(foreign, "retry --no-model --schema bill").exit_code == 0
     assert foreign.correct("b.txt", {"total": "132.00"}).record.status == "accepted"
