@@ -5,7 +5,9 @@ Each runs in a process of its own, so that the page never waits for Python's one
 
 import logging
 import multiprocessing
+import os
 import signal
+import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, ThreadPoolExecutor
@@ -14,7 +16,7 @@ from typing import Any, TypeVar
 
 from pipeline.errors import RowmillError
 from pipeline.read.workers import QuietContext, end_with_parent
-from pipeline.review.effects import effects_of
+from pipeline.review.effects import FollowUp
 from pipeline.review.search import update_index
 from pipeline.review.workspace import Workspace
 from pipeline.run.api import retry_records
@@ -25,6 +27,8 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 _RESULTS_KEPT = 50
+_NICENESS = 5
+"""The page and the browser go first. With much more, a save could wait long for a lock that a worker holds."""
 
 
 def own_process(*, ignore_interrupt: bool) -> Executor:
@@ -36,6 +40,8 @@ def own_process(*, ignore_interrupt: bool) -> Executor:
 def _start(ignore_interrupt: bool) -> None:
     if ignore_interrupt:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform != "win32":
+        os.nice(_NICENESS)
     end_with_parent()
 
 
@@ -66,6 +72,10 @@ class Background:
         self._workspace, self._worker, self._lock = workspace, worker, threading.Lock()
         self._rereads, self._exports = _JobQueue(worker), _JobQueue(worker)
         self._results: dict[int, dict[str, Any]] = {}
+        self._unfinished: set[int] = set()
+        self._newest: dict[str | None, int] = {}
+        """By schema, the last save's job."""
+        self._closing = False
         self._jobs = self._asked = self._written = 0
         self._export_error: str | None = None
         self._rereads.thread.submit(self._rereads.call, int)  # Starts the process before the first save needs it.
@@ -74,23 +84,32 @@ class Background:
 
     def follow(self, correction: Correction) -> int:
         """The number of the job, under which `state` will say what this did to other records."""
-
-        def work() -> None:
-            result: dict[str, Any] = {}
-            try:
-                result = self._rereads.call(effects_of, self._workspace.out, correction, self._workspace.specs)
-            except Exception as error:
-                result = {"error": f"The next run will read the layout's other records. {_explain(error)}"}
-            finally:
-                self.export()
-                with self._lock:
-                    self._results = dict([*self._results.items(), (job, result)][-_RESULTS_KEPT:])
-
         with self._lock:
             job = self._jobs = self._jobs + 1
-            self._rereads.thread.submit(work)
+            self._newest[correction.schema] = job
+            self._unfinished.add(job)
+            self._rereads.thread.submit(self._take_turn, job, FollowUp(correction))
         self.export()  # This record's row need not wait for the others.
         return job
+
+    def _take_turn(self, job: int, work: FollowUp) -> None:
+        """Saves that come in a row share one learning, which the last of them does."""
+        learn = not work.turns and self._newest[work.correction.schema] == job
+        changed = len(work.changed)
+        try:
+            work = self._rereads.call(work.take_turn, self._workspace.out, self._workspace.specs, learn)
+            result = work.effects()
+        except Exception as error:
+            result = {"done": True, "error": f"The next run will read the layout's other records. {_explain(error)}"}
+        if result["done"] or len(work.changed) > changed:
+            self.export()
+        with self._lock:
+            self._results.pop(job, None)
+            self._results = dict([*self._results.items(), (job, result)][-_RESULTS_KEPT:])
+            if result["done"] or self._closing:
+                self._unfinished.remove(job)
+            else:
+                self._rereads.thread.submit(self._take_turn, job, work)
 
     def export(self) -> None:
         """Saves that come while the files are being written share the next writing."""
@@ -118,11 +137,14 @@ class Background:
 
     def state(self) -> dict[str, Any]:
         with self._lock:
-            busy = self._asked > self._written or max(self._results, default=0) < self._jobs
+            busy = self._asked > self._written or bool(self._unfinished)
             results = {str(job): each for job, each in self._results.items()}
             return {"busy": busy, "export_error": self._export_error, "results": results}
 
     def close(self) -> None:
+        """Each save gets the turn that it is waiting for. The next run reads what is left of a large layout."""
+        with self._lock:
+            self._closing = True
         if self.state()["busy"]:
             log.info("Bringing the records and the exports up to date. Ctrl-C leaves that to the next run.")
         try:

@@ -95,6 +95,12 @@ def followers(store: Store, entry: Entry) -> Iterator[Entry]:
     return store.entries(where, entry.key, entry.whole_key, entry.id)
 
 
+def pointing_to(store: Store, entry: Entry) -> Iterator[Entry]:
+    """The records that repeat the entry, or clash with it."""
+    where = "n IN (SELECT n FROM records WHERE duplicate_of = ?1 UNION SELECT n FROM records WHERE clash = ?1)"
+    return store.entries(where, entry.id)
+
+
 def duplicates_of(store: Store, entry: Entry) -> Iterator[Entry]:
     return store.entries("duplicate_of = ?", entry.id)
 

@@ -1,10 +1,9 @@
 """The learned layouts, as JSON text, and the records that each has read."""
 
-from collections.abc import Iterator
+from collections.abc import Collection
 from typing import Any
 
 from pipeline.store.database import to_json
-from pipeline.store.entry import Entry
 from pipeline.store.records import Store
 
 _RECORDS = "layout = ? AND +schema = ?"
@@ -54,9 +53,12 @@ def corrected_ids(store: Store, schema: str, layout: str) -> list[str]:
     return store.ids(f"{_RECORDS} AND fixed != '{{}}' AND NOT rejected", layout, schema)
 
 
-def stale_entries(store: Store, schema: str, layout: str, *, accepted: bool) -> Iterator[Entry]:
-    where = f"{_RECORDS} AND stale AND NOT rejected AND (+status = 'accepted') = ?"
-    return store.entries(where, layout, schema, accepted)
+def stale_ids(store: Store, schema: str | None, layouts: Collection[str], like: str, *, accepted: bool) -> list[str]:
+    """Those of the sender of the record `like` come first. Then the newest accepted ones do, or the oldest others."""
+    query = """SELECT id FROM records WHERE layout IN (SELECT value FROM json_each(?1)) AND +schema = ?2
+        AND +stale AND NOT rejected AND (+status = 'accepted') = ?3
+        ORDER BY sender IS NOT (SELECT sender FROM records WHERE id = ?4), iif(?3, -n, n)"""
+    return store.column(query, to_json(list(layouts)), schema, accepted, like)
 
 
 def any_record_holds(store: Store, schema: str, layout: str, value: Any) -> bool:

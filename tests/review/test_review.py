@@ -5,6 +5,8 @@ import os
 import signal
 import socket
 import sys
+import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -15,6 +17,7 @@ from typer.testing import CliRunner
 from pipeline import cli, forget_records, problems
 from pipeline.review.app import create_app
 from pipeline.review.background import Background, own_process
+from pipeline.review.effects import FollowUp
 from pipeline.review.messages import for_page
 from pipeline.review.workspace import Workspace
 from tests.support import holding, runs
@@ -47,6 +50,11 @@ class Page:
     def save(self, source, typed=(), **more):
         body = {"action": "accept", "revision": self.view(source)["revision"], "typed": dict(typed)}
         return self.http.post(self.address(source) + "/save", json=body | more)
+
+    def result(self, job):
+        while self.background.state()["busy"]:
+            time.sleep(0.01)
+        return self.background.state()["results"][str(job)]
 
     def finish(self):
         self.background.close()
@@ -179,10 +187,50 @@ def test_rows_keep_their_numbers_while_others_come_and_go(page):
 def test_a_save_fixes_the_layouts_other_records_and_the_exports(page):
     job = page.save("1.pdf", {"day": "11 April 2024"}).json()["job"]
     state = page.finish()
-    released, changed = state["results"][str(job)].values()
+    released, changed = map(state["results"][str(job)].get, ("released", "changed"))
     assert [record["source"] for record in released["records"]] == ["2.pdf", "3.pdf"]
     assert (released["count"], changed["count"], state["busy"]) == (2, 0, False)
     assert [day.day for day in page.place.column("day", "order")] == [11, 12, 13, 18]
+
+
+def test_a_large_layout_is_read_in_turns_and_a_later_save_does_not_wait_for_them_all(place, monkeypatch):
+    monkeypatch.setattr("pipeline.review.effects.BATCH", 2)
+    with closing(large_layout(place)) as page:
+        turns, saved, take_turn = [], threading.Event(), FollowUp.take_turn
+
+        def noting(work, out, schemas, learn):
+            saved.wait()
+            turns.append((work.correction.record.source, learn))
+            return take_turn(work, out, schemas, learn)
+
+        monkeypatch.setattr(FollowUp, "take_turn", noting)
+        job = page.save("1.txt", {"total": "126.00", "seller": "Acme Paper Co."}).json()["job"]
+        page.save("other.txt", action="reject")
+        saved.set()
+        result = page.result(job)
+    assert [source for source, _ in turns] == ["1.txt", "other.txt", "1.txt", "1.txt"]
+    assert [learn for source, learn in turns if source == "1.txt"] == [True, False, False]
+    assert (result["contradicted"]["count"], result["unread"]) == (6, 0)
+
+
+def test_a_turn_that_finds_nothing_leaves_the_rest_of_the_layout_to_the_next_run(place, monkeypatch):
+    monkeypatch.setattr("pipeline.review.effects.BATCH", 2)
+    with closing(large_layout(place)) as page:
+        place.value("UPDATE records SET stale = 1 WHERE status = 'accepted'")
+        result = page.result(page.save("1.txt", {"total": "126.00"}).json()["job"])
+    assert (result["contradicted"], result["unread"]) == (None, 4)
+    assert place.value("SELECT count(*) FROM records WHERE stale") == 4
+    place.run("order", Script())
+    assert place.value("SELECT count(*) FROM records WHERE stale") == 0
+
+
+def large_layout(place):
+    (place.root / "schemas/order.py").write_text(ORDER)
+    for n in range(1, 8):
+        place.put(f"{n}.txt", order(n, total="999.00" if n == 1 else None))
+    place.put("other.txt", MANUAL)
+    place.run("order", Script())
+    return Page(place)
 
 
 def test_accepting_confirms_a_document_that_does_not_add_up(page):

@@ -4,6 +4,7 @@ import polars as pl
 import pytest
 
 from pipeline import UsageError, export_changes, forget_records
+from pipeline.run.process import duplicates
 from tests.support import runs
 from tests.support.runs import BILL, MANUAL, Script, bill, mail, pdf
 
@@ -150,3 +151,16 @@ def test_a_clash_that_comes_three_times_waits_once(place, how):
         place.correct("b.txt", not_duplicate=how == "keep", reject=how == "reject")
     first = place["b.txt" if how == "keep" else "c.txt"]
     assert (first.status, place["d.txt"].duplicate_of) == ("accepted" if how == "keep" else "review", first.id)
+
+
+def test_a_row_that_becomes_a_duplicate_does_not_have_the_earlier_duplicates_compared_again(place, monkeypatch):
+    """Else a correction that gives many records one key takes time by the square of their number."""
+    for n in range(4):
+        place.put(f"copy{n}.txt", bill(1, extra=f"Reminder {n}"))
+    place.put("typo.txt", bill(1).replace("B-0001", "B-0007"))
+    place.run()
+    compared, matcher = [], duplicates.Matcher
+    monkeypatch.setattr(duplicates, "Matcher", lambda *given: compared.append(given[1].source) or matcher(*given))
+    place.correct("typo.txt", {"number": "B-0001"}, follow=False)
+    assert place["typo.txt"].duplicate_of == place["copy0.txt"].id
+    assert compared == ["typo.txt"]

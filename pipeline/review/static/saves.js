@@ -25,7 +25,7 @@ export class Saves {
   pending = new Map();
   /** By id, the records that a save did not settle: their source and the reason. */
   #failures = new Map();
-  /** By the server's number for it, the source of each save whose effect on other records is not known yet. */
+  /** By the server's number for it, each save whose effect on other records is not all known: its source, and what is shown. */
   #jobs = new Map();
   #last = Promise.resolve();
 
@@ -57,18 +57,20 @@ export class Saves {
     return this.#last;
   }
 
-  /** Show how the exports stand, and what earlier saves did to other records. Gives whether one has just finished. */
+  /** Show how the exports stand, and what earlier saves did to other records. Gives whether there is news of one. */
   showState({ busy, export_error, results }) {
     const failed = Boolean(export_error) && !busy;
     write($("#exports"), failed ? export_error : busy ? "Updating the exports…" : "✓ Exports are current");
     $("#exports").classList.toggle("bad", failed);
     $("#export").hidden = !failed;
-    const finished = [...this.#jobs].filter(([job]) => job in results);
-    for (const [job, record] of finished) {
-      this.#jobs.delete(job);
-      this.#showEffects(record, results[job]);
+    const isNews = (result, save) => result && (result.done || result.unread !== save.unread);
+    const news = [...this.#jobs].filter(([job, save]) => isNews(results[job], save));
+    for (const [job, save] of news) {
+      if (results[job].done) this.#jobs.delete(job);
+      save.unread = results[job].unread;
+      this.#showEffects(save, results[job]);
     }
-    return finished.length > 0;
+    return news.length > 0;
   }
 
   /** A record that was only read again is saved all the same, if that changed nothing but what the person typed over. */
@@ -116,7 +118,7 @@ export class Saves {
   }
 
   /** The newest is on top. Only the newest says that nothing else changed. */
-  #showEffects(record, result) {
+  #showEffects(save, result) {
     const part = ([kind, heading]) => {
       const { count = 0, records = [] } = result[kind] ?? {};
       const names = records.map((other, index) => [index > 0 && ", ", this.#link(other)]);
@@ -126,8 +128,16 @@ export class Saves {
     if (result.contradicted) parts.unshift(this.offer(result.contradicted));
     $("#effects .none")?.remove();
     const body = parts.length ? parts : h("p", {}, "No other record changed.");
-    $("#effects").prepend(h("li", { class: parts.length ? null : "none" }, "Saved ", this.#link(record), body));
-    $("#effects").scrollTo(0, 0);
+    const rest = `the layout's other ${counted(result.unread, "record")}`;
+    const unread = result.unread > 0 && h("p", {}, result.done ? `The next run reads ${rest}.` : `Reading ${rest}…`);
+    const item = h("li", { class: parts.length ? null : "none" }, "Saved ", this.#link(save), body, unread);
+    if (save.item?.isConnected) {
+      save.item.replaceWith(item);
+    } else {
+      $("#effects").prepend(item);
+      $("#effects").scrollTo(0, 0);
+    }
+    save.item = item;
   }
 
   /** The accepted records that a save contradicts, with both values. They change only at the person's word. */
@@ -136,7 +146,7 @@ export class Saves {
       try {
         const { job, state } = await post(`records/${cause.id}/save`, { action, revision, who: reviewer() });
         for (const each of document.querySelectorAll(`.contradicted[data-cause="${cause.id}"]`)) each.remove();
-        this.#jobs.set(job, cause);
+        this.#jobs.set(job, { ...cause });
         this.showState(state);
       } catch (error) {
         toast(error.message, { bad: true });

@@ -1,6 +1,6 @@
 """What a person does to a record. The command line and the review page both come here, even while a run goes on."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -135,14 +135,24 @@ def release_record(
     return correct_record(out, id, release=reason, revision=revision, who=who, schema=schema)
 
 
-def follow_up(out: str | Path | None, correction: Correction, schema: Specs = None) -> list[str]:
-    """The slow part of a correction that was made without `follow`. Gives all the other records that it changed."""
+def follow_up(
+    out: str | Path | None,
+    correction: Correction,
+    schema: Specs = None,
+    *,
+    only: Iterable[str] | None = None,
+    learn: bool = True,
+) -> list[str]:
+    """The slow part of a correction that was made without `follow`. Gives all the other records that it changed.
+
+    `only` names the layouts' records to read again. Without `learn`, the weights wait for the next verdict or run.
+    """
     with opened(out) as (store, settings):
         editor = Editor(store, settings, load_schemas(schema), user())
         editor.applied, editor.layouts = list(correction.applied), set(correction.layouts)
         editor.changed = [id for id in correction.changed if id not in correction.applied]
         editor.schema = stored_schema(store, correction.schema, editor.given) if correction.schema else None
-        editor.follow(correction.record.id)
+        editor.follow(correction.record.id, only=only, learn=learn)
     return editor.others(correction.record.id)
 
 

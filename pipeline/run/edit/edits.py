@@ -1,10 +1,9 @@
 """One person's edit of one record, and what follows from it for the layout's other records."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import asdict, replace
-from itertools import product
 from typing import Any
 
 from pipeline import extract
@@ -151,11 +150,11 @@ class Editor:
         if "layout" in before:
             self._unlearn(*before["layout"])
 
-    def follow(self, id: str) -> None:
+    def follow(self, id: str, *, only: Iterable[str] | None = None, learn: bool = True) -> None:
         """Read the layouts' other records again. Look-ups that need no model follow at once, the others next run."""
         if self.schema:
-            self._reread(self.schema)
-            self.changed += learn_and_rejudge(self.store, self.settings, self.schema)
+            self._reread(self.schema, self._stale(self.schema, id) if only is None else only)
+            self.changed += learn_and_rejudge(self.store, self.settings, self.schema) if learn else []
         self.changed += rerun(self.holds, self.given, Summary())
         with suppress(UsageError):
             enriching = EnrichmentStage(self.store, self.settings, [self.schema] if self.schema else [], None)
@@ -214,18 +213,23 @@ class Editor:
         self._save(entry, "siblings", exported.changed_values(schema, old, reading), before, of=of)
         self.applied.append(entry.id)
 
-    def _reread(self, schema: Schema) -> None:
+    def _stale(self, schema: Schema, id: str) -> Iterator[str]:
+        for accepted in (False, True):  # A person is waiting for the queued ones.
+            yield from layouts.stale_ids(self.store, schema.name, self.layouts, id, accepted=accepted)
+
+    def _reread(self, schema: Schema, ids: Iterable[str]) -> None:
         """A record that would now need the model stays stale, for the next run."""
         registry = _registry(self.store, self.settings, schema)
-        for accepted, layout in product((False, True), self.layouts):  # A person is waiting for the queued ones.
-            for entry in layouts.stale_entries(self.store, schema.name, layout, accepted=accepted):
-                if entry.reading.notes.get("unsorted"):
-                    continue  # It may be no document of this schema, whatever its layout has learned.
-                document = document_of(self.store, entry)
-                outcome = _by_rules(self.store, entry, document, schema, self.settings, registry)
-                with self.store.transaction():
-                    if self.store.revision(entry.id) == entry.revision:
-                        self._keep(entry, document, schema, outcome)
+        for entry in filter(None, map(self.store.entry, ids)):
+            if not entry.stale or entry.rejected or entry.schema != schema.name:
+                continue  # It was saved since it was listed.
+            if entry.reading.notes.get("unsorted"):
+                continue  # It may be no document of this schema, whatever its layout has learned.
+            document = document_of(self.store, entry)
+            outcome = _by_rules(self.store, entry, document, schema, self.settings, registry)
+            with self.store.transaction():
+                if self.store.revision(entry.id) == entry.revision:
+                    self._keep(entry, document, schema, outcome)
 
     def _keep(self, entry: Entry, document: Document, schema: Schema, outcome: Outcome) -> None:
         """A record that this very edit let through is in no export yet, so it may still change."""

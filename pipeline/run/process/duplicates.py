@@ -36,10 +36,12 @@ def save(store: Store, entry: Entry, packed: bytes | None = None, data: bytes | 
     senders.remember(store, entry)
     files.keep_original(store, entry, data)
     changed = _supersede(store, entry, replaced)
-    if not stays and (was.accepted or entry.status == "accepted"):
+    if not stays and entry.status == "accepted":
         return changed + _look_again(store, keys.affected(store, entry, was.key))
     if stays or was.clash or entry.clash:
         return changed + _look_again(store, keys.followers(store, entry))
+    if was.accepted:  # Nothing can repeat it now, so the others with its key stay as they are.
+        return changed + _look_again(store, keys.pointing_to(store, entry))
     return changed
 
 
