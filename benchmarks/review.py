@@ -3,15 +3,17 @@
     python -m benchmarks.review [--records 100000] [--queued 10000] [--layouts 500]
     python -m benchmarks.review --screenshot docs/review.png
 
-The store holds copies of the records of data/samples. Times are the browser's own, from the key or the address to the
-frame that shows the result.
+The store holds varied copies of two records of data/samples. Times are the browser's own, from the key or the
+address to the painted frame that shows the result.
 """
 
 import argparse
 import io
+import re
 import statistics
 import tempfile
 import time
+import zlib
 from pathlib import Path
 
 from PIL import Image
@@ -21,54 +23,83 @@ from pipeline import extract_folder
 from pipeline.store import Store
 
 SAMPLES = Path(__file__).parents[1] / "data/samples"
+COPIED = ("larkmoor-invoice.pdf", "wrong-total.pdf")
+"""An accepted and a queued sample of one layout."""
 LAPTOP = {"width": 1366, "height": 768}
 WATCH = """
-window.until = (test) => new Promise((done) => {
-  const look = () => (test() ? done(performance.now()) : requestAnimationFrame(look));
-  look();
+const until = (test) => new Promise((done) => {
+  // A task that a frame's callback posts runs once that frame is painted.
+  const look = () => (test() ? setTimeout(() => done(performance.now())) : requestAnimationFrame(look));
+  requestAnimationFrame(look);
 });
 window.listed = until(() => document.querySelector("#groups .row"));
 addEventListener("keydown", ({ key, timeStamp }) => {
   if (key !== "Enter" && key !== "ArrowDown") return;
   const before = location.hash;
-  const shown = () => location.hash !== before && document.querySelector("#pages img")?.naturalWidth;
-  window.moved = until(shown).then((now) => now - timeStamp);
+  const fields = () => location.hash !== before && document.activeElement.closest("main:not([inert]) #form");
+  const picture = () => fields() && document.querySelector("#pages img")?.naturalWidth;
+  window.moved = Promise.all([fields, picture].map((shown) => until(shown).then((now) => now - timeStamp)));
 }, true);
+const prompt = window.fetch;
+window.delay = 0;
+window.fetch = (...request) =>
+  prompt(...request).then((reply) => (delay ? new Promise((done) => setTimeout(done, delay, reply)) : reply));
 """
+LAYOUT_WORDS = re.compile(r"(?i)(ropew|quillf|bris|trans)(?:alk|ern|tol|fer)")
+"""Words of the samples' template. Each layout has them with an ending of its own."""
+
+
+def varied(text, n, layout):
+    """A sample's JSON with the invoice number of record `n` and the words of `layout`, each as long as it was."""
+    ending = "".join(chr(ord("a") + layout // 26**place % 26) for place in range(3))
+    text = text.replace("INV-2026-0417", f"INV-{n // 10_000:04}-{n % 10_000:04}").replace("BV-7741", f"B{n:06}")
+    return LAYOUT_WORDS.sub(rf"\1{ending}", text)
+
+
+def varied_document(packed, n, layout):
+    return zlib.compress(varied(zlib.decompress(packed).decode(), n, layout).encode(), 1)
 
 
 def multiply(out, records, queued, layouts):
-    """Each copy has its own key. Half of all are of fifty layouts, and the rest are spread evenly."""
+    """Each copy is an invoice of its own. Half of all are of fifty layouts, and the rest are spread evenly."""
     with Store(out) as store, store.transaction():
-        good, bad = (store.value("SELECT n FROM records WHERE status = ?", state) for state in ("accepted", "review"))
+        good, bad = (store.value("SELECT n FROM records WHERE source = ?", name) for name in COPIED)
         first, step = store.value("SELECT max(n) FROM records") + 1, records // queued
+        for function in (varied, varied_document):
+            store.db.create_function(function.__name__, 3, function)
         store.db.execute("CREATE TEMP TABLE copies (new INTEGER PRIMARY KEY, old, home)")
         copies = [
-            (n, good if n % step else bad, f"layout{n // step // 2 % (50 if n // step % 2 else layouts)}")
+            (n, good if n % step else bad, n // step // 2 % (50 if n // step % 2 else layouts))
             for n in range(first, records + 1)
         ]
         store.db.executemany("INSERT INTO copies VALUES (?, ?, ?)", copies)
-        own = {"n": "new", "id": "printf('%016x', new)", "source": "printf('%06d.pdf', new)", "layout": "home"}
+        own = {"n": "new", "id": "printf('%016x', new)", "source": "printf('%06d.pdf', new)"}
+        own |= {"layout": "'layout' || home", "data": "varied_document(data, new, home)"}
         own |= dict.fromkeys(("key", "whole_key", "digest"), "new")
+        own |= {name: f"varied({name}, new, home)" for name in ("fields", "evidence", "notes")}
         for table in ("records", "details", "documents"):
             columns = ", ".join(own.get(c, c) for c in store.column("SELECT name FROM pragma_table_info(?)", table))
             store.db.execute(f"INSERT INTO {table} SELECT {columns} FROM copies CROSS JOIN {table} ON n = old")
         store.db.execute(
-            """INSERT INTO layouts SELECT DISTINCT schema, home, data FROM copies, layouts
-            WHERE id = (SELECT layout FROM records WHERE n = ?)""",
+            """INSERT INTO layouts SELECT schema, 'layout' || home, varied(data, 0, home)
+            FROM (SELECT DISTINCT home FROM copies), layouts WHERE id = (SELECT layout FROM records WHERE n = ?)""",
             (bad,),
         )
 
 
 def report(name, times):
-    print(f"{name:34} median {statistics.median(times):5.0f} ms   worst {max(times):5.0f} ms   n={len(times)}")
+    print(f"{name:46} median {statistics.median(times):5.0f} ms   worst {max(times):5.0f} ms   n={len(times)}")
 
 
 def measure(page, address, records):
-    def press(keys):
-        time.sleep(0.5)  # A person looks at each document for longer.
-        page.keyboard.press(keys)
-        return page.evaluate("moved")
+    def press(name, keys, count):
+        times = []
+        for _ in range(count):
+            time.sleep(0.5)  # A person looks at each document for longer.
+            page.keyboard.press(keys)
+            times.append(page.evaluate("moved"))
+        for part, some in zip(("fields", "picture"), zip(*times, strict=True), strict=True):
+            report(f"{name}, to its {part}", some)
 
     def settle():
         page.wait_for_selector("text=Exports are current", timeout=900_000)
@@ -93,13 +124,24 @@ def measure(page, address, records):
             assert search(**wanted)["total"]
             times.append((time.perf_counter() - start) * 1000)
         report(f"list {name}", times)
-    report("next document", [press("Alt+ArrowDown") for _ in range(15)])
+    press("next document", "Alt+ArrowDown", 15)
     page.get_by_label("Order number").fill("GB999000243")  # Printed, so it teaches a rule to a large layout.
-    report("accept, to the next document", [press("Control+Enter") for _ in range(10)])
     start = time.perf_counter()
-    report("next document, while catching up", [press("Alt+ArrowDown") for _ in range(10)])
+    page.keyboard.press("Control+Enter")
+    page.wait_for_selector("#effects li", timeout=900_000)
+    first = time.perf_counter() - start
+    settle()
+    print(f"One correction: first effects after {first:.0f} s, all current after {time.perf_counter() - start:.0f} s.")
+    print("  " + " ".join(page.locator("#effects").inner_text().split())[:120])
+    press("accept", "Control+Enter", 20)
+    page.evaluate("delay = 500")
+    press("accept with replies 500 ms late", "Control+Enter", 20)
+    page.evaluate("delay = 0")
+    start = time.perf_counter()
+    press("next document while catching up", "Alt+ArrowDown", 10)
     settle()
     print(f"The other records and the exports were current {time.perf_counter() - start:.0f} s after the last save.")
+    assert not page.locator("#failures").inner_text()
 
 
 def photograph(page, path):
