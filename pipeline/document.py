@@ -38,17 +38,20 @@ class Cell(NamedTuple):
 
     def slice(self, start: int, end: int) -> Box:
         """The box of `text[start:end]`."""
-        left, right = sorted((self._x(start), self._x(end)))
+        left, right = self._x(start), self._x(end)
+        if right < left:
+            left, right = right, left
         return Box(left, self.box.top, right, self.box.bottom)
 
     def _x(self, offset: int) -> float:
-        left, right, length = self.box.left, self.box.right, len(self.text)
-        if self.edges:
-            word = self.text.count(" ", 0, offset)
-            start = self.text.rfind(" ", 0, offset) + 1
-            left, right = self.edges[2 * word : 2 * word + 2]
-            offset, length = offset - start, len(self.text[start:].partition(" ")[0])
-        return left + (right - left) * offset / max(length, 1)
+        text, (left, _, right, _), edges, _, _ = self
+        if edges:
+            word = 0
+            if " " in text:
+                word, start = text.count(" ", 0, offset), text.rfind(" ", 0, offset) + 1
+                text, offset = text[start:].partition(" ")[0], offset - start
+            left, right = edges[2 * word], edges[2 * word + 1]
+        return left + (right - left) * offset / (len(text) or 1)
 
 
 Origin = Literal["text", "pdf", "scan", "ocr"]
@@ -81,7 +84,7 @@ class Line(NamedTuple):
 
     @property
     def text(self) -> str:
-        return "  ".join(cell.text for cell in self.cells)
+        return "  ".join([cell.text for cell in self.cells])
 
 
 @dataclass(frozen=True)

@@ -54,6 +54,12 @@ class Context:
     vetoes: tuple[Veto, ...] = ()
     decisions: Mapping[str, Decision] = field(default_factory=dict)
 
+    def changed(self, **parts: Any) -> "Context":
+        """As `dataclasses.replace`, whose checks cost more than weighing a finding does."""
+        new, own = object.__new__(Context), vars(self)
+        vars(new).update({name: own[name] for name in self.__dataclass_fields__}, **parts)
+        return new
+
     @cached_property
     def table_lines(self) -> frozenset[int]:
         return frozenset(line for tables in self.tables.values() for table in tables[:1] for line in table.lines)

@@ -72,15 +72,15 @@ def weigh(context: Context, findings: Iterable[Finding]) -> Context:
                 context = _weigh_claim(context, found)
             case Ranking(path, candidates, by_caption_alone):
                 captioned = {**context.captioned, path: candidates} if by_caption_alone else context.captioned
-                context = replace(context, candidates={**context.candidates, path: candidates}, captioned=captioned)
+                context = context.changed(candidates={**context.candidates, path: candidates}, captioned=captioned)
             case TableReadings(path, tables):
-                context = replace(context, tables={**context.tables, path: tables})
+                context = context.changed(tables={**context.tables, path: tables})
             case UsuallyPrinted(path):
-                context = replace(context, usually_printed=context.usually_printed | {path})
+                context = context.changed(usually_printed=context.usually_printed | {path})
             case Withdrawal():
                 context = _withdraw(context, found)
             case Veto():
-                context = replace(context, vetoes=(*context.vetoes, found))
+                context = context.changed(vetoes=(*context.vetoes, found))
     return context
 
 
@@ -103,8 +103,7 @@ def in_turn(context: Context, steps: Iterable[Witness]) -> list[Finding]:
 
 def _withdraw(context: Context, withdrawal: Withdrawal) -> Context:
     path = withdrawal.path
-    return replace(
-        context,
+    return context.changed(
         decisions={other: held for other, held in context.decisions.items() if other != path},
         claims=tuple(each._replace(outcome=WITHDRAWN) if each.claim.path == path else each for each in context.claims),
         withdrawals=(*context.withdrawals, withdrawal),
@@ -126,7 +125,7 @@ def _weigh_claim(context: Context, claim: Claim) -> Context:
         row = next(row for row in PRECEDENCE if row.applies(held, new))
         outcome, decision = row.name, row.result(held, new)
     decisions = {**context.decisions, claim.path: decision} if decision else context.decisions
-    return replace(context, decisions=decisions, claims=(*context.claims, WeighedClaim(claim, new.doubt, outcome)))
+    return context.changed(decisions=decisions, claims=(*context.claims, WeighedClaim(claim, new.doubt, outcome)))
 
 
 def _alone(field: Field, claim: Claim) -> Decision:

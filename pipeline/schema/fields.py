@@ -53,7 +53,7 @@ class Field:
     item: "Field | None" = None
     """Of a list."""
 
-    @property
+    @cached_property
     def name(self) -> str:
         return self.path.rpartition(".")[2]
 
@@ -61,7 +61,7 @@ class Field:
     def description(self) -> str:
         return (self.info and (self.info.description or self.info.title)) or ""
 
-    @property
+    @cached_property
     def required(self) -> bool:
         return not self.nullable and (self.info is None or self.info.is_required())
 
@@ -91,17 +91,22 @@ class Field:
         return next((role.name for role in self.markers(Role)), None)
 
     def markers(self, kind: builtins.type[T]) -> list[T]:
-        return [marker for marker in self.metadata if isinstance(marker, kind)]
+        if kind not in self._markers:
+            self._markers[kind] = [marker for marker in self.metadata if isinstance(marker, kind)]
+        return self._markers[kind]
 
     def declared(self, kind: builtins.type[T]) -> list[T]:
         """What an object's model holds in its ClassVars, alone or in lists."""
+        return [value for value in self._class_values if isinstance(value, kind)]
+
+    @cached_property
+    def _markers(self) -> dict[builtins.type, list[Any]]:
+        return {}
+
+    @cached_property
+    def _class_values(self) -> list[Any]:
         values = [getattr(self.type, name, None) for name in sorted(getattr(self.type, "__class_vars__", ()))]
-        return [
-            v
-            for value in values
-            for v in (value if isinstance(value, list | tuple) else [value])
-            if isinstance(v, kind)
-        ]
+        return [each for value in values for each in (value if isinstance(value, list | tuple) else [value])]
 
 
 def examine(annotation: Any, path: str = "", where: str = "", within: tuple[type, ...] = ()) -> Field:

@@ -67,10 +67,17 @@ class Schema:
         return self.root.declared(kind)
 
     def role(self, name: str) -> Field | None:
-        return next((field for field in self.root.leaves if field.role == name), None)
+        return self._roles.get(name)
+
+    @cached_property
+    def _roles(self) -> dict[str | None, Field]:
+        """The first field of each."""
+        return {field.role: field for field in reversed(self.root.leaves)}
 
     def field(self, path: str) -> Field | None:
         """The field at a path such as `total`, `lines.amount` or `lines.0.amount`."""
+        if path in self.fields:
+            return self.fields[path]
         found: Field | None = self.root
         for step in path.split("."):
             if found and found.item:
@@ -82,7 +89,9 @@ class Schema:
 
     def holder(self, path: str) -> str | None:
         """The key of `fields` that a path is or lies within: `lines` for `lines.0.amount`."""
-        return next((name for name in self.fields if f"{path}.".startswith(f"{name}.")), None)
+        while path and path not in self.fields:
+            path = path.rpartition(".")[0]
+        return path or None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return from_source, (self.name, self.source, self.path, self.model.__name__)

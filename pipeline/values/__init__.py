@@ -51,7 +51,7 @@ def find(kind: str, text: str, conventions: Conventions = _UNKNOWN) -> list[Foun
     return list(_find(kind, text, conventions))
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=32768)
 def _find(kind: str, text: str, conventions: Conventions) -> tuple[Found, ...]:
     found = _FINDERS[kind](plain(text), conventions)
     return tuple(sorted(dict.fromkeys(found), key=lambda each: (each.start, -each.end)) if len(found) > 1 else found)

@@ -40,7 +40,10 @@ _UNCHECKED = (
     r"\d{2,3}-\d{3}-\d{3}|[A-Z]\d\d-\d{4}-\d{8}",  # New Zealand, Malaysia
     r"[A-Z]?\d{8,15}[A-Z]?|\d{8}[A-Z\d]{10}",
 )
-_NATIONAL = re.compile(rf"(?<![A-Za-z\d/-])(?:{'|'.join((*_CHECKED.values(), *_UNCHECKED))})(?![\w/-]|[.,]\d)")
+_NATIONAL = re.compile(
+    r"(?<![A-Za-z\d/-])(?=[A-Z&]{0,4}-?\d)"  # How every form starts, so that none is tried on a word.
+    rf"(?:{'|'.join((*_CHECKED.values(), *_UNCHECKED))})(?![\w/-]|[.,]\d)"
+)
 _VAT_BODY = re.compile(r"(?:[ .-]{0,2}[A-Z0-9]){6,16}")
 _NOT_ALNUM = re.compile(r"[^A-Z\d&]")
 _SHORTEST_IBAN = 15  # Characters, in Norway.

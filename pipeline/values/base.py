@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
@@ -11,8 +10,7 @@ Mark = Literal[".", ","]
 Order = Literal["DMY", "MDY", "YMD", "YDM"]
 
 
-@dataclass(frozen=True)
-class Conventions:
+class Conventions(NamedTuple):
     """How one document writes its values. None means that it is not known."""
 
     decimal: Mark | None = None
@@ -32,6 +30,8 @@ class Found(NamedTuple):
 
 
 DIGIT = re.compile(r"\d")
+FIGURE = re.compile(r"\d{1,3}(?:(?:[,. ]\d{3})?[.,]\d\d)?")
+"""A count or an amount, as most cells of a table are. Such a cell holds no word, date, currency or account."""
 
 _DIRECTION_MARKS = "\u200e\u200f\u061c"
 _PLAIN = {

@@ -108,6 +108,7 @@ def currency_codes() -> frozenset[str]:
     )
 
 
+@cache
 def minor_unit(currency: str | None) -> Decimal:
     """The smallest amount of a currency: 0.01 for most, and for one that is not known."""
     fractions = _global("currency_fractions")

@@ -12,7 +12,7 @@ _MENTIONS = re.compile("|".join(folded_words("self_billing")))
 def mention(context: Context) -> Span | None:
     """The cell that says so. The law prescribes the words."""
     index = context.index
-    for line, cell in index.places:
+    for line, cell in index.phrases:
         if _MENTIONS.search(index.wording[line][cell]):
             return index.document.span(line, cell)
     return None

@@ -37,10 +37,6 @@ class _Part(NamedTuple):
         return self.rate.value, abs(self.tax.value)
 
 
-def _on_line(index: DocumentIndex, line: int, kind: str) -> list[Span]:
-    return [span for cell in range(len(index.lines[line].cells)) for span in index.within((line, cell), kind)]
-
-
 def _fits(rate: Decimal, base: Decimal, tax: Decimal, slack: Decimal) -> bool:
     return abs(abs(base) * rate / 100 - abs(tax)) <= slack
 
@@ -71,8 +67,8 @@ def _parts(known: KnownRecord, slack: Decimal) -> list[_Part]:
 
 def _parts_on(index: DocumentIndex, line: int, slack: Decimal) -> list[_Part]:
     """Each rate with each amount. Where the line has the base too, the rate needs no percent sign."""
-    percents = _on_line(index, line, "percent")
-    numbers = [n for n in _on_line(index, line, "number") if n.value and not any(overlap(n, p) for p in percents)]
+    percents = index.on_line(line, "percent")
+    numbers = [n for n in index.on_line(line, "number") if n.value and not any(overlap(n, p) for p in percents)]
     numbers = numbers[-_MOST_NUMBERS:]
     whole = [part for rate in percents or _bare_rates(numbers) for part in _with_bases(rate, numbers, slack)]
     return whole or [_Part(rate, tax, None) for rate in filter(_may_be_a_rate, percents) for tax in numbers]
@@ -159,7 +155,7 @@ def _rows(
         )
     left = [net - sum(filter(None, bases)) for net in nets] if all(bases) else []
     zeros = (rate for rate in known.index.spans("percent") if not rate.value)
-    untaxed = ((rate, n) for rate in zeros for n in _on_line(known.index, rate.line, "number") if n.value)
+    untaxed = ((rate, n) for rate in zeros for n in known.index.on_line(rate.line, "number") if n.value)
     if pair := next(((rate, base) for rate, base in untaxed if abs(base.value) in left), None):
         cells |= {f"{len(rows)}.rate": pair[0], f"{len(rows)}.base": pair[1]}
         rows.append({"rate": Decimal(0), "base": pair[1].value.copy_sign(tax), "amount": Decimal(0)})
@@ -184,7 +180,7 @@ def _printed_rates(
 ) -> list[list[ExtraValue | None]]:
     """Three readings of the rows: a percentage under the heading, a number there, and a percentage anywhere."""
     index, cells = known.index, captioned.cells_under_heading(known, table, field)
-    lines = (_on_line(index, places[0][0], "percent") if places else [] for places in known.row_places(table))
+    lines = (index.on_line(places[0][0], "percent") if places else [] for places in known.row_places(table))
     return [
         [_rate_among(index.within(cell, "percent") if cell else [], rates | {Decimal(0)}) for cell in cells],
         [_rate_among(index.within(cell, "number") if cell else [], rates) for cell in cells],

@@ -14,7 +14,6 @@ from pipeline.extract.witnesses.labels import fit
 from pipeline.schema import Field
 from pipeline.schema.markers import Labels, Shape
 
-_ANYWHERE = 9  # Words that may follow a label while cells are only being sifted.
 _LINES_BELOW = 2  # How far under its caption a value may stand.
 _HEADING_LINES = 5  # How far above a table's first row its headings may stand.
 _GOES_ON = re.compile(r" ?[-/]? ?\w*\d")  # More of a code follows.
@@ -29,13 +28,12 @@ def vocabulary(field: Field) -> Vocabulary:
     return Vocabulary({field.path: field.markers(Labels)}, exact=True)
 
 
-def _score(field: Field, wording: str, trailing: int = 0) -> float:
-    return vocabulary(field).scores(wording, trailing).get(field.path, 0)
+def _score(field: Field, wording: str) -> float:
+    return vocabulary(field).scores(wording, 0).get(field.path, 0)
 
 
 def _labelled(index: DocumentIndex, field: Field) -> list[Place]:
-    """The cells that hold one of the field's Labels. Few do, so nothing else is looked at."""
-    return [(line, cell) for line, cell in index.places if _score(field, index.wording[line][cell], _ANYWHERE) > 0]
+    return vocabulary(field).cells(index, field.path)
 
 
 def value(known: KnownRecord, field: Field) -> ExtraValue | None:
@@ -134,15 +132,13 @@ def _heading(index: DocumentIndex, table: Field, field: Field, first_row: int) -
     """The field's best label on a line that also heads one of the table's main columns."""
     main = [leaf for leaf in (table.item or table).leaves if not leaf.extra]
     scored = [
-        (_score(field, wording), (line, at))
+        (score, (line, at))
         for line in range(max(first_row - _HEADING_LINES, 0), first_row)
-        if any(
-            _score(leaf, wording) > 0 or words(leaf.name) == wording for leaf in main for wording in index.wording[line]
-        )
         for at, wording in enumerate(index.wording[line])
+        if (score := _score(field, wording)) >= WEAK
+        and any(_score(leaf, text) > 0 or words(leaf.name) == text for leaf in main for text in index.wording[line])
     ]
-    score, heading = max(scored, default=(0, None))
-    return heading if score >= WEAK else None
+    return max(scored)[1] if scored else None
 
 
 def _under(index: DocumentIndex, heading: Place, line: int) -> Place | None:

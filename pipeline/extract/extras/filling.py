@@ -11,7 +11,7 @@ from pipeline.extract.extras import captioned
 from pipeline.extract.extras.known import ExtraValue, KnownRecord
 from pipeline.extract.index.spans import DocumentIndex
 from pipeline.extract.index.xml_paths import from_xml
-from pipeline.extract.validation import changed, flatten, plain, validate
+from pipeline.extract.validation import changed, plain, raw_values, validate
 from pipeline.record import Evidence, Reading
 from pipeline.schema import Field, Schema
 
@@ -36,7 +36,7 @@ def fill(index: DocumentIndex, schema: Schema, reading: Reading, fixed: Mapping[
     """The reading with its extras found afresh. No other value changes, and neither do its problems."""
     if schema.core is schema:
         return reading
-    given = flatten(schema.root, reading.fields) | reading.notes.get("raw", {})
+    given = raw_values(schema, reading)
     so_far = _merged(schema, given, {}, fixed)
     found = _find(KnownRecord(index, schema, so_far, reading.evidence), so_far, fixed)
     values = _merged(schema, given, found, fixed)

@@ -33,6 +33,7 @@ class KnownRecord:
     values: Mapping[str, Any]
     """JSON, by path. It holds the extras that were found before this one."""
     evidence: Mapping[str, Evidence]
+    _rows: dict[str, list[list[Place]]] = field(default_factory=dict, init=False)
 
     def of_role(self, role: str) -> Any:
         return self.values.get(own.path) if (own := self.schema.role(role)) else None
@@ -47,6 +48,11 @@ class KnownRecord:
 
     def row_places(self, table: Field) -> list[list[Place]]:
         """For each row of a list, the cells of its numbers."""
+        if table.path not in self._rows:
+            self._rows[table.path] = self._find_rows(table)
+        return self._rows[table.path]
+
+    def _find_rows(self, table: Field) -> list[list[Place]]:
         numbers = [leaf.path for leaf in table.item.leaves if leaf.kind != "text"] if table.item else []
         rows = range(len(self.values.get(table.path) or ()))
         return [[place for name in numbers if (place := self.place(f"{table.path}.{row}.{name}"))] for row in rows]

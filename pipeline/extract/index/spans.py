@@ -1,6 +1,7 @@
 """A Document as the witnesses see it: its values as Spans, and where a given value is printed."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from decimal import Decimal
@@ -12,7 +13,8 @@ from rapidfuzz import fuzz
 
 from pipeline import values
 from pipeline.document import Box, Cell, Document, Span
-from pipeline.values.base import DIGIT
+from pipeline.extract.index.text_search import TextSearch
+from pipeline.values.base import DIGIT, FIGURE
 from pipeline.words import listed
 
 Place = tuple[int, int]
@@ -26,11 +28,14 @@ _CODES = re.compile(r"(?:\b[A-Za-z]{1,4}[-/]?(?=\d[\w/.-]{2}))?\d(?:[\w/.,'-]*\d
 _MISREAD_I = re.compile(r"\bl(?=n[a-z])")  # OCR takes a capital I for an l, and no word begins so.
 _ANY = values.Conventions()
 _MOST_LINES = 6  # Of one text value.
+_NEVER_A_FIGURE = ("date", "datetime", "iban", "tax_id", "percent")
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=32768)
 def words(text: str) -> str:
     """What is left of some text as a caption."""
+    if FIGURE.fullmatch(text):
+        return ""
     for found in reversed(values.find("currency", text + " 0.00", _ANY)):
         if not text[max(found.start - 1, 0) : found.start].isalpha():
             text = f"{text[: found.start]} {text[found.end :]}"
@@ -95,6 +100,8 @@ class DocumentIndex:
         self.document, self.conventions, self.lines = document, conventions, document.lines
         self.adjustments: dict[tuple[object, ...], dict[Decimal, int]] = {}
         """Kept here by `equations`, as several Sums share theirs."""
+        self.captioned: dict[object, list[Any]] = {}
+        """Likewise the amounts under each of their Labels."""
         self.described: dict[str, Any] = {}
         """Kept here by the scorer, as the fields of one kind share their printed values."""
         self._spans: dict[str, list[Span]] = {}
@@ -112,19 +119,34 @@ class DocumentIndex:
         """Each cell's `words`, line by line."""
         return [[words(cell.text) for cell in line.cells] for line in self.lines]
 
+    @cached_property
+    def by_wording(self) -> dict[str, list[Place]]:
+        """The cells that have any `words`, for a search of captions."""
+        found = defaultdict(list)
+        for line, cell in self.phrases:
+            if wording := self.wording[line][cell]:
+                found[wording].append((line, cell))
+        return dict(found)
+
+    @cached_property
+    def phrases(self) -> list[Place]:
+        """The cells that are more than a count or an amount."""
+        return [place for place in self.places if not FIGURE.fullmatch(self.cell(place).text)]
+
     def within(self, place: Place, kind: str) -> list[Span]:
         """The values of a kind in one cell."""
-        if (place, kind) not in self._within:
-            self._within[place, kind] = self._find(place, kind)
-        return self._within[place, kind]
+        if (found := self._within.get((place, kind))) is None:
+            found = self._within[place, kind] = self._find(place, kind)
+        return found
 
     def on_line(self, line: int, kind: str) -> list[Span]:
         return [span for cell in range(len(self.lines[line].cells)) for span in self.within((line, cell), kind)]
 
     def _find(self, place: Place, kind: str) -> list[Span]:
         text = self.cell(place).text
-        found = values.find(finder(kind), text, self.conventions)
-        if found and kind == "identifier":
+        if not (found := values.find(finder(kind), text, self.conventions)):
+            return []
+        if kind == "identifier":
             dates = values.find("date", text, self.conventions)
             found = [f for f in found if not any(d.start <= f.start < d.end and _spelt(text, d) for d in dates)]
         elif kind == "integer":
@@ -133,13 +155,18 @@ class DocumentIndex:
 
     def spans(self, kind: str) -> list[Span]:
         if kind not in self._spans:
-            places = self.places if kind == "currency" else self._numbered
+            numbered = self._numbered_phrases if kind in _NEVER_A_FIGURE else self._numbered
+            places = self.phrases if kind == "currency" else numbered
             self._spans[kind] = [span for place in places for span in self.within(place, kind)]
         return self._spans[kind]
 
     @cached_property
     def _numbered(self) -> list[Place]:
         return [place for place in self.places if DIGIT.search(self.cell(place).text)]
+
+    @cached_property
+    def _numbered_phrases(self) -> list[Place]:
+        return sorted(set(self._numbered).intersection(self.phrases))
 
     @cached_property
     def aligned(self) -> bool:
@@ -157,11 +184,11 @@ class DocumentIndex:
         page, cells = self.lines[line]
         for i in range(line + step, len(self.lines) if step > 0 else -1, step):
             row = self.lines[i].cells
-            gap = min(max(cell.box.top - last.bottom, last.top - cell.box.bottom) for cell in row)
+            gap = min([max(cell.box.top - last.bottom, last.top - cell.box.bottom) for cell in row])
             if self.lines[i].page != page or gap > reach * (box.bottom - box.top):
                 return
             if self.aligned:
-                share, j = max((_shared(cell.box, box), j) for j, cell in enumerate(row))
+                share, j = max([(_shared(cell.box, box), j) for j, cell in enumerate(row)])
             else:
                 share, j = 1, 0 if index == 0 else len(row) - len(cells) + index
             if share > 0 and j >= 0:
@@ -206,16 +233,12 @@ class DocumentIndex:
             starts.append(starts[-1] + len(text) + 1)
         return "\n".join(texts), starts
 
+    @cached_property
+    def _search(self) -> TextSearch:
+        return TextSearch(self._flat[0])
+
     def _find_text(self, text: str) -> list[Span]:
-        letters = [re.escape(char) for char in text if char.isalnum()]
-        if not letters or len(letters) > 400:
-            return []
-        head, tail = re.findall(r"^[^\w\s]*", text)[0], re.findall(r"[^\w\s]*$", text)[0]
-        body = r"[\W_]{0,4}".join(letters)
-        edge = "[0-9a-zà-ž]"
-        pattern = rf"(?:{re.escape(head)})?(?<!{edge}){body}(?!{edge})(?:{re.escape(tail)})?"
-        found = (self._between(*match.span()) for match in re.finditer(pattern, self._flat[0], re.IGNORECASE))
-        return [span for span in found if span]
+        return [span for start, end in self._search.find(text) if (span := self._between(start, end))]
 
     def _between(self, start: int, end: int) -> Span | None:
         flat, starts = self._flat

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
 
-from pipeline.extract.index.spans import MISREAD, squeeze
+from pipeline.extract.index.spans import MISREAD, DocumentIndex, Place, squeeze
 from pipeline.schema.markers import Labels
 
 STRONG, WEAK, FAINT, NEVER = 3.0, 2.0, 1.0, -1.0
@@ -17,6 +17,7 @@ NEARLY = 0.4
 
 _COMPOUND = 8  # A label this long also matches the end of a compound word.
 _LAST_WORDS = 10
+_ANYWHERE = _LAST_WORDS - 1  # So many words may follow a label while cells are only being sifted.
 _STRANGE_WORD, _STRANGE_WORD_IF_WEAK = 0.2, 0.6  # What a caption loses for each word beside its label.
 
 
@@ -41,6 +42,12 @@ class Vocabulary:
         self._long = [label for label in self._owners if len(label) >= 6 and not exact]
         self._longest = max(map(len, self._owners), default=0)
         self.scores = lru_cache(maxsize=8192)(self._scores)
+
+    def cells(self, index: DocumentIndex, owner: Hashable) -> list[Place]:
+        """The cells that hold one of an owner's labels anywhere. Few do, so nothing else need be looked at."""
+        scores = self.scores
+        found = [places for text, places in index.by_wording.items() if scores(text, _ANYWHERE).get(owner, 0) > 0]
+        return sorted(place for places in found for place in places)
 
     def _scores(self, caption: str, trailing: int = 2) -> dict[Hashable, float]:
         """By owner, from NEVER to STRONG. At most `trailing` other words may follow the label."""

@@ -15,7 +15,7 @@ from pipeline.extract.context import Context, Hints
 from pipeline.extract.evidence import Claim, objections
 from pipeline.extract.extras import filling
 from pipeline.extract.index.spans import DocumentIndex, finder
-from pipeline.extract.validation import changed, flatten, plain
+from pipeline.extract.validation import changed, plain, raw_values
 from pipeline.record import Evidence, Problem, Reading
 from pipeline.schema import Field, Schema
 from pipeline.values.typed import parse_typed, unmistakable
@@ -48,7 +48,7 @@ def correct(
     `lines.0.amount` sets a cell, a row one past the end is added, and an empty `lines.0` removes that row.
     """
     index = DocumentIndex(document, values.conventions(document.text, hints.locale))
-    raw = deepcopy(flatten(schema.root, reading.fields) | reading.notes.get("raw", {}))
+    raw = deepcopy(raw_values(schema, reading))
     fixed, evidence = dict(hints.fixed), dict(reading.evidence)
     cleared = list(reading.notes.get("cleared", ()))
     for path, text in typed.items():

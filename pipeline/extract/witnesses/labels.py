@@ -14,7 +14,7 @@ from pipeline.extract.evidence import Candidate, Claim, Ranking, best_first, fea
 from pipeline.extract.index import guessed_captions
 from pipeline.extract.index.captions import Caption, caption
 from pipeline.extract.index.money import has_decimals, looks_like_money
-from pipeline.extract.index.spans import DocumentIndex, distinct, overlap, same, words
+from pipeline.extract.index.spans import DocumentIndex, distinct, overlap, same
 from pipeline.extract.index.vocabulary import NEVER, WEAK, Vocabulary
 from pipeline.schema import Field, Schema
 from pipeline.schema.markers import Labels, Sum, Titles, When
@@ -92,18 +92,22 @@ def _titled(context: Context, field: Field) -> tuple[When, Span] | None:
 
 def _captions(context: Context, kind: str) -> list[tuple[Span, Caption]]:
     """The Spans of a kind that are no part of something else."""
-    index, spans = context.index, context.index.spans(kind)
     if kind == "number":
         return _number_captions(context)
-    if kind == "identifier":
-        in_rows = _lines_of(_table_rows(context))
-        spans = [span for span in spans if span.line not in in_rows and not _is_amount(index, span)]
-        spans = [span for span in spans if " " not in span.text or not values.find("date", span.text)]
-    elif kind in ("iban", "currency"):
+    index = context.index
+    spans = _identifiers(context) if kind == "identifier" else index.spans(kind)
+    if kind in ("iban", "currency"):
         spans = outside_transactions(context, kind, spans)
     elif kind == "tax_id":
         spans = [span for span in spans if not any(overlap(span, iban) for iban in index.within(span.place, "iban"))]
     return [(span, caption(index, span, kind)) for span in spans]
+
+
+def _identifiers(context: Context) -> list[Span]:
+    """Those outside a table's rows that are neither an amount nor a date."""
+    index, in_rows = context.index, _lines_of(_table_rows(context))
+    spans = [span for span in index.spans("identifier") if span.line not in in_rows and not _is_amount(index, span)]
+    return [span for span in spans if " " not in span.text or not values.find("date", span.text)]
 
 
 def outside_transactions(context: Context, kind: str, spans: Sequence[Span]) -> list[Span]:
@@ -206,11 +210,11 @@ def titles(names: tuple[str, ...]) -> Vocabulary:
 
 def title(context: Context, names: tuple[str, ...]) -> Span | None:
     """A cell near the top that says one of these and little else, on a line with no amount, and in no table."""
-    index = context.index
-    for line, cell in index.places:
+    index, scores = context.index, titles(names).scores
+    for line, cell in index.phrases:
         if line >= _TITLE_LINES:
             break
-        says_it = titles(names).scores(words(index.cell((line, cell)).text)).get("title", 0) > 0
+        says_it = scores(index.wording[line][cell]).get("title", 0) > 0
         if says_it and line not in context.table_lines:
             numbers = values.find("number", index.lines[line].text, index.conventions)
             if not any(looks_like_money(found.values[0]) for found in numbers):

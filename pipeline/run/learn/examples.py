@@ -16,7 +16,7 @@ from pipeline.extract.engine import consult, investigate
 from pipeline.extract.model.asking import Asker
 from pipeline.extract.score import teaching
 from pipeline.extract.score.examples import Example
-from pipeline.extract.validation import flatten
+from pipeline.extract.validation import raw_values
 from pipeline.run.learn.weights import MOST_DOCUMENTS, load_weights, pack, stored_field
 from pipeline.schema import Field, Schema
 from pipeline.settings import Settings
@@ -74,7 +74,8 @@ def _unattended(store: Store, schema: Schema, read: Collection[str]) -> list[str
 
 
 def _examples_of(store: Store, settings: Settings, schema: Schema, entry: Entry) -> tuple[Teacher, Examples]:
-    document = store.document(entry.id)
+    teaches = entry.fixed or any(any(_witnessed(schema, entry, witness)) for witness in ("xml", "sums"))
+    document = store.document(entry.id) if teaches else None
     if document is None or not document.lines:
         return Teacher.XML, {}
     try:
@@ -123,7 +124,7 @@ def _of_proofs(context: Context, entry: Entry) -> Examples:
 def _witnessed(schema: Schema, entry: Entry, witness: str) -> Iterator[tuple[Field, Any]]:
     """The printed values that this witness was the first to give."""
     reading = entry.reading
-    for field, value in teachable(schema, flatten(schema.root, reading.fields) | reading.notes.get("raw", {})):
+    for field, value in teachable(schema, raw_values(schema, reading)):
         seen = reading.evidence.get(field.path)
         if seen and seen["text"] and seen["by"][:1] == [witness]:
             yield field, value

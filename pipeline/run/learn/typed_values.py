@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from pipeline import values
@@ -45,7 +44,7 @@ class ValueReader:
             if finder(cell.field.kind) in ("number", "date", "datetime"):
                 columns[cell.field].append(cell.text)
         usual = cldr.of_locale(locale) if locale else values.Conventions()
-        usual = replace(usual, decimal=".") if plain_numbers else usual
+        usual = usual._replace(decimal=".") if plain_numbers else usual
         self._whole = _shown([text for texts in columns.values() for text in texts], usual)
         self._columns = {field: _shown(texts, self._whole) for field, texts in columns.items()}
 
@@ -83,7 +82,7 @@ class ValueReader:
 
 def _shown(texts: list[str], otherwise: values.Conventions) -> values.Conventions:
     shown = values.conventions("\n".join(texts))
-    return replace(otherwise, decimal=shown.decimal or otherwise.decimal, order=shown.order or otherwise.order)
+    return otherwise._replace(decimal=shown.decimal or otherwise.decimal, order=shown.order or otherwise.order)
 
 
 def _choices(field: Field, kind: str, text: str) -> tuple[Any, ...]:

@@ -76,7 +76,7 @@ def blocks(index: DocumentIndex, skip: Callable[[str], bool], table_lines: Conta
     """The addresses on the first and the last page. `skip` knows the titles and captions that are no names."""
     ends = {index.lines[0].page, index.lines[-1].page} if index.lines else set()
     returns: set[Place] = set()  # A return address may stand flush above the recipient's.
-    for place in index.places:
+    for place in index.phrases:
         text = index.cell(place).text
         if index.lines[place[0]].page not in ends or not (code := POSTCODE.search(text)):
             continue

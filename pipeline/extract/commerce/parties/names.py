@@ -29,7 +29,10 @@ def scores(context: Context, text: str, trailing: int = 0) -> dict[Hashable, flo
 
 
 def shaped(field: Field, text: str) -> re.Match[str] | None:
-    return next((match for shape in field.markers(Shape) if (match := _search(shape.pattern, text))), None)
+    for shape in field.markers(Shape):
+        if match := _search(shape.pattern, text):
+            return match
+    return None
 
 
 @lru_cache(maxsize=4096)
@@ -103,7 +106,7 @@ class CaptionedText(NamedTuple):
 
 def captioned(context: Context, field: Field) -> Iterator[CaptionedText]:
     """Text after or under one of the field's Labels."""
-    for place in context.index.places:
+    for place in context.index.phrases:
         score, own = _caption(context, field, place)
         if score and (first := place if own else _first_cell(context, place)):
             below = takewhile(lambda other: not _opens_block(context, other), stack(context.index, first, 1, 9))

@@ -89,7 +89,7 @@ def _domains(index: DocumentIndex, found: list[Block], addressed: set[Place]) ->
     in_blocks = {place for block in found for place in block.places}
     return [
         (squeeze(match[1]), "mail" if match[0].startswith("@") and place in in_blocks else "domain")
-        for place in index.places
+        for place in index.phrases
         if place not in addressed
         for match in DOMAIN.finditer(index.cell(place).text)
     ]
@@ -123,7 +123,7 @@ def _block_signs(index: DocumentIndex, field: Field, block: Block) -> Iterator[t
 
 
 def _shaped_cells(context: Context, field: Field) -> Iterator[Span]:
-    for place in context.index.places:
+    for place in context.index.phrases:
         if shaped(field, text := context.index.cell(place).text) and not ruled_out(context, text):
             yield context.index.document.span(*place)
 

@@ -4,7 +4,6 @@ import hashlib
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
 from typing import Any, NamedTuple
 
 from pipeline import values
@@ -12,7 +11,7 @@ from pipeline.document import Box, Document, Span
 from pipeline.extract.checks.unexplained import memory
 from pipeline.extract.index import guessed_captions
 from pipeline.extract.index.spans import DocumentIndex, overlap, words
-from pipeline.extract.validation import flatten
+from pipeline.extract.validation import flatten, raw_values
 from pipeline.extract.witnesses.corrections import revive
 from pipeline.extract.witnesses.layouts.layout import Layout
 from pipeline.extract.witnesses.layouts.locators import ValueLocator, describe
@@ -25,6 +24,7 @@ from pipeline.schema.markers import Sum
 _SETTLED = 6  # Documents after which a layout's marks are known, and labels have nothing more to teach it.
 _COMMON = 12  # A mark is indexed for this many layouts at most, which keeps recognition in constant time.
 _FEWEST_MARKS, _AMPLE_MARKS = 5, 30
+_DECIMAL = re.compile(r"\d[.,]\d")
 _COLUMNS = 12  # To which a mark's place is rounded.
 _LIKELY = 0.9  # The confidence from which the model's answer is remembered. A replay counts as a sure answer.
 _ONLY_UNSURE = ("weak_support", "close_rival", "unconfirmed_layout")
@@ -44,9 +44,7 @@ def marks(document: Document, slack: float = 0) -> set[str]:
     With `slack`, a phrase that near the edge of its column counts for the next one too.
     """
     page = next((page for page in document.pages if page.lines), None)
-    lines = [
-        cells for cells in (page.lines if page else ()) if sum(bool(re.search(r"\d[.,]\d", c.text)) for c in cells) < 2
-    ]
+    lines = [cells for cells in (page.lines if page else ()) if len([c for c in cells if _DECIMAL.search(c.text)]) < 2]
     cells = [cell for line in lines for cell in line]
     found: set[str] = set()
     for cell in cells[:90] + cells[90:][-20:]:
@@ -110,7 +108,9 @@ class Layouts:
         return Lesson(layout.id, young or before != vars(layout), reread)
 
     def dump(self, id: str) -> dict[str, Any]:
-        return asdict(self._layouts[id])
+        """For JSON. It shares its parts with the layout, so it must not be changed."""
+        layout = self._layouts[id]
+        return vars(layout) | {"rules": {path: [rule.dump() for rule in rules] for path, rules in layout.rules.items()}}
 
     def forget(self, id: str) -> None:
         self._layouts.pop(id, None)
@@ -136,7 +136,7 @@ def _remember(layout: Layout, schema: Schema, reading: Reading) -> bool:
 
 def _teach(layout: Layout, name: str, document: Document, schema: Schema, reading: Reading, young: bool) -> bool:
     """Whether a rule rose or fell, or a convention changed, so that other records may read differently."""
-    stored = flatten(schema.root, reading.fields) | reading.notes.get("raw", {})
+    stored = raw_values(schema, reading)
     page, reread = None, False
     for field, teacher in _teachers(schema.core, reading):
         seen, value = reading.evidence[field.path], stored[field.path]

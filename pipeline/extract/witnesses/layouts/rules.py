@@ -3,6 +3,7 @@
 import re
 import zlib
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from pipeline import values
@@ -19,18 +20,18 @@ _SIGNS = re.compile(r"(?:@|www\.)[\w.-]+\w|\b[A-Z]{2} ?\d{2}[\dA-Z ]{6,30}\d\b|(
 _CODED = re.compile(r"(?:^|  )([^\W\d][^\d:]{1,30}?)(?:: +|  )[\w/#-]*\d[\w/-]*(?=$|  )")
 
 
-@dataclass
+@dataclass(frozen=True)
 class Rule:
     locator: Locator
     votes: dict[str, int]
     """By document and sender: its teacher, from MODEL to PERSON, negative where the rule gave another value."""
 
-    @property
+    @cached_property
     def teacher(self) -> int:
         """The best that has spoken for or against it."""
         return max(map(abs, self.votes.values()))
 
-    @property
+    @cached_property
     def support(self) -> int:
         """By how many documents it is more right than wrong, or 0 while its best teachers say not to use it."""
         votes, teacher = list(self.votes.values()), self.teacher
@@ -38,6 +39,9 @@ class Rule:
         # Two people outweigh the slip of a third.
         borne_out = pro > con if teacher == PERSON else pro > 2 * con and pro >= (2 if teacher == MODEL else 1)
         return max(sum(1 if vote > 0 else -1 for vote in votes), 1) if borne_out else 0
+
+    def dump(self) -> dict[str, Any]:
+        return {"locator": self.locator, "votes": self.votes}
 
     def voted(self, document: str, vote: int) -> "Rule":
         votes = sorted((self.votes | {document: vote}).items(), key=lambda pair: abs(pair[1]))
@@ -51,9 +55,15 @@ def _lasting(sign: str) -> bool:
     return sign[0] != "(" or not values.find("date", sign)
 
 
+@lru_cache(maxsize=1)
+def _signs(text: str) -> list[str]:
+    """Each field of a document asks for its sender."""
+    return sorted(set(filter(_lasting, _SIGNS.findall(text))))
+
+
 def sender_of(document: Document) -> str:
     """Tells senders apart by the addresses and numbers they print, or else, with a "?", by their first words."""
-    signs = sorted(set(filter(_lasting, _SIGNS.findall(document.text[:3000] + document.text[-3000:]))))
+    signs = _signs(document.text[:3000] + document.text[-3000:])
     opening = document.lines[0].cells[0].text if document.lines else ""
     return f"{zlib.crc32(repr(signs or opening).encode()):x}" + ("" if signs else "?")
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from functools import cache
 from itertools import combinations, product
+from operator import mul
 from typing import Any
 
 from pipeline import values
@@ -38,9 +39,15 @@ def marked_groups(schema: Schema) -> list[list[Sum]]:
 
 
 def captioned(index: DocumentIndex, labels: Labels) -> list[Candidate]:
-    """The amounts printed under some Labels, best first. The lines are sifted first, as few have such a caption."""
-    scores = alone(labels).scores
-    named = {line for line, seen in enumerate(index.wording) if any(scores(t, 9).get(labels, 0) > 0 for t in seen)}
+    """The amounts printed under some Labels, best first."""
+    if labels not in index.captioned:
+        index.captioned[labels] = _captioned(index, labels)
+    return index.captioned[labels]
+
+
+def _captioned(index: DocumentIndex, labels: Labels) -> list[Candidate]:
+    """The lines are sifted first, as few have such a caption."""
+    named = {line for line, _ in alone(labels).cells(index, labels)}
     found = [
         Candidate(span, fit(alone(labels), labels, caption(index, span, "number"), "number"))
         for line, seen in enumerate(index.wording)
@@ -142,9 +149,14 @@ def holds(index: DocumentIndex, schema: Schema, fields: Mapping[str, Any], equat
     return any(not plays_two_roles(index, amount, singles) for amount in fitting)
 
 
+@cache
+def _signs(equation: Sum) -> list[int]:
+    return equation.signs
+
+
 def gap(equation: Sum, totals: Sequence[Decimal]) -> Decimal:
     """By how much the result is more than its terms make, given an amount for each."""
-    return totals[-1] - sum(sign * total for sign, total in zip(equation.signs, totals, strict=False))
+    return totals[-1] - sum(map(mul, _signs(equation), totals), Decimal(0))
 
 
 def explain(schema: Schema, fields: Mapping[str, Any], equation: Sum) -> str:

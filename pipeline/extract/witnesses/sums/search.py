@@ -45,10 +45,11 @@ def _prove(context: Context, domains: Mapping[Term, Domain], known: Solution, eq
     pools = [{known.taken[t].value: known.taken[t]} if t in known.taken else domains[t] for t in terms]
     free = _term_to_look_up(pools)
     errors = _rounding_errors(context, pools) if equation.must else [Decimal(0)]
+    negated, zero = terms[free] in (terms[-1], *equation.subtracted), Decimal(0)
     for others in product(*(_likely(pool) for i, pool in enumerate(pools) if i != free)):
-        known_values = [amount.value for amount in others]
-        gap = equations.gap(equation, [*known_values[:free], Decimal(0), *known_values[free:]])
-        wanted = -gap if terms[free] in (terms[-1], *equation.subtracted) else gap
+        totals = [amount.value for amount in others]
+        totals.insert(free, zero)
+        wanted = -equations.gap(equation, totals) if negated else equations.gap(equation, totals)
         if all(amount.named for amount in others):
             matches = list(_near(context, others, pools[free], wanted, adjustments, errors))
         else:
