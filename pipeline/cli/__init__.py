@@ -22,6 +22,7 @@ from pipeline.cli import (
     trust,
 )
 from pipeline.cli.output import Commands, log_to_terminal
+from pipeline.garbage import collect_seldom
 
 app = typer.Typer(
     cls=Commands, no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
@@ -80,4 +81,5 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    collect_seldom()
     app(prog_name="rowmill")

@@ -112,7 +112,7 @@ def _nest_object(field: Field, values: Mapping[str, Any], defaults: bool) -> dic
     nested = {child.name: _nest(child, values, defaults) for child in field.children}
     if field.nullable and all(value in (None, [], {}) for value in nested.values()):
         return None
-    optional = {child.name for child in field.children if defaults and child.info and not child.info.is_required()}
+    optional = field.with_defaults if defaults else ()
     return {name: value for name, value in nested.items() if value is not None or name not in optional}
 
 

@@ -1,6 +1,5 @@
 """Reading in another process, so that a hang or a crash costs one file and OCR overlaps with the model's work."""
 
-import gc
 import multiprocessing
 import os
 import signal
@@ -11,6 +10,7 @@ from importlib.machinery import ModuleSpec
 from multiprocessing.context import SpawnContext, SpawnProcess
 from typing import TYPE_CHECKING, Any, Self
 
+from pipeline.garbage import collect_seldom
 from pipeline.read.parts import read_parts
 from pipeline.read.source import Limits, Part
 
@@ -106,7 +106,7 @@ class QuietContext(SpawnContext):
 def _start_worker() -> None:
     # Libraries warn about odd files on standard error; the Part says all that a user needs.
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
-    gc.set_threshold(100_000)  # A long document is many small objects that all live on, so collecting is in vain.
+    collect_seldom()
     end_with_parent()
 
 

@@ -97,6 +97,7 @@ class Run:
                 enriching.enrich(due, self.progress.summary)
 
     def _take_in(self, found: list[File]) -> None:
+        self.processor.prefetcher.expect(len(found))
         steps = self.intake.steps(self.progress.each(scan.settled(found), len(found), "Reading"))
         for step in takewhile(self.processor.in_time, steps):
             step()

@@ -87,6 +87,11 @@ class Field:
         return tuple(leaf for child in self.children for leaf in child.leaves) if self.kind == "object" else (self,)
 
     @cached_property
+    def with_defaults(self) -> frozenset[str]:
+        """The names of an object's fields that have a default."""
+        return frozenset(child.name for child in self.children if child.info and not child.info.is_required())
+
+    @cached_property
     def role(self) -> str | None:
         return next((role.name for role in self.markers(Role)), None)
 

@@ -17,6 +17,7 @@ import orjson
 
 from pipeline.document import Document
 from pipeline.extract import Hints, Layouts
+from pipeline.extract.witnesses.layouts.layout import Layout
 from pipeline.read import Part
 from pipeline.read.workers import process_pool
 from pipeline.run.process.stages import Job, Outcome, process
@@ -45,9 +46,16 @@ def _unpickled(schemas: bytes) -> list[Schema]:
     return pickle.loads(schemas)  # type: ignore[no-any-return]
 
 
+class _Matched(Layouts):
+    """The one layout that the run's own process has found for a document."""
+
+    def match(self, document: Document) -> Layout:
+        return next(iter(self._layouts.values()))
+
+
 @lru_cache(maxsize=512)
 def _layouts(id: str, data: bytes) -> Layouts:
-    return Layouts([(id, orjson.loads(data))])
+    return _Matched([(id, orjson.loads(data))])
 
 
 class Reader(Protocol):
@@ -110,6 +118,11 @@ class Prefetcher:
     @cached_property
     def _pickled(self) -> bytes:
         return self._extractors.pickled(self._schemas)
+
+    def expect(self, files: int) -> None:
+        """Where there will be enough documents for workers, even the first go to them."""
+        if files > self._extractors.warm_up:
+            self._seen += self._extractors.warm_up
 
     def start(self, job: Job) -> Start | None:
         self._seen += 1

@@ -16,7 +16,8 @@ class Column:
 
     def number(self, line: int) -> Decimal | None:
         """The last number in a line's cell."""
-        return next((piece.values[0] for piece in reversed(self.cells.get(line, ())) if piece.kind == "number"), None)
+        numbers: list[Decimal] = [piece.values[0] for piece in self.cells.get(line, ()) if piece.kind == "number"]
+        return numbers[-1] if numbers else None
 
 
 @dataclass

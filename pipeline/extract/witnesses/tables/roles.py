@@ -187,4 +187,4 @@ class _Matcher:
 
 
 def _letters(column: Column, lines: list[int]) -> int:
-    return sum(char.isalpha() for line in lines for piece in column.cells.get(line, ()) for char in piece.text)
+    return sum(map(str.isalpha, "".join([piece.text for line in lines for piece in column.cells.get(line, ())])))
