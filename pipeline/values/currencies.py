@@ -9,7 +9,9 @@ from typing import NamedTuple
 from pipeline.values import cldr
 from pipeline.values.base import Conventions, Found
 
-_DOLLARS = "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP UYU DOP BND FJD JMD TTD BBD BSD BZD XCD NAD"
+_DOLLARS = (
+    "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP UYU DOP BND FJD JMD TTD BBD BSD BZD XCD NAD BMD KYD GYD SRD LRD SBD"
+)
 _CROWNS = "SEK NOK DKK ISK"
 _RUPEES = "INR PKR LKR NPR MUR"
 _SYMBOLS = {

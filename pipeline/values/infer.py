@@ -45,8 +45,10 @@ def conventions(text: str, locale: str | None = None, learned: Conventions | Non
     local = Conventions() if given.country and countries and given.country not in countries else given
     signs = list(currencies.signs(ends))
     codes = _currencies(signs, learned.currency, countries, given.country)
-    if not any((countries, given.country, learned.currency)):
-        codes = _without_a_country(codes, signs, ends, language)
+    placed = countries.union(_known(given.country))
+    bare = _is_a_bare_dollar(codes, signs, {learned.currency, *map(cldr.currency_of, placed)})
+    if bare and not placed and _is_foreign(ends, language):
+        codes = _dollars(signs)
     currency = _only(codes) if codes else learned.currency
 
     home = _home(currency)
@@ -55,6 +57,8 @@ def conventions(text: str, locale: str | None = None, learned: Conventions | Non
         usual.append(cldr.of_locale(language))
     orders, marks = _usual_orders(usual, ends, language, currency), _usual_marks(usual, language, currency)
     shown, hinted = _own_marks(ends, signs, currency)
+    if bare and not _is_american(ends):  # Only now, as what a dollar says of the decimal mark still holds.
+        currency, codes = None, _dollars(signs)
     return Conventions(
         decimal=_first(shown, _known(local.decimal), _known(learned.decimal), marks | hinted) or given.decimal,
         order=_first(_own_orders(text, orders), _known(local.order), _known(learned.order), orders) or given.order,
@@ -74,14 +78,23 @@ def _currencies(
     return own if settled or not given else currencies.of_document(signs, learned, [given])
 
 
-def _without_a_country(
-    codes: tuple[str, ...], signs: list[currencies.Sign], text: str, language: str | None
-) -> tuple[str, ...]:
-    """A bare $ is the US dollar only on a page that could be from the United States. Else it may be any dollar."""
-    if codes != ("USD",) or any(sign.codes == codes for sign in signs):
-        return codes
-    foreign = language not in (None, "en") or places.NOT_AMERICAN.search(text) or _own_orders(text, {"MDY"}) == {"DMY"}
-    return next(sign.codes for sign in signs if "USD" in sign.codes)[:_DOLLARS_NAMED] if foreign else codes
+def _is_a_bare_dollar(codes: tuple[str, ...], signs: list[currencies.Sign], known: set[str | None]) -> bool:
+    """USD is only the sign's commonest meaning. `known` are the currencies of the sender and the countries."""
+    return codes == ("USD",) and "USD" not in known and not any(sign.codes == codes for sign in signs)
+
+
+def _dollars(signs: list[currencies.Sign]) -> tuple[str, ...]:
+    return next(sign.codes for sign in signs if "USD" in sign.codes)[:_DOLLARS_NAMED]
+
+
+def _is_foreign(text: str, language: str | None) -> bool:
+    return bool(
+        language not in (None, "en") or places.NOT_AMERICAN.search(text) or _own_orders(text, {"MDY"}) == {"DMY"}
+    )
+
+
+def _is_american(text: str) -> bool:
+    return bool(places.AMERICAN.search(text) or _own_orders(text, {"MDY"}) == {"MDY"})
 
 
 def _home(currency: str | None) -> list[str]:

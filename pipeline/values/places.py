@@ -63,12 +63,21 @@ EUROPEAN = re.compile(
     r" (?:GmbH|SARL|S\.?A\.?S|[BN]\.V|S\.[rp]\.[lA]|S\.L|ApS|Oy|[Rr]ue d[eu])\b|(?:straße|strasse|straat) \d"
 )
 """A company or a street on the continent, in whichever country."""
+AMERICAN = re.compile(
+    rf"(?:[a-z],? |[A-Z]{{3}}, ?)(?!{_ALSO_CODES})(?:{_STATES})\b(?![ :#.]*\d{{1,4}}\b)|\b(?:{_STATES})\s\d{{5}}\b"
+    rf"|\b(?i:{_STATE_NAMES}|sales tax|l\.?l\.?c|inc\.|zip|ein)(?!\w)|\bU\.?S\b|\b\d{{5}}-\d{{4}}\b"
+    r"|(?<![\d-])(?:\([2-9]\d\d\) ?|(?:1-)?[2-9]\d\d[-.])[2-9]\d\d[-.]\d{4}\b"
+    r"|\b(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]{0,6}\.? ?\d\d?(?:st|nd|rd|th)?[,'] ?\d\d"
+)
+"""Short of an address: a state, a ZIP code, a tax, a legal form, a telephone number, or a date such as May 4, 2026."""
 NOT_AMERICAN = re.compile(
     r"\b(?:GST|HST|[PQ]ST|TPS|TVQ|IVA|ITBIS|ABN|BSB|Pty|PTY|[Cc]heques?|(?i:tax invoice))\b"
-    r"|^\d+ [^\d\n]+(?:\n|, )[A-Z][a-z]+(?: [A-Z][a-z]+)? (?!19|20)\d{4}$",
+    r"|^\d+ [^\d\n]+(?:\n|, )[A-Z][a-z]+(?: [A-Z][a-z]+)? (?!19|20)\d{4}$"
+    r"|[a-z], ?(?:AB|BC|MB|N[BLS]|ON|QC|SK)\b"
+    r"|\b(?:Alberta|British Columbia|Manitoba|Nova Scotia|Qu[eé]bec|Saskatchewan)",
     re.M,
 )
-"""Taxes, numbers and spellings that the United States does not have, or an address whose postcode has four digits."""
+"""Taxes, numbers and spellings that the United States does not have, a four-digit postcode, or a Canadian province."""
 
 _FREQUENT, _LETTERS = words.by_language("frequent"), words.by_language("letters")
 _MOST_FOR_LETTERS = 2  # A long text in any language has a few foreign names, so letters count as two words at most.

@@ -12,7 +12,7 @@ from pipeline.document import Box, Cell
 from pipeline.extract import Hints, Layouts, correct, extract
 from pipeline.read import from_text
 from pipeline.schema import load_schema
-from tests.support.invoices import IBAN, OTHER_IBAN, SUMS, invoice
+from tests.support.invoices import IBAN, OTHER_IBAN, ROWS, SUMS, invoice
 from tests.support.reading import Stubborn, codes, read
 
 INVOICE = load_schema("invoice")
@@ -59,13 +59,25 @@ def test_a_stamp_is_a_doubt_unless_it_is_known_to_be_harmless(words, doubts):
 
 
 @pytest.mark.parametrize(
-    ("answer", "confidence", "doubts"), [("paid", 0.99, []), ("paid", 0.4, [STAMP]), ("cancelled", 0.99, [STAMP])]
+    ("answer", "confidence", "doubts", "requests"),
+    [("paid", 0.99, [], 1), ("paid", 0.4, [STAMP], 2), ("cancelled", 0.99, [STAMP], 1), ("cancelled", 0.4, [STAMP], 1)],
 )
-def test_only_a_sure_and_harmless_answer_lifts_the_doubt(answer, confidence, doubts):
+def test_only_a_sure_and_harmless_answer_lifts_the_doubt(answer, confidence, doubts, requests):
     model = Stubborn(confidence, category=answer)
     first = extract(stamped("MAKSETTU"), INVOICE, None, model)
     again = extract(stamped("MAKSETTU"), INVOICE, None, model, Hints(previous=first))
-    assert (codes(first), codes(again), len(model.requests)) == (doubts, doubts, 1)
+    assert (codes(first), codes(again), len(model.requests)) == (doubts, doubts, requests)
+
+
+def test_a_model_that_wavers_only_between_harmless_answers_lifts_the_doubt():
+    class Wavering(Stubborn):
+        def generate(self, system, prompt, format, **options):
+            self.confidence = 0.5 if "greeting" in format["properties"]["category"]["enum"] else 0.9
+            return super().generate(system, prompt, format, **options)
+
+    model = Wavering(category="general information")
+    assert codes(extract(stamped("HYVÄÄ JOULUA"), INVOICE, None, model)) == []
+    assert "cancelled" in model.requests[-1][1]["properties"]["category"]["enum"]
 
 
 def test_no_model_can_talk_away_a_plain_word():
@@ -235,3 +247,35 @@ def test_the_model_sees_all_of_a_title_but_the_word_invoice():
     model = Stubborn(category="reminder")
     assert unexplained(read(invoice(title="INVOICE PAYMENT OVERDUE"), model=model)) == [TITLE]
     assert "<document>\npayment overdue\n</document>" in model.requests[-1][0]
+
+
+def till(sums):
+    head = "Fernhill Canteen Ltd\n4 Mill Lane, Leeds LS1 5AB\nDate: 13/03/2026\nSoup  20.00\nPie  30.00\n"
+    return codes(extract(from_text(head + sums), load_schema("receipt"), None, None))
+
+
+@pytest.mark.parametrize(("total", "doubted"), [("58.30", False), ("59.30", True)])
+def test_a_total_is_explained_by_the_steps_that_lead_to_it(total, doubted):
+    found = till(f"Total  50.00\nCover  5.00\nCity levy  3.32\nRounding  -0.02\nTotal  {total}")
+    assert bool({("total", "unexplained_value"), ("total", "unproved_amount")} & set(found)) == doubted
+
+
+@pytest.mark.parametrize(("tax", "doubted"), [("8.33", False), ("9.33", True)])
+def test_the_tax_within_a_total_is_no_rival_to_it(tax, doubted):
+    assert (("total", "unexplained_value") in till(f"Total  50.00\nIncl. VAT 20%  {tax}")) == doubted
+
+
+def test_a_note_between_the_rows_is_no_rival_to_the_total():
+    lamp, labour = ROWS.splitlines()
+    rows = f"{lamp}\n{'Incl. VAT on the recycling levy':<51}4.24\n{labour}"
+    assert unexplained(read(invoice(rows=rows, sums=SUMS.replace("Invoice total", "Total        ")))) == []
+
+
+@pytest.mark.parametrize(
+    ("note", "doubts"), [("United Kingdom", []), ("Quillfern Studio Ltd", []), ("Mitätön", [REMARK])]
+)
+def test_a_country_or_a_party_is_no_new_remark(note, doubts):
+    office = Office()
+    for number in range(1, 5):
+        office.read(invoice(number))
+    assert unexplained(office.read(invoice(5, note=note))) == doubts

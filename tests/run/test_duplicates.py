@@ -3,9 +3,10 @@ import csv
 import polars as pl
 import pytest
 
-from pipeline import UsageError, export_changes, forget_records
+from pipeline import UsageError, export_changes, extract_folder, forget_records
 from pipeline.run.process import duplicates
 from tests.support import runs
+from tests.support.invoices import ROWS, SUMS, invoice
 from tests.support.runs import BILL, MANUAL, Script, bill, mail, pdf
 
 place = runs.place
@@ -164,3 +165,27 @@ def test_a_row_that_becomes_a_duplicate_does_not_have_the_earlier_duplicates_com
     place.correct("typo.txt", {"number": "B-0001"}, follow=False)
     assert place["typo.txt"].duplicate_of == place["copy0.txt"].id
     assert compared == ["typo.txt"]
+
+
+PAPER = "Paper, box                     6        50.00    300.00"
+LAMP_AND_PAPER = ROWS.splitlines()[0] + "\nPaper, box                     4        55.00    220.00"
+DEARER = SUMS.replace("200.00", "300.00").replace("£40.00", "£60.00").replace("240.00", "360.00")
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "rows", "sums", "status"),
+    [
+        ("March 2025", "February 2026", PAPER, DEARER, "accepted"),
+        ("December 2025", "February 2026", PAPER, DEARER, "review"),
+        ("January 2026", "November 2026", PAPER, DEARER, "review"),
+        ("March 2025", "February 2026", LAMP_AND_PAPER, DEARER, "review"),
+        ("March 2025", "February 2026", ROWS.replace("La", "Ta").replace("Desk", "Wall"), SUMS, "review"),
+    ],
+    ids=["next year", "soon after", "same year", "a row again", "the total again"],
+)
+def test_a_sender_may_count_anew_each_year(place, first, second, rows, sums, status):
+    place.put("a.txt", invoice(date=f"13 {first}", due=f"27 {first}"))
+    place.put("b.txt", invoice(date=f"13 {second}", due=f"27 {second}", rows=rows, sums=sums))
+    extract_folder(place.inbox, "invoice", place.out, no_model=True)
+    assert place.states() == [("a.txt", "accepted"), ("b.txt", status)]
+    assert [each["code"] for each in place["b.txt"].reading.problems] == ["key_clash"] * (status == "review")

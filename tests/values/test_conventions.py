@@ -112,13 +112,13 @@ def test_the_decimal_mark_needs_real_amounts(text, mark):
 @pytest.mark.parametrize(
     ("text", "currency"),
     [
-        ("$5.00", "USD"),
+        ("$5.00", None),
         ("Currency  CAD\n$5.00", "CAD"),
         ("All amounts in NZD\n$5.00", "NZD"),
         ("Melbourne VIC 3000\n$5.00", "AUD"),
-        ("Wir danken für die Zahlung von 5,00 $\nDeutschland", "USD"),
+        ("Wir danken für die Zahlung von 5,00 $\nDeutschland", None),
         ("Oslo\nNorway\nkr 5,00", "NOK"),
-        ("$1.00  $2.00  $3.00\nThe tax is EUR 0.40", "USD"),
+        (f"{US}$1.00  $2.00  $3.00\nThe tax is EUR 0.40", "USD"),
         ("ACME SDN BHD (126926-H)\nRM 5.00", "MYR"),
         ("ACME SDN BHD\n5.00", None),
         ("kr 5,00", None),
@@ -151,12 +151,30 @@ def test_the_year_may_come_first_where_nothing_points_to_a_country():
 
 @pytest.mark.parametrize(
     "sign",
-    ["GST 15%", "12 Queen Street\nAuckland 1010", "25/03/2026", "Gracias por su pago, y por la compra de los libros"],
+    [
+        "Thank you for your visit",
+        "Sales tax\nGST 15%",
+        "12 Queen Street\nAuckland 1010",
+        "25/03/2026",
+        "Gracias por su pago, y por la compra de los libros",
+        "Kelowna, BC\n(250) 555-0142",
+    ],
 )
 def test_a_dollar_is_open_on_a_page_that_is_not_american(sign):
     assert len(read("currency", f"{sign}\n$12.00")) > 1
     assert read("currency", f"{sign}\nUSD\n$12.00") == ["USD"]
     assert read("currency", f"{sign}\n$12.00", locale="en_NZ") == ["NZD"]
+
+
+@pytest.mark.parametrize(
+    "sign", ["Tulsa, OK 74103", "DALLAS, TX", "Sales tax", "(918) 555-0142", "03/25/2026", "May 4, 2026", "Alder LLC"]
+)
+def test_a_dollar_is_american_on_a_page_that_shows_something_american(sign):
+    assert read("currency", f"{sign}\n$12.00") == ["USD"]
+
+
+def test_an_open_dollar_still_has_a_decimal_point():
+    assert read("number", "$1,250") == ["1250"]
 
 
 def test_an_american_address_outranks_the_locales_dollar():

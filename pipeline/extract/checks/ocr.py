@@ -99,10 +99,13 @@ def _lacks_cents(context: Context, span: Span) -> bool:
 
 
 def _multiplies(field: Field, row: dict[str, Any], name: str) -> bool:
-    return any(
-        name in (*rule.terms, rule.equals) and multiplies([row[term] for term in rule.terms], row[rule.equals])
-        for rule in (field.item.declared(Product) if field.item else ())
-    )
+    """A zero is borne out by another on the other side of the equation."""
+    rules = field.item.declared(Product) if field.item else ()
+    for rule in (rule for rule in rules if name in (*rule.terms, rule.equals)):
+        terms, result = [row[term] for term in rule.terms], row[rule.equals]
+        if multiplies(terms, result) or (row[name] == result == 0 and 0 in terms):
+            return True
+    return False
 
 
 def _sums(context: Context, path: str) -> list[Sum]:

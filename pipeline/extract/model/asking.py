@@ -117,7 +117,11 @@ class Asker:
         key = f"unexplained {zlib.crc32(repr(question).encode(errors='replace')):x}"
         if key not in self.answers and (got := self._call(context, *question.request, leftovers.ANSWER_TOKENS)):
             self.answers[key] = list(got[question.key])
-        return key in self.answers and question.settled(Reply(*self.answers[key]))
+        if key not in self.answers:
+            return False
+        reply = Reply(*self.answers[key])
+        narrowed = question.narrowed(reply)
+        return self._settles(context, narrowed) if narrowed else question.settled(reply)
 
     def _put(self, question: _Question) -> list[Finding]:
         """A table over several pages is written out page by page, as a model that is shown them all skips rows."""

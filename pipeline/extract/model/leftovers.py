@@ -32,6 +32,8 @@ class Question(NamedTuple):
     key: str
     harmless: list[str]
     others: list[str]
+    text: str = ""
+    """What is to be put in a category, where that is the question."""
 
     @property
     def request(self) -> tuple[str, str, dict[str, Any]]:
@@ -42,6 +44,14 @@ class Question(NamedTuple):
 
     def settled(self, reply: Reply) -> bool:
         return reply.value in self.harmless and (reply.confidence is None or reply.confidence >= _SURE)
+
+    def narrowed(self, reply: Reply) -> "Question | None":
+        """The question with no other harmless answer, where the model chose one and may have wavered between them.
+
+        That adds up their probabilities, of which a server gives only the chosen one's.
+        """
+        wavered = len(self.harmless) > 1 and reply.value in self.harmless and not self.settled(reply)
+        return _category(self.text, [reply.value], self.others) if wavered else None
 
 
 def question(context: Context, leftover: Leftover) -> Question | None:
@@ -69,7 +79,7 @@ def _category(text: str, harmless: list[str], others: list[str]) -> Question:
     """The text comes last, so that the server can keep the rest."""
     listed = json.dumps(sorted([*harmless, *others]))
     prompt = f"Text from a business document follows. Its category is one of {listed}.\n{_quoted(text)}"
-    return Question(prompt, "category", harmless, others)
+    return Question(prompt, "category", harmless, others, text)
 
 
 def _which(context: Context, leftover: Leftover) -> Question:

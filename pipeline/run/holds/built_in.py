@@ -1,7 +1,7 @@
 """The holds that every schema with the right Roles has. They never withdraw a value that is exported already."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from pipeline.problems import problem
@@ -12,10 +12,13 @@ from pipeline.run.process.differences import comparable
 from pipeline.schema import Field, Schema
 from pipeline.store import holds
 from pipeline.store.entry import fingerprint
-from pipeline.values import names
+from pipeline.values import fold, names
+from pipeline.words import listed
 
 _RECENT = 5
 """The sender's newest documents that are searched for an account which they print beside the one that was taken."""
+_HABIT = 3
+"""Documents without an account, from which a sender is known to be paid in another way."""
 _TAX_NUMBER_DIGITS = 6
 """An own name with as many digits is a tax number."""
 
@@ -36,7 +39,7 @@ def new_account(context: StoreContext) -> Iterator[Objection]:
         newest = holds.newest_of_sender(store, entry, sender, _RECENT)
         different = {id: value for id, fields in newest if (value := value_at(fields, field.path)) != account}
         was_held = _was_held(context, key)
-        if not newest or (len(different) < len(newest) and not was_held):
+        if not newest or (not was_held and (len(different) < len(newest) or _is_the_first(context, different))):
             continue
         # Once it is held, only a person's release of this account counts, so that undoing a release holds again.
         if not (_used(context, field, sender, key if was_held else None) or _all_print(context, different, account)):
@@ -77,6 +80,15 @@ def _new_value(context: StoreContext, field: Field) -> str | None:
 
 def _was_held(context: StoreContext, key: str) -> bool:
     return any(hold["key"] == key for hold in context.before.holds)
+
+
+def _is_the_first(context: StoreContext, earlier: Mapping[str, str | None]) -> bool:
+    """The sender's one or two documents have no bank details at all, as a credit note or a paid invoice may not."""
+    if len(earlier) >= _HABIT or any(earlier.values()):
+        return False
+    captions = [f" {fold(phrase)} " for phrase in (*listed("iban"), *listed("account_number"), *listed("bank_detail"))]
+    texts = (f" {fold(document.text)} " if document else None for document in map(context.store.document, earlier))
+    return all(text and not any(caption in text for caption in captions) for text in texts)
 
 
 def _used(context: StoreContext, field: Field, sender: str, released: str | None) -> bool:

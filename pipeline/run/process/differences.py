@@ -12,6 +12,7 @@ from pipeline.values import names
 Changes = dict[str, list[Any]]
 """By path, the old value and the new."""
 
+_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 _NAMED = 4
 """Differences that a message spells out. It counts the rest."""
 
@@ -34,6 +35,23 @@ def agree(one: Any, other: Any, kind: str) -> bool:
     if kind == "tax_id":
         return a.endswith(b) or b.endswith(a)
     return a == b or (kind == "text" and names.alike(str(one), str(other)))
+
+
+def other_rows(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
+    """Whether both records list rows with a text, and no row of one has the text and a number of a row of the other."""
+    first, second = _row_marks(one), _row_marks(other)
+    return bool(first and second) and first.isdisjoint(second)
+
+
+def _row_marks(fields: Mapping[str, Any]) -> set[tuple[str, str, str]]:
+    """Each number of each row, with its column and the row's longest text."""
+    marks = set()
+    for row in (row for value in fields.values() if isinstance(value, list) for row in value if isinstance(row, dict)):
+        cells = {name: str(cell) for name, cell in row.items() if cell is not None}
+        texts = [comparable(cell, "text") for cell in cells.values() if not _NUMBER.fullmatch(cell)]
+        numbers = ((name, comparable(cell, "number")) for name, cell in cells.items() if _NUMBER.fullmatch(cell))
+        marks |= {(max(texts, key=len), *number) for number in numbers if texts}
+    return marks
 
 
 def unchanged(field: Field, old: Any, new: Any) -> bool:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from datetime import date, timedelta
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
@@ -13,7 +14,7 @@ from pipeline.document import Document
 from pipeline.problems import CLASHES
 from pipeline.record import value_at
 from pipeline.run.process import senders
-from pipeline.run.process.differences import Changes, agree, by_path, comparable, in_words
+from pipeline.run.process.differences import Changes, agree, by_path, comparable, in_words, other_rows
 from pipeline.schema import Field, Schema
 from pipeline.store import Entry, Store, keys
 from pipeline.store.entry import fingerprint
@@ -24,6 +25,8 @@ _MISREAD = str.maketrans("oil", "011")
 _FIGURE = re.compile(r"\d+(?:[.,:/-]\d+)*")
 _SERIAL = re.compile(r"\d:\d\d|\d{5}")
 """A time or a long number, which two purchases of the same things do not share."""
+_HALF_A_YEAR = timedelta(days=183)
+"""Within it, a number that comes again in the new year is more likely a corrected document's."""
 _ROW = re.compile(r"\.\d+(?=\.|$)")
 
 
@@ -104,6 +107,8 @@ class Matcher:
         changes = self._differences(other)
         if not self._numbered:
             return self._by_page(other, changes)
+        if self._numbering_restarted(other, changes):
+            return None
         if by_sender and not self._same_sender(other):
             # Another name with the same number, day and amount is more often a renamed sender than chance.
             if any(self.kinds.get(path) == "tax_id" for path in changes) and self.roles["sender"] in changes:
@@ -113,6 +118,18 @@ class Matcher:
         if changes or not self.entry.whole_key or self.entry.whole_key != other.whole_key:
             return _clash(other, "key", changes)
         return Match(other, "repeats")
+
+    def _numbering_restarted(self, other: Entry, changes: Changes) -> bool:
+        """Many senders count anew each year. A correction or a reminder repeats the total, an order or a row."""
+        days = changes.get(self.roles.get("date", ""))
+        if not (days and all(days) and self.roles.get("amount") in changes):
+            return False
+        old, new = (date.fromisoformat(day[:10]) for day in days)
+        theirs = by_path(other.reading.fields)
+        cited = (path for path, kind in self.kinds.items() if kind == "identifier" and path not in self.key)
+        same_order = any(theirs.get(path) and self._values.get(path) and path not in changes for path in cited)
+        apart = old.year != new.year and abs(new - old) > _HALF_A_YEAR
+        return apart and not same_order and other_rows(self.entry.reading.fields, other.reading.fields)
 
     def _by_page(self, other: Entry, changes: Changes) -> Match | None:
         """With no number, the times and other figures on the page tell a second purchase from a second copy."""
@@ -142,8 +159,8 @@ class Matcher:
 
     def _same_occasion(self, other: Entry, changes: Changes) -> bool:
         """It has the same date or, in a schema without one, mostly the same values."""
-        if date := self.roles.get("date"):
-            return date not in changes and self._values.get(date) is not None
+        if day := self.roles.get("date"):
+            return day not in changes and self._values.get(day) is not None
         theirs = by_path(other.reading.fields)
         shared = [path for path in self.kinds if None not in (self._values.get(path), theirs.get(path))]
         return 2 * len(changes) < len(shared)

@@ -154,3 +154,16 @@ def test_the_commands_count_list_and_release_holds(held):
     history = rowmill("history", id)
     assert "ap  release" in history and "Letter from their bank" in history and NEW in history
     assert rowmill("list", "--status", "held") == ""
+
+
+@pytest.mark.parametrize(
+    ("earlier", "extra", "is_held"), [(2, "", False), (3, "", True), (1, "Sort code 99-00-10, 41827365\n", True)]
+)
+def test_a_first_iban_is_held_only_where_the_sender_was_paid_in_another_way(place, earlier, extra, is_held):
+    schema(place)
+    for n in range(1, earlier + 1):
+        place.put(f"{n}.txt", bill(n, extra=extra))
+    assert place.run(no_model=True).done == {"accepted": earlier}
+    paid_to(place, 5, NEW)
+    place.run(no_model=True)
+    assert reasons(place, "5.txt") == [("new_account", "iban")] * is_held

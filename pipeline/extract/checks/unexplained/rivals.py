@@ -17,12 +17,15 @@ from pipeline.extract.index.money import CENTS, has_decimals
 from pipeline.extract.index.spans import alike, distinct
 from pipeline.extract.index.vocabulary import NEARLY, STRONG, WEAK
 from pipeline.extract.witnesses.labels import ENOUGH
+from pipeline.extract.witnesses.sums import running
+from pipeline.extract.witnesses.tables.products import multiplies
 from pipeline.schema import Field
 from pipeline.values import cldr
 from pipeline.values.base import DIGIT
 
 _MOST = 3  # Rivals of one field that are named.
 _LISTED = 3  # Lines within which the next account of a list stands.
+_ROW = 3  # Lines that a row of a table may take.
 _SENTENCE = 6  # Words.
 _LETTERHEAD = 6  # Lines.
 _FEWEST_AMOUNTS = 2  # Lines with an amount, from which a page could be a document of its own.
@@ -86,7 +89,7 @@ def _same_caption(context: Context, field: Field, own: Span) -> list[Span]:
 
 
 def _accounted_for(context: Context, rival: Span, own: Span) -> bool:
-    """The record holds it, or it is an amount that another printed one leads from to the field's."""
+    """The record holds it, or it is a part of the field's amount."""
     held = [each.value for each in context.decisions.values()]
     held += [span.value for each in context.decisions.values() for span in each.cells.values()]
     if not isinstance(rival.value, Decimal):
@@ -95,8 +98,20 @@ def _accounted_for(context: Context, rival: Span, own: Span) -> bool:
         return True
     if has_decimals(own.value) and not has_decimals(rival.value):
         return True  # A count or a code.
-    gap = abs(abs(own.value) - abs(rival.value))
-    return any(abs(span.value) == gap for span in context.index.spans("number") if span != rival)
+    return _is_a_part(context, rival, own)
+
+
+def _is_a_part(context: Context, rival: Span, own: Span) -> bool:
+    """It is a step on the way to the field's amount, the tax that this includes, or a note on one of its rows."""
+    index, gap = context.index, abs(abs(own.value) - abs(rival.value))
+    if any(abs(span.value) == gap for span in index.spans("number") if span != rival):
+        return True
+    rates = (abs(span.value) for span in index.on_line(rival.line, "percent"))
+    if any(multiplies([own.value, rate / (100 + rate)], rival.value) for rate in rates):
+        return True
+    near = [line for line in context.table_lines if abs(line - rival.line) <= _ROW]
+    among_rows = min(near, default=rival.line) < rival.line < max(near, default=rival.line)
+    return (among_rows and abs(rival.value) < abs(own.value)) or running.leads_to(index, rival, own)
 
 
 def _names(context: Context, field: Field, own: Span) -> Iterator[Span]:

@@ -292,8 +292,15 @@ def remarks(context: Context) -> Iterator[Leftover]:
             continue
         by_itself = all_is_placed and line not in held and not DIGIT.search(cells[-1].text)
         for at, words in enumerate(index.wording[line]):
-            if _is_a_sentence(cells[at].text, words) or (by_itself and len(words) > 2):
+            text = cells[at].text
+            if (_is_a_sentence(text, words) or (by_itself and len(words) > 2)) and not _is_a_name(context, text):
                 yield _leftover(context, "remark", [(line, at)])
+
+
+def _is_a_name(context: Context, text: str) -> bool:
+    """It is just a country, or a party's name once more."""
+    parties = (context.values.get(field.path) for field in map(context.schema.role, ("sender", "recipient")) if field)
+    return text in parties or text.lower() in cldr.country_names(context.index.conventions.language)
 
 
 def _is_a_sentence(text: str, words: str) -> bool:

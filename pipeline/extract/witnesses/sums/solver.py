@@ -9,8 +9,8 @@ from pipeline.extract.evidence import Claim, features
 from pipeline.extract.index.vocabulary import NEARLY, STRONG
 from pipeline.extract.witnesses import line_items
 from pipeline.extract.witnesses.labels import ENOUGH, SLIGHT
-from pipeline.extract.witnesses.sums import equations, search
-from pipeline.extract.witnesses.sums.amounts import Domain, Solution, Term, domain
+from pipeline.extract.witnesses.sums import equations, running, search
+from pipeline.extract.witnesses.sums.amounts import Amount, Domain, Solution, Term, domain
 from pipeline.schema.markers import Sum
 
 
@@ -37,6 +37,7 @@ def _claims(
             yield Claim(path, "sums", None, None, ("sums",))  # The prices include tax, so no net amount is printed.
         else:
             unproved = faint and any(_unproved(equation, path, best, domains) for equation in sums)
+            unproved = unproved and not _ends_a_running_sum(context, amount, sums, domains)
             yield _claim(path, solutions, included_tax=bool(included and path == included.part), unproved=unproved)
 
 
@@ -48,6 +49,13 @@ def _unproved(equation: Sum, path: str, best: Solution, domains: Mapping[Term, D
     if path != equation.terms[0] or equation.must or equation.terms in proofs:
         return False
     return _others_captioned(equation, path, best) and all(len(proof) == 2 for proof in proofs)
+
+
+def _ends_a_running_sum(context: Context, amount: Amount, sums: list[Sum], domains: Mapping[Term, Domain]) -> bool:
+    """The lines lead to it from a captioned subtotal, in more steps than an equation has."""
+    subtotals = (each.terms[0] for each in sums if not isinstance(each.terms[0], str))
+    starts = (span for term in subtotals for start in domains[term].values() for span in start.spans)
+    return any(running.leads_to(context.index, start, span) for start in starts for span in amount.spans)
 
 
 def _others_captioned(equation: Sum, path: str, best: Solution) -> bool:
