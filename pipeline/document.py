@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, TypedDict
+from typing import Any, Literal, NamedTuple
 
 RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 """A letter of Hebrew, Arabic or a script like them. Their digits run from left to right."""
@@ -67,15 +67,6 @@ class Page:
     origin: Origin = "text"
     angle: float = 0.0
     """Degrees counter-clockwise by which the page's picture was turned to stand upright."""
-
-
-class Mail(TypedDict):
-    """The mail that a document came in. Each value is None if the mail does not give it."""
-
-    sender: str | None
-    subject: str | None
-    date: str | None
-    """When it was sent, in ISO form with the sender's offset from UTC."""
 
 
 class Line(NamedTuple):

@@ -38,6 +38,15 @@ class NewText(TypedDict):
     """Some of it is a remark."""
 
 
+class Mail(TypedDict):
+    """The mail that a document came in. Each value is None if the mail does not give it."""
+
+    sender: str | None
+    subject: str | None
+    date: str | None
+    """When it was sent, in ISO form with the sender's offset from UTC."""
+
+
 class Notes(TypedDict, total=False):
     """What is kept for the next reading of a document."""
 
@@ -130,6 +139,7 @@ class Record:
     reading: Reading
     enriched: dict[str, Any] = field(default_factory=dict)
     duplicate_of: str | None = None
+    mail: Mail | None = None
 
     def reasons(self) -> list[str]:
         """Each problem in words, with its field unless it names that itself."""

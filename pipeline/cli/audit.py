@@ -81,7 +81,9 @@ def _faults(figure: "PeriodFigure") -> str:
 def _details(figure: "PeriodFigure", wanted: float) -> None:
     if figure.fields:
         say(f"    Wrong: {_faults(figure)}")
-    if more := figure.more_checks:
+    if figure.checked == figure.rows:
+        say("    Every one of these rows is checked.")
+    elif more := figure.more_checks:
         left = figure.rows - figure.checked - figure.skipped
         short = f" Only {left:,} of these rows are left to check." if more > left else ""
         say(f"    A bound of {wanted * 100:g}% needs {more:,} more check{'s' * (more != 1)}, all right.{short}")
@@ -92,7 +94,9 @@ def _details(figure: "PeriodFigure", wanted: float) -> None:
 
 def _list_waiting(result: "Measurement", out: Path) -> None:
     if not result.waiting:
-        say(f"Nothing waits to be checked. To draw records: rowmill audit {out_flag(out)} --draw 60")
+        left = result.covered + result.uncovered - result.checked - result.skipped
+        draw = f" To draw records: rowmill audit {out_flag(out)} --draw 60" if left else ""
+        say(f"Nothing waits to be checked.{draw}")
         return
     say("\nCheck these against their documents, in this order:")
     with Store(out) as store:

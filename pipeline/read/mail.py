@@ -7,10 +7,10 @@ from mimetypes import guess_extension
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from pipeline.document import Mail
 from pipeline.read.lines import clean
 from pipeline.read.source import Container, Member
 from pipeline.read.text import from_text
+from pipeline.record import Mail
 
 # Signatures, contact cards and invitations come with a mail but are not what it delivers.
 _TRIMMINGS = (".p7s", ".asc", ".sig", ".vcf", ".ics")

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from pipeline.document import Document, Mail, Page
+from pipeline.document import Document, Page
 from pipeline.errors import RowmillError, UnreadableError
 from pipeline.read import formats
 from pipeline.read.lines import clean
 from pipeline.read.source import EMPTY, Container, Limits, Member, Part, Source
+from pipeline.record import Mail
 
 
 def read_parts(data: bytes, name: str, limits: Limits, ocr: bool) -> list[Part]:

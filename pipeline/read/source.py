@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, NamedTuple
 
-from pipeline.document import Document, Mail
+from pipeline.document import Document
 from pipeline.errors import UnreadableError
+from pipeline.record import Mail
 
 if TYPE_CHECKING:
     from pipeline.settings import Settings

@@ -17,7 +17,7 @@ from pipeline.run.output.filing import check_filing
 from pipeline.run.stored_schemas import stored_schema
 from pipeline.schema import Schema
 from pipeline.settings import Settings, load_settings
-from pipeline.store import File, Store, backlog
+from pipeline.store import File, Store, backlog, holds
 
 Out = str | Path | None
 
@@ -46,11 +46,15 @@ def watch_folder(folder: str | Path, schema: Specs = None, out: Out = None, **op
 
     def extract(only: Container[File], seconds: float | None) -> Summary:
         options["max_time"] = seconds
-        return _extract(folder, schema, out, only, **options)
+        summary = _extract(folder, schema, out, only, **options)
+        with Store(settings.out) as store:
+            arrivals.lists = holds.files_asked(store)
+        return summary
 
     given = {name: value for name, value in options.items() if name not in ("model", "progress", "confirm")}
     root, _, settings = _checked(folder, schema, {**given, "out": out})
-    return watch(Arrivals(root, settings.out), extract, settings.max_time)
+    arrivals = Arrivals(root, settings.out)
+    return watch(arrivals, extract, settings.max_time)
 
 
 def _extract(

@@ -4,8 +4,7 @@ import hashlib
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from pipeline.document import Mail
-from pipeline.record import Reading, Status
+from pipeline.record import Mail, Reading, Status
 
 
 def fingerprint(*values: object) -> str:

@@ -2,9 +2,6 @@
 
 from collections.abc import Iterator
 
-import orjson
-
-from pipeline.document import Mail
 from pipeline.store.entry import Entry
 from pipeline.store.records import Store
 
@@ -30,11 +27,6 @@ def attachments(store: Store, body: Entry) -> Iterator[Entry]:
     """The records within a mail that fit a schema."""
     where = "hash = ? AND +schema NOT NULL AND id != ? AND substr(part, 1, ?) = ?"
     return store.entries(where, body.hash, body.id, len(_prefix(body)), _prefix(body))
-
-
-def mail_of(store: Store, id: str) -> Mail | None:
-    """The mail that a record came in."""
-    return orjson.loads(store.value("SELECT mail FROM records WHERE id = ?", id) or "null")  # type: ignore[no-any-return]
 
 
 def failed_ids(store: Store, hash: str) -> list[str]:

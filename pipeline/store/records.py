@@ -24,6 +24,7 @@ _INSERT = f"INSERT INTO records ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' *
 _UPDATE = f"UPDATE records SET ({', '.join(_COLUMNS)}) = ({', '.join('?' * len(_COLUMNS))}) WHERE n = ?"
 _LISTED = (
     "iif(clash IS NULL, NULL, (SELECT clash_cause FROM records WHERE n = r.n)), "
+    "(SELECT mail FROM records own WHERE own.n = r.n), "
     "id, source, pages, schema, status, duplicate_of, clash, enriched, fields, problems, warnings, layout, model, "
     "model_calls + lookup_calls, prompt_tokens + lookup_prompt_tokens, output_tokens + lookup_output_tokens, "
     "(SELECT confidence FROM records own WHERE own.n = r.n)"
@@ -136,11 +137,11 @@ class Store(Database):
 
 
 def _record(row: tuple[Any, ...]) -> Record:
-    cause, id, source, pages, schema, status, first, clash, enriched, *read = row
+    cause, mail, id, source, pages, schema, status, first, clash, enriched, *read = row
     fields, problems, warnings, layout, *rest, evidence = read
     loads = orjson.loads
     problems = [] if first else loads(problems)
     if clash:
         problems.append(problem("key_clash", other=clash, id=id, cause=cause or CLASHES["key"]))
     reading = Reading(loads(fields), loads(evidence), problems, loads(warnings), layout, {}, *rest)
-    return Record(id, source, loads(pages), schema, status, reading, loads(enriched), first)
+    return Record(id, source, loads(pages), schema, status, reading, loads(enriched), first, loads(mail or "null"))

@@ -42,7 +42,7 @@ def test_from_a_folder_through_a_correction_to_forgetting(place):
     [line] = map(json.loads, rowmill("list --out out --status review --json").stdout.splitlines())
     assert set(line) == {
         *("id", "source", "pages", "schema", "status", "fields", "enriched", "problems", "warnings", "evidence"),
-        *("duplicate_of", "layout", "model", "model_calls", "prompt_tokens", "output_tokens", "confidence"),
+        *("duplicate_of", "layout", "model", "model_calls", "prompt_tokens", "output_tokens", "confidence", "mail"),
     }
     assert line["evidence"]["total"]["text"] == "999.00"
     assert "accepted" in rowmill(f"correct --out out {line['id'][:6]} total=132 --who kim").stdout

@@ -41,7 +41,17 @@ def command(*words):
 def test_the_bound_is_the_exact_one_and_is_never_rounded_down():
     assert upper_bound(0, 59) == pytest.approx(1 - 0.05 ** (1 / 59))
     assert [rounded_up(upper_bound(*case)) for case in [(1, 60), (0, 10), (3, 3), (0, 0)]] == [0.077, 0.259, 1, 1]
-    assert [checks_needed(*case) for case in [(0, 0, 0.05), (1, 60, 0.05), (1, 60, 0.08)]] == [59, 33, 0]
+    assert [checks_needed(1000, *case) for case in [(0, 0, 0.05), (1, 60, 0.05), (1, 60, 0.08)]] == [59, 33, 0]
+
+
+def test_the_bound_is_no_more_than_the_rows_that_are_wrong_or_unchecked(place):
+    read(place, range(5))
+    first, *others, last = audit_records(place.out, 5).waiting
+    confirm(place, [first, *others])
+    [figure] = audit_records(place.out).figures
+    assert (figure.error_at_most, figure.more_checks) == (0.2, 1)
+    confirm(place, [last])
+    assert audit_records(place.out).error_at_most == 0
 
 
 def test_a_run_draws_its_share_and_the_drawn_records_stay_exported(place):
@@ -112,7 +122,7 @@ def test_stopping_is_fair_but_passing_a_record_over_counts_against_the_bound(pla
     assert audit_records(place.out).error_at_most == rounded_up(upper_bound(0, 4))
     confirm(place, ids[5:])
     assert counts(place) == (9, 0, 1, 1)
-    assert audit_records(place.out).error_at_most == rounded_up(upper_bound(1, 10))
+    assert audit_records(place.out).error_at_most == 3 / 12
 
 
 def test_forgetting_a_drawn_record_does_not_improve_the_figure(place):
@@ -142,11 +152,11 @@ def test_the_commands_tell_the_figure_and_write_a_truth_file_that_eval_takes(pla
     place.correct("1.txt", accept=True)
     place.correct("2.txt", accept=True)
     place.correct("3.txt", {"day": "18 April 2024"})
-    said = "3 checked, 1 wrong: with 95% confidence at most 86.5% of accepted rows are wrong"
+    said = "3 checked, 1 wrong: with 95% confidence at most 33.4% of accepted rows are wrong"
     for words in (["audit"], ["status"], ["extract", place.inbox, "--no-model"]):
         printed = command(*words, *out).stdout
         assert said in printed and "day (1)" in printed
-    assert "needs 90 more checks" in command("audit", *out, "--truth", "truth.jsonl").stdout
+    assert "Every one of these rows is checked." in command("audit", *out, "--truth", "truth.jsonl").stdout
     score = json.loads(command("eval", place.inbox, "truth.jsonl", "--schema", "bill", "--no-model", "--json").stdout)
     assert (score["documents"], score["labelled"]["total"], score["accepted_wrong"]) == (3, 2, 1)
     for bad in (["--draw", -1], ["--want", "5"], ["--want", "few"], ["--truth", "truth.jsonl"], ["--only", "bill"]):

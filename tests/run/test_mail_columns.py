@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime
 
-from pipeline import forget_records, retry_records
+from pipeline import forget_records, list_records, retry_records
 from tests.support import runs
 from tests.support.runs import bill, mail, pdf
 
@@ -20,6 +20,9 @@ def test_attachments_and_bodies_have_their_mail_and_other_files_have_none(place)
     place.run(db="sqlite:///books.db")
     assert place.column("mail_sender") == ["a@example.com"] * 3 + [None]
     assert place.column("mail_date") == [datetime(2026, 9, 28, 12, 5, tzinfo=UTC)] * 2 + [None] * 2
+    listed = [record.listed()["mail"] for record in list_records(place.out)]
+    assert listed[0] == {"sender": "a@example.com", "subject": "Bill", "date": "2026-09-28T08:05:00-04:00"}
+    assert listed[-1] is None
     with closing(sqlite3.connect("books.db")) as db:
         assert db.execute("SELECT mail_subject FROM bill ORDER BY source").fetchall() == [("Bill",)] * 3 + [(None,)]
 

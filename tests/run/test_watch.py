@@ -16,6 +16,16 @@ from tests.support import runs
 from tests.support.runs import FORM, Dead, Script, bill
 
 place = runs.place
+LISTED = """
+
+from pipeline import hold
+
+
+class Listed(Bill):
+    @hold
+    def listed(self, context):
+        return None if context.rows({path!r}, number=self.number) else "It is not listed."
+"""
 
 
 @pytest.fixture
@@ -45,6 +55,18 @@ def test_each_arrival_is_one_run_and_reaches_the_exports(place, at):
     assert watched(place, 100) == [{"accepted": 1}, {"accepted": 2}]
     assert seen == [["B-0001"]]
     assert sorted(place.column("number")) == ["B-0001", "B-0002", "B-0003"]
+
+
+def test_a_changed_list_of_a_hold_is_a_run_of_its_own(place, at):
+    listed = place.root / "numbers.csv"
+    listed.write_text("number\nB-0002\n")
+    with (place.root / "schemas/bill.py").open("a") as schema:
+        schema.write(LISTED.format(path=str(listed)))
+    place.put("a.txt", bill(1))
+    seen = []
+    at[20] = lambda: (seen.extend(place.states()), listed.write_text("number\nB-0002\nB-0001\n"))
+    assert len(watched(place, 100)) == 2
+    assert (seen, place.column("number")) == ([("a.txt", "review")], ["B-0001"])
 
 
 def test_a_growing_file_is_left_out_of_a_run_whatever_its_time_says(place, at):

@@ -10,14 +10,23 @@ _MOST_CHECKS = 10**9
 
 
 def upper_bound(wrong: int, checked: int, risk: float = RISK) -> float:
+    if wrong >= checked:
+        return 1.0
+    if not wrong:  # The usual case, which spares every run and `status` the loading of SciPy.
+        return 1 - math.pow(risk, 1 / checked)
     from scipy.special import betaincinv
 
-    return float(betaincinv(wrong + 1, checked - wrong, 1 - risk)) if wrong < checked else 1.0
+    return float(betaincinv(wrong + 1, checked - wrong, 1 - risk))
 
 
-def checks_needed(wrong: int, checked: int, wanted: float) -> int:
+def bound_among(rows: int, wrong: int, checked: int, risk: float = RISK) -> float:
+    """Of so many rows, no more can be wrong than those that were found wrong and those that were not checked."""
+    return min(upper_bound(wrong, checked, risk), (wrong + max(rows - checked, 0)) / rows)
+
+
+def checks_needed(rows: int, wrong: int, checked: int, wanted: float) -> int:
     """How many more checks bring the bound down to `wanted`, if all of them are right."""
-    return bisect_left(range(_MOST_CHECKS), True, key=lambda more: upper_bound(wrong, checked + more) <= wanted)
+    return bisect_left(range(_MOST_CHECKS), True, key=lambda more: bound_among(rows, wrong, checked + more) <= wanted)
 
 
 def rounded_up(bound: float) -> float:

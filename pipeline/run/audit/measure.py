@@ -11,7 +11,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from pipeline.measurement import Measurement, PeriodFigure, Threshold
-from pipeline.run.audit.bounds import RISK, checks_needed, rounded_up, upper_bound
+from pipeline.run.audit.bounds import RISK, bound_among, checks_needed, rounded_up
 from pipeline.store import Store, spot_checks
 from pipeline.store.spot_checks import Draw, Drawn, Extent
 
@@ -88,9 +88,9 @@ def _figure(extent: Extent, sample: Sequence[Drawn], wanted: float, thresholds: 
         checked=len(verdicts),
         wrong=sum(map(bool, verdicts)),
         skipped=len(sample) - len(verdicts),
-        error_at_most=rounded_up(upper_bound(_not_right(sample), len(sample))),
+        error_at_most=rounded_up(bound_among(extent.rows, _not_right(sample), len(sample))),
         fields=dict(Counter(name for names in verdicts for name in names).most_common()),
-        more_checks=checks_needed(_not_right(sample), len(sample), wanted),
+        more_checks=checks_needed(extent.rows, _not_right(sample), len(sample), wanted),
         thresholds=thresholds,
     )
 
@@ -113,5 +113,6 @@ def _add_up(result: Measurement, samples: Sequence[tuple[int, list[Drawn]]]) -> 
     result.skipped = sum(figure.skipped for figure in result.figures)
     result.covered = sum(rows for rows, _ in samples)
     if samples:
-        most = sum(rows * upper_bound(_not_right(sample), len(sample), RISK / len(samples)) for rows, sample in samples)
+        risk = RISK / len(samples)
+        most = sum(rows * bound_among(rows, _not_right(sample), len(sample), risk) for rows, sample in samples)
         result.error_at_most = rounded_up(most / result.covered)

@@ -11,7 +11,7 @@ from pydantic import AwareDatetime
 
 from pipeline.record import Problem, Record
 from pipeline.schema import Schema
-from pipeline.store import Store, changes, parts
+from pipeline.store import Store, changes
 
 _TYPES = {kind.__name__: kind for kind in (str, bool, int, float, Decimal, dt.date, dt.datetime, dt.time)}
 _MAIL: dict[str, type] = {"mail_sender": str, "mail_subject": str, "mail_date": AwareDatetime}
@@ -56,7 +56,7 @@ class StoreFeed:
     def records(self, since: int = 0) -> Iterable[Record]:
         how_known = self._how_known()
         for record in self._store.records(["accepted"], self.name, since=since):
-            if mail := parts.mail_of(self._store, record.id):
+            if mail := record.mail:
                 record.enriched = {f"mail_{name}": value for name, value in mail.items()} | record.enriched
             warnings = " | ".join(_with_field(warning) for warning in record.reading.warnings) or None
             values = *changes.confidence_and_review(self._store, record.id), warnings
