@@ -59,6 +59,7 @@ WORDING = {
         "It holds {count} accounts or periods, each with its own opening and closing balance. Save each alone."
     ),
     "product_fails": "In row {row}, {terms} is not {result}, and nothing printed explains the difference.",
+    "words_differ": "The amount in words is {written}, but the figure is {value}.",
     "rate_fails": "{value} is not {rate}% of any amount that the document prints.",
     "difference_unexplained": "{value} differs from the total of {total}, and nothing printed explains the difference.",
     "implausible_date": "{value} is no likely date for such a document.",

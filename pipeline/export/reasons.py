@@ -13,6 +13,7 @@ _WORDING = {
     ),
     "The amounts do not add up": "sum_fails unproved_amount",
     "A line's amount does not follow from its quantity and price": "product_fails",
+    "The amount in words differs from the figure": "words_differ",
     "The tax does not match its rate": "rate_fails",
     "{Field} differs from the total": "difference_unexplained",
     "{Field} is an unlikely date": "implausible_date due_date_does_not_follow",

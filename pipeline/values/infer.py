@@ -44,12 +44,11 @@ def conventions(text: str, locale: str | None = None, learned: Conventions | Non
     countries = places.countries(ends, language)
     local = Conventions() if given.country and countries and given.country not in countries else given
     signs = list(currencies.signs(ends))
-    codes = _currencies(signs, learned.currency, countries, given.country)
-    placed = countries.union(_known(given.country))
-    bare = _is_a_bare_dollar(codes, signs, {learned.currency, *map(cldr.currency_of, placed)})
-    if bare and not placed and _is_foreign(ends, language):
-        codes = _dollars(signs)
-    currency = _only(codes) if codes else learned.currency
+    likely = _currencies(signs, learned.currency, countries, given.country)
+    codes, placed = likely, countries.union(_known(given.country))
+    if _is_a_bare_dollar(likely, signs, {learned.currency, *map(cldr.currency_of, placed)}):
+        likely, codes = _bare_dollars(signs, ends, language, placed=bool(placed))
+    currency = _first(likely, _known(learned.currency))
 
     home = _home(currency)
     usual = [cldr.of_country(country) for country in {*countries, *home}]
@@ -57,12 +56,10 @@ def conventions(text: str, locale: str | None = None, learned: Conventions | Non
         usual.append(cldr.of_locale(language))
     orders, marks = _usual_orders(usual, ends, language, currency), _usual_marks(usual, language, currency)
     shown, hinted = _own_marks(ends, signs, currency)
-    if bare and not _is_american(ends):  # Only now, as what a dollar says of the decimal mark still holds.
-        currency, codes = None, _dollars(signs)
     return Conventions(
         decimal=_first(shown, _known(local.decimal), _known(learned.decimal), marks | hinted) or given.decimal,
         order=_first(_own_orders(text, orders), _known(local.order), _known(learned.order), orders) or given.order,
-        currency=currency,
+        currency=_first(codes, _known(learned.currency)),
         country=_first(_known(local.country), countries.intersection(home), countries, _known(learned.country), home),
         language=local.language or language,
         rivals=" ".join(codes) if len(codes) > 1 else "",
@@ -83,18 +80,20 @@ def _is_a_bare_dollar(codes: tuple[str, ...], signs: list[currencies.Sign], know
     return codes == ("USD",) and "USD" not in known and not any(sign.codes == codes for sign in signs)
 
 
-def _dollars(signs: list[currencies.Sign]) -> tuple[str, ...]:
-    return next(sign.codes for sign in signs if "USD" in sign.codes)[:_DOLLARS_NAMED]
+def _bare_dollars(
+    signs: list[currencies.Sign], text: str, language: str | None, *, placed: bool
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The dollars that are likely, which bear on how numbers are written, and those that are possible.
 
-
-def _is_foreign(text: str, language: str | None) -> bool:
-    return bool(
-        language not in (None, "en") or places.NOT_AMERICAN.search(text) or _own_orders(text, {"MDY"}) == {"DMY"}
+    It is the US dollar alone only on a page that shows something American. `placed` says that a country is known.
+    """
+    dollars, orders = (
+        next(sign.codes for sign in signs if "USD" in sign.codes)[:_DOLLARS_NAMED],
+        _own_orders(text, {"MDY"}),
     )
-
-
-def _is_american(text: str) -> bool:
-    return bool(places.AMERICAN.search(text) or _own_orders(text, {"MDY"}) == {"MDY"})
+    if not placed and (language not in (None, "en") or places.NOT_AMERICAN.search(text) or orders == {"DMY"}):
+        return dollars, dollars
+    return ("USD",), ("USD",) if orders == {"MDY"} or places.AMERICAN.search(text) else dollars
 
 
 def _home(currency: str | None) -> list[str]:
