@@ -6,21 +6,21 @@ from pathlib import PurePosixPath
 
 from pipeline.errors import RowmillError, UnreadableError
 from pipeline.read import formats
-from pipeline.read.parts import find_part
-from pipeline.read.source import Limits, Source
+from pipeline.read.parts import PartFinder
+from pipeline.read.source import Source
 
 
-def excerpt(data: bytes, name: str, part: str, pages: Sequence[int], limits: Limits) -> tuple[bytes, str]:
+def excerpt(file: PartFinder, part: str, pages: Sequence[int]) -> tuple[bytes, str]:
     """Its bytes and its suffix. A document that is its whole file keeps every byte, and so its signature."""
     try:
-        data, inner = find_part(data, name, part, limits)
+        data, inner = file.find(part)
         kind = formats.identify(data, inner)
         if kind.module in _CUTTERS:
-            data = _CUTTERS[kind.module](Source(data, limits), pages)
+            data = _CUTTERS[kind.module](Source(data, file.limits), pages)
     except RowmillError as error:
-        raise UnreadableError(f"{name} {error}") from error
+        raise UnreadableError(f"{file.name} {error}") from error
     except Exception as error:  # Each library fails on a broken file in its own ways.
-        raise UnreadableError(f"{name} cannot be taken apart ({type(error).__name__}).") from error
+        raise UnreadableError(f"{file.name} cannot be taken apart ({type(error).__name__}).") from error
     suffix, usual = PurePosixPath(inner).suffix.lower(), kind.suffixes.split()
     return data, suffix if suffix in usual else usual[0]
 

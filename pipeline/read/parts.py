@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import PurePosixPath
 
 from pipeline.document import Document, Page
@@ -21,7 +22,7 @@ def render_page(data: bytes, name: str, part: str, page: Page, limits: Limits, s
     from pipeline.read.image import turned
 
     try:
-        data, inner = find_part(data, name, part, limits)
+        data, inner = PartFinder(data, name, limits).find(part)
         kind = formats.identify(data, inner)
         picture = formats.module(kind).picture(Source(data, limits), page.number, size)
     except Exception as error:
@@ -95,9 +96,25 @@ def _named(members: list[Member]) -> Iterator[Member]:
         yield member._replace(name=name)
 
 
-def find_part(data: bytes, name: str, part: str, limits: Limits) -> tuple[bytes, str]:
-    while part:
-        members = _named(formats.module(formats.identify(data, name)).read(Source(data, limits)).members)
-        member = next(member for member in members if f"{part}/".startswith(f"{member.name}/"))
-        data, name, part = member.load(), member.name, part[len(member.name) + 1 :]
-    return data, name
+class PartFinder:
+    """Takes parts out of a file. A mail or an archive is opened once for all its parts that follow each other."""
+
+    def __init__(self, data: bytes, name: str, limits: Limits) -> None:
+        self.data, self.name, self.limits = data, name, limits
+        self._last: PartFinder | None = None
+
+    def find(self, part: str) -> tuple[bytes, str]:
+        """Its bytes and its own name."""
+        if not part:
+            return self.data, self.name
+        name = part
+        while name and name not in self._members:
+            name = name.rpartition("/")[0]
+        if self._last is None or self._last.name != name:
+            self._last = PartFinder(self._members[name].load(), name, self.limits)
+        return self._last.find(part[len(name) + 1 :])
+
+    @cached_property
+    def _members(self) -> dict[str, Member]:
+        container = formats.module(formats.identify(self.data, self.name)).read(Source(self.data, self.limits))
+        return {member.name: member for member in _named(container.members)}

@@ -90,9 +90,12 @@ def _pattern() -> re.Pattern[str]:
     letter = "[A-Za-zÀ-ÖØ-öø-ԯ]"
     lettered = [sign for sign in signs if re.search(letter, sign)]
     symbols = [sign for sign in signs if sign not in lettered]
+    # `re` skips a choice quickly only if its first letter is spelt out. None need be tried at a figure or a space.
+    longest_first = sorted(_NAMES, key=len, reverse=True)
+    names = "|".join(f"[{name[0]}{name[0].upper()}](?i:{re.escape(name[1:])})" for name in longest_first)
     return re.compile(
-        rf"(?<!{letter})(?:{_either(lettered)}|[A-Z]{{3}}|(?i:(?P<name>{_either(_NAMES)})s?))(?!{letter})"
-        rf"|{_either(symbols)}"
+        rf"(?=[^\d .,:\n])(?:(?<!{letter})(?:{_either(lettered)}|[A-Z]{{3}}|(?P<name>{names})[sS]?)(?!{letter})"
+        rf"|{_either(symbols)})"
     )
 
 

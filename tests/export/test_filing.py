@@ -2,6 +2,7 @@
 
 import io
 import os
+import zipfile
 
 import pytest
 from PIL import Image
@@ -9,8 +10,9 @@ from PIL import Image
 from pipeline import export_records, forget_records
 from pipeline.errors import UsageError
 from pipeline.export.filing_names import NameTemplate
-from pipeline.read import read
+from pipeline.read import archive, read
 from pipeline.read.excerpt import excerpt
+from pipeline.read.parts import PartFinder
 from pipeline.read.source import Limits
 from pipeline.settings import Settings
 from tests.support import runs
@@ -42,10 +44,24 @@ def test_a_document_is_filed_out_of_its_mail_and_out_of_its_stack(place):
     assert filed(place.out / "filed/Acme Paper") == copies
 
 
+def test_an_archive_is_opened_once_for_all_of_its_documents(place, monkeypatch):
+    attached = {n: pdf(bill(n)) for n in (1, 2, 3)}
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as file:
+        file.writestr("may/1.pdf", attached[1])
+        file.writestr("may/a.eml", mail("Attached.", two=attached[2], three=attached[3]))
+    place.put("all.zip", packed.getvalue())
+    place.run(no_model=True)
+    opened, open_archive = [], archive.read
+    monkeypatch.setattr(archive, "read", lambda source: opened.append(source) or open_archive(source))
+    export_records(place.out, file_as="{number}")
+    assert filed(place.out / "filed") == {f"B-000{n}.pdf": data for n, data in attached.items()}
+    assert len(opened) == 1
+
+
 def test_frames_come_out_of_a_tiff():
     first, *others = (Image.new("1", (width, 8)) for width in (10, 20, 30))
     first.save(stack := io.BytesIO(), "TIFF", save_all=True, append_images=others)
-    data, suffix = excerpt(stack.getvalue(), "scan.TIF", "", [2], Limits.of(Settings()))
+    data, suffix = excerpt(PartFinder(stack.getvalue(), "scan.TIF", Limits.of(Settings())), "", [2])
     cut = Image.open(io.BytesIO(data))
     assert (suffix, cut.n_frames, cut.width) == (".tif", 1, 20)
 

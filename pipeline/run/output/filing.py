@@ -17,6 +17,7 @@ from pipeline.export.filing_names import NameTemplate
 from pipeline.export.target import Feed
 from pipeline.permissions import file_mode, make_file, make_folder
 from pipeline.read.excerpt import excerpt
+from pipeline.read.parts import PartFinder
 from pipeline.read.source import Limits
 from pipeline.record import Record
 from pipeline.schema import Schema
@@ -44,6 +45,8 @@ class FilingTarget:
         self._store, self._force, self._limits = store, force, Limits.of(settings)
         self._text, self._folder = settings.file_as or "", _folder(settings)
         self._template = NameTemplate(self._text)
+        self._opened: dict[str, PartFinder] = {}
+        """The last original, by its hash. An archive's thousand records follow each other."""
 
     def update(self, feed: Feed) -> list[Path]:
         store, state = self._store, fingerprint(self._text, str(self._folder))
@@ -95,9 +98,11 @@ class FilingTarget:
             _remove(path, top)
 
     def _document(self, entry: Entry) -> tuple[bytes, str]:
-        if (data := files.original(self._store, entry)) is None:
-            raise UnreadableError(f"{entry.name} has been moved or changed since it was read.")
-        return excerpt(data, entry.name, entry.part, entry.pages, self._limits)
+        if entry.hash not in self._opened:
+            if (data := files.original(self._store, entry)) is None:
+                raise UnreadableError(f"{entry.name} has been moved or changed since it was read.")
+            self._opened = {entry.hash: PartFinder(data, entry.name, self._limits)}
+        return excerpt(self._opened[entry.hash], entry.part, entry.pages)
 
     def _write(self, id: str, wanted: Path, suffix: str, data: bytes) -> Path:
         """The name is noted and then taken before the bytes go there, so an interruption leaves no second copy."""
