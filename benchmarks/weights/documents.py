@@ -39,7 +39,7 @@ SETS = {
     "recurring-invoices": Set("recurring-invoices/docs", "invoice", 3, asked=9),
     "receipts-text": Set("receipts/text", "receipt", asked=30),
     "receipts-images": Set("receipts/docs", "receipt"),
-    "receipts-wild": Set("receipts-wild/docs", "receipt", asked=30, held_out=True),
+    "receipts-wild": Set("receipts-wild/docs", "receipt", asked=80, held_out=True),
     "recurring-receipts": Set("recurring-receipts/docs", "receipt", 3, asked=9),
     "trades": Set("trades/docs", "trades/schema.py", asked=99, held_out=True),
     "forms": Set("forms/docs", "../bench/form_schema.py", asked=8),

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
+from functools import cache
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -147,7 +148,7 @@ def _page_examples(heard: Sequence[Heard]) -> dict[str, list[tuple[Case, Example
     for case in (*cases(built_in, lambda each: each.before), *cases(built_in, as_plain)):
         options = Options(case.context, case.field)
         if case.field.kind not in ("list", "choice") and not options.complete:
-            options.add_printed()
+            options.add_printed(teaching.known_neighbours(case.context, case.field, case.heard.labelled.truth))
             found[owner(case.context.schema, case.field)].append((case, list(options)))
     return {name: _without_rare_words(pairs) for name, pairs in found.items()}
 
@@ -164,26 +165,34 @@ def _without_rare_words(found: list[tuple[Case, list[Option]]]) -> list[tuple[Ca
 
 def _may_ship(name: str, senders: int, text: bool) -> bool:
     """Names and addresses stand among others of their sort, so no word counts for a text field."""
+    word = _word(name)
+    return not word or (senders >= FEWEST_SENDERS and not any(map(str.isdigit, word)) and not text)
+
+
+@cache
+def _word(name: str) -> str:
+    """What a feature holds of a document's own text."""
     word = _WORDY.search(name) if " at least " not in name else None
-    if word is None or word[1].startswith("<") or word[1] == "nothing":
-        return True
-    return senders >= FEWEST_SENDERS and not any(map(str.isdigit, word[1])) and not text
+    return "" if word is None or word[1].startswith("<") or word[1] == "nothing" else word[1]
 
 
 def _own(name: str, found: list[tuple[Case, Example]], shared: Shared) -> dict[str, float]:
     if not found:
         return {}
     start = summed(shared["all"], shared.get(group(found[0][0].field), {}))
-    examples = [_only(example, lambda name: name not in _SIZES) for _, example in found]
-    fitted = fit(examples, [scores(example, start) for _, example in found], OWN_SPREAD, start)
-    share = BORROWED if name.startswith("plain ") else 1
+    seen, plain = [example for _, example in found], name.startswith("plain ")
+    # A plain field meets other languages and other kinds of document. There, shapes and sums must do without words.
+    seen += [_only(example, lambda name: not (_word(name) or "caption" in name)) for example in seen if plain]
+    examples = [_only(example, lambda name: name not in _SIZES) for example in seen]
+    fitted = fit(examples, [scores(example, start) for example in seen], OWN_SPREAD, start)
+    share = BORROWED if plain else 1
     return {feature: round(weight * share, 2) for feature, weight in fitted.items() if abs(weight * share) >= 0.03}
 
 
 def _model(heard: Sequence[Heard], folds: list[Shipped]) -> Shared:
     """Beside a page that was scored without its sender: untaught, taught, and with no probabilities."""
     taught = _taught(heard, folds)
-    real = []
+    real: list[Row] = []
     for case in cases(heard, lambda each: each.after):
         weights = [Weights({}, folds[case.fold])]
         weights += [Weights(taught[case.fold], folds[case.fold])] if case.context.schema.name in taught[0] else []
@@ -229,12 +238,13 @@ def _taught(heard: Sequence[Heard], folds: list[Shipped]) -> list[dict[str, dict
     """For each fold, what the other folds teach of the plain schemas that have senders enough."""
     trades = [each for each in heard if each.labelled.set == "trades"]
     examples = [
-        (case, teaching.example(case.context, case.field, case.heard.labelled.truth[case.field.path]))
+        (case, teaching.example(case.context, case.field, case.heard.labelled.truth))
         for case in cases(trades, lambda each: replace(each.before, hints=Hints(weights=Weights({}, folds[0]))))
     ]
     learned: list[dict[str, dict[str, Vector]]] = [defaultdict(dict) for _ in folds]
     for fold, shipped in enumerate(folds):
         for schema, field in {(case.context.schema, case.field) for case, _ in examples}:
-            own = [example for case, example in examples if case.field is field and case.fold != fold]
+            others = ((case, example) for case, example in examples if case.field is field and case.fold != fold)
+            own = [(case.heard.labelled.sender, example) for case, example in others]
             learned[fold][schema.name][field.path] = teaching.learn(own, Weights({}, shipped).start(schema, field))
     return learned

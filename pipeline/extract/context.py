@@ -13,6 +13,7 @@ from pipeline.record import MIN_CONFIDENCE, Reading
 from pipeline.schema import Field, Schema
 
 if TYPE_CHECKING:
+    from pipeline.extract.score.scorer import Scored
     from pipeline.extract.witnesses.layouts.layout import Layout
     from pipeline.extract.witnesses.tables import Table
 
@@ -63,6 +64,11 @@ class Context:
     @cached_property
     def table_lines(self) -> frozenset[int]:
         return frozenset(line for tables in self.tables.values() for table in tables[:1] for line in table.lines)
+
+    @cached_property
+    def rankings(self) -> dict[str, list["Scored"]]:
+        """Kept here by the scorer, as one field's ranking looks at others'."""
+        return {}
 
     @property
     def values(self) -> dict[str, Any]:

@@ -110,7 +110,7 @@ def _likeliest(context: Context, field: Field, ranking: list[Scored]) -> Decisio
     value, span, by = best.option.value, best.option.span, tuple(best.option.by) or _BY
     if scorer.is_summary(field, best.option):
         return Decision(value, span, by)
-    confidence = sum(each.probability for each in ranking if scorer.one_value(field, each.option.value, value))
+    confidence = sum(each.probability for each in ranking if scorer.one_name(field, each.option.value, value))
     final = (span and two_readings(span)) or _unconfirmed(context, field, best)
     doubt = final or _unfounded(field, best.option, context.decisions.get(field.path))
     doubt, rival = doubt or _guessed(context, field, best), _rival(field, ranking, confidence)
@@ -169,7 +169,7 @@ def _unconfirmed(context: Context, field: Field, best: Scored) -> Reason | None:
 
 def _rival(field: Field, ranking: list[Scored], confidence: float) -> str:
     value = ranking[0].option.value
-    others = (each for each in ranking[:-1] if not scorer.one_value(field, each.option.value, value))
+    others = (each for each in ranking[:-1] if not scorer.one_name(field, each.option.value, value))
     second = next(others, None)
     if second is None or second.option.value is None or second.probability < _RIVAL * (1 - confidence):
         return ""

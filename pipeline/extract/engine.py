@@ -17,7 +17,7 @@ from pipeline.extract.index import guessed_captions
 from pipeline.extract.index.spans import DocumentIndex, distinct
 from pipeline.extract.model import open_fields
 from pipeline.extract.model.asking import Asker
-from pipeline.extract.witnesses import corrections, labels, line_items, xml
+from pipeline.extract.witnesses import corrections, labels, line_items, standards, xml
 from pipeline.extract.witnesses.layouts import Layouts, replay
 from pipeline.extract.witnesses.sums import amounts, solver
 from pipeline.llm.model import Model
@@ -38,6 +38,7 @@ WITNESSES: tuple[Witness, ...] = (
     early_payment.gather,
     tax.gather,
     labels.testify,
+    standards.testify,
     amounts.gather,
     solver.testify,
     line_items.testify,

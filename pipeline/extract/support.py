@@ -52,6 +52,7 @@ _RULES: dict[str, Callable[[Field, Claim], Reason | None] | None] = {
     "xml": None,
     "title": None,
     "table": None,
+    "standard": None,
     "layout": None,  # A layout makes no claim that `replay.py` does not believe.
     "labels": partial(_scored, lead=_LABEL_LEAD),
     "party": _scored,

@@ -4,6 +4,7 @@ They are opened by path, because rapidocr's own loader downloads a model that it
 """
 
 import os
+import re
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import pairwise
@@ -22,6 +23,10 @@ Array = NDArray[Any]
 
 _FIND_PIXELS = 700_000
 _LINE_HEIGHT = 48
+_DIGIT_IN_A_WORD = re.compile(r"(?<!\S)(?=[\w']{4})(?:[A-Z][a-z]*|(?=0[a-z]{4}))(?P<digits>[01]{1,2})[a-z]+\b(?!\S*@)")
+"""As in B1vd and 0klahoma: many tills print 1 and l alike."""
+_LETTERS_LIKE = {"0": "oO", "1": "li"}
+_POSSIBLE = 0.002
 THREADS = min(os.cpu_count() or 1, 8)
 
 
@@ -88,11 +93,20 @@ class Models:
         # A character may be given at several steps in a row; a blank parts two that are really alike.
         changes = np.flatnonzero(np.diff(best, prepend=-1, append=-1)).tolist()
         runs = [(self._alphabet[best[start]], start, end) for start, end in pairwise(changes) if best[start]]
+        text = [char[0] for char, _, _ in runs]
+        for word in _DIGIT_IN_A_WORD.finditer("".join(text)):
+            for at in range(*word.span("digits")):
+                text[at] = self._as_a_letter(text[at], odds[runs[at][1] : runs[at][2]])
         return Recognition(
-            "".join(char[0] for char, _, _ in runs),
+            "".join(text),
             [(start + 0.5) / len(best) for _, start, _ in runs],
             [float(odds[start:end, self._alike[folded(char)]].sum(axis=1).max()) for char, start, end in runs],
         )
+
+    def _as_a_letter(self, digit: str, odds: Array) -> str:
+        """The likeliest letter of the digit's shape, if the network thinks any possible."""
+        odd, letter = max((odds[:, self._alphabet.index(each)].max(), each) for each in _LETTERS_LIKE[digit])
+        return letter if odd >= _POSSIBLE else digit
 
 
 def cut_out(pixels: Array, corners: Array) -> Array:

@@ -33,7 +33,7 @@ _DAY_FIRST = rf"(?<!\d)(?<!\d[.,:]){_DAY}{_GAP}{_OF}{_MONTH}"
 _MONTH_FIRST = rf"{_MONTH}{_GAP}(?:the )?{_DAY}"
 _NAMED = [
     re.compile(rf"{_DAY_FIRST}{_GAP}{_OF}{_ANY_YEAR}", re.I),
-    re.compile(rf"{_MONTH_FIRST}(?:[ ,./-]{{1,3}}|(?<=\D)|(?<=\d\d)(?={_YEAR})){_ANY_YEAR}", re.I),
+    re.compile(rf"{_MONTH_FIRST}(?:[ ,./-]{{1,3}}|(?<=\D)|(?=')|(?<=\d\d)(?={_YEAR})){_ANY_YEAR}", re.I),
     re.compile(rf"(?<!\d)(?P<year>{_YEAR}){_GAP}(?:m\. )?{_MONTH_FIRST}{_END}", re.I),
     re.compile(rf"(?<!\d)(?P<year>{_YEAR})\. gada {_DAY_FIRST}", re.I),
 ]
@@ -46,6 +46,9 @@ _RANGE_STARTS = [
 _DAYS_OF_A_MONTH = re.compile(
     rf"(?P<date>{_MONTH_FIRST}){_TO}(?P<last>(?P<to>\d\d?)\w{{0,2}},? (?P<year>{_YEAR}))", re.I
 )
+_MISREAD_MONTHS = {"Ju1": "Jul", "0ct": "Oct", "0CT": "OCT", "N0v": "Nov", "N0V": "NOV", "0ec": "Dec"}
+"""OCR takes a letter for a digit where digits stand around it. Else Ju1/15/2017 would be in January."""
+_MISREAD_MONTH = re.compile("|".join(_MISREAD_MONTHS))
 _SHORTEST = len("1.1.24")
 _TO_REACH = len(" through ")
 _RANGE_REACH = 40  # Characters before a range's last date, which hold its first with the month spelled out.
@@ -85,6 +88,7 @@ def _from_two_buddhist_digits(day: date) -> date | None:
 
 
 def _in_the_common_era(text: str, conventions: Conventions) -> list[Found]:
+    text = _MISREAD_MONTH.sub(lambda month: _MISREAD_MONTHS[month[0]], text)
     found = list(_in_digits(text, conventions))
     if _HAS_NAME.search(text):
         found += _named(text, conventions, found)

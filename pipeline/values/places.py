@@ -17,9 +17,11 @@ _STATE_NAMES = (
     "Oklahoma|Oregon|Pennsylvania|Rhode Island|Tennessee|Texas|Utah|Vermont|Virginia|Washington|Wisconsin|Wyoming"
 )
 _ADDRESSES = {
-    "US": rf"(?:, ?|(?<=[a-z]) )(?:(?:{_STATES})[.,]? {{1,2}}\d{{5}}(?:-\d{{4}})?(?![\d.,]\d| [A-Z][a-z]+$)"
-    rf"|(?:{_STATE_NAMES}),? \d{{5}}\b)|, (?:{_STATE_NAMES})$| (?:{_STATES}) \d{{5}}-\d{{4}}\b"
-    rf"|[A-Z]{{3}} (?!{_ALSO_CODES})(?:{_STATES}) \d{{5}}$",
+    "US": rf"(?:, {{0,2}}|(?<=[a-z]) {{1,2}})(?:(?:{_STATES})[.,]? {{1,2}}\d{{5}}(?:-\d{{4}})?"
+    rf"(?![\d.,]\d| [A-Z][a-z]+$)|(?:{_STATE_NAMES}),? \d{{5}}\b)"
+    rf"|, (?:{_STATE_NAMES})$| (?:{_STATES}) \d{{5}}-\d{{4}}\b"
+    rf"|[A-Z]{{3}}[.,]? {{1,2}}(?!{_ALSO_CODES})(?:{_STATES}) {{0,2}}\d{{5}}$"
+    rf"|[a-z], (?i:(?!{_ALSO_CODES})(?:{_STATES}))\.? \d{{5}}$",
     "CA": r" [ABCEGHJ-NPRSTVXY]\d[A-Z] \d[A-Z]\d\b",
     "GB": r"[ \n][A-PR-UWYZ][A-HK-Y]?\d[A-Z\d]? \d[ABD-HJLNP-UW-Z]{2}\b",
     "AU": r" (?:NSW|VIC|QLD|(?<=[a-z,] )(?:WA|SA|TAS|ACT|NT)),? {1,2}\d{4}(?:$|,|  | Australia)",

@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 
 from pipeline.document import Document
 from pipeline.extract import Hints, extract, next_attempt
-from pipeline.read import from_text, read
+from pipeline.read import from_text, ocr_models, read
 from pipeline.read.lines import Word, arrange
 from pipeline.read.ocr_models import Recognition
 from pipeline.read.proofread import agreed, proofread, sure_from, with_points
@@ -75,7 +75,7 @@ def test_an_unsure_date_waits_for_a_person_and_costs_no_model_call():
 def test_a_confident_model_neither_clears_an_unsure_amount_nor_is_asked_again():
     model = Stubborn(total="27.90")
     found = receipt("Date: 19/03/2026\nYhteensä maksettavaa tänään  27?.90\nLeipä  3.10", model)
-    assert messages(found).startswith("total: OCR is not sure of 27.90")
+    assert ("total", "ocr_unclear") in codes(found)
     assert len(model.requests) <= 1
 
 
@@ -177,3 +177,40 @@ def test_a_digit_between_a_3_and_an_8_is_unsure_and_a_clear_one_is_not():
 
     assert unsure(0) == unsure(1) == ()
     assert (len("Number 4"),) in map(unsure, (0.4, 0.35, 0.3, 0.45))
+
+
+@pytest.mark.parametrize("printed", ["Oct19'18", "0ct19'18", "19Oct'18", "190ct'18", "0ct/19/2018"])
+def test_a_tills_date_is_read_though_its_month_begins_with_a_zero(printed):
+    assert receipt(f"Chk 1317  {printed} 09:54PM\nTotal  27.90").fields["date"] == "2018-10-19"
+
+
+def test_july_with_a_one_for_its_l_is_not_january():
+    assert receipt("Date: Ju1/15/2017 12:25\nTotal  27.90").fields["date"] == "2017-07-15"
+
+
+def test_a_minus_that_no_other_amount_has_may_be_a_speck():
+    speck = receipt("Date: 19/03/2026\nSubtotal  27.90\nTotal  -27.90")
+    refund = receipt("Date: 19/03/2026\nSubtotal  -27.90\nTotal  -27.90")
+    assert ("total", "ocr_unclear") in codes(speck)
+    assert ("total", "ocr_unclear") not in codes(refund)
+
+
+def test_a_name_in_wide_letters_is_whole_and_words_beside_the_address_are_left_out():
+    text = "TIP  TOP  BAKERY\n12 Quay Street                    lunch\n40210 Portlow\n\nDate: 19/03/2026\nTotal  27.90"
+    fields = extract(scanned(text), load_schema("receipt"), None, None).fields
+    assert (fields["merchant"], fields["address"]) == ("TIP TOP BAKERY", "12 Quay Street 40210 Portlow")
+
+
+@pytest.mark.parametrize(
+    ("seen", "as_a_letter", "meant"),
+    [("York B1vd", 0.1, "York Blvd"), ("York B1vd", 0, "York B1vd"), ("1st a1b2 100ml", 0.1, "1st a1b2 100ml")],
+)
+def test_a_digit_within_a_word_is_a_letter_if_the_network_allows(monkeypatch, seen, as_a_letter, meant):
+    models = ocr_models.load_models()
+    odds = np.zeros((1, 2 * len(seen), len(models._alphabet)))
+    for at, char in enumerate(seen):
+        odds[0, 2 * at, models._alphabet.index(char)] = 0.9
+        odds[0, 2 * at, models._alphabet.index("l")] += as_a_letter * (char == "1")
+    monkeypatch.setattr(ocr_models, "_run", lambda session, pixels: odds)
+    line = np.array([[[0, 0], [90, 0], [90, 20], [0, 20]]], np.float32)
+    assert models.read(np.zeros((20, 90, 3), np.uint8), line)[0].text == meant

@@ -84,3 +84,9 @@ def test_the_country_at_the_end_of_an_address_is_no_party():
 def test_one_name_for_both_parties_means_review():
     text = "From: Alder Ltd\nBill to: Birch Ltd\nInvoice no: 7\nDate: 19 March 2026\nTotal  5.00"
     assert ("buyer_name", "same_parties") in codes(read(text, fixed={"seller_name": "Birch Ltd"}))
+
+
+@pytest.mark.parametrize(("below", "kept"), [("Bienvenido", ""), ("Madrid Centro.", " Madrid Centro.")])
+def test_a_district_below_the_town_is_part_of_the_address_and_a_greeting_is_not(below, kept):
+    text = f"Aliso S.L.\nCalle Mayor 96\n28013 Madrid\n{below}\nFecha: 19/03/2026\nTotal  27,90 €"
+    assert read(text, "receipt").fields["address"] == f"Calle Mayor 96 28013 Madrid{kept}"

@@ -51,7 +51,7 @@ def test_support_never_comes_to_count_against_a_value():
 def test_the_shipped_weights_hold_no_number_from_a_document():
     names = {name for part in json.loads(FILE.read_bytes()).values() for vector in part.values() for name in vector}
     assert len(names) > 100
-    counts = re.compile(r"one of|within|printed up to|.*at least")
+    counts = re.compile(r"one of|(block, )?within|printed up to|.*(at least|page below)")
     assert [name for name in names if re.search(r"\d{3}", name) and not counts.match(name)] == []
 
 

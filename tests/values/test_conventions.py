@@ -34,6 +34,9 @@ def test_an_unknown_locale_is_refused_by_name():
     ("text", "country", "order"),
     [
         ("Dayton, Ohio, USA", "US", "MDY"),
+        ("New York  NY 10017", "US", "MDY"),
+        ("PROVO. UT  84601", "US", "MDY"),
+        ("Boston, Ma 02114", "US", "MDY"),
         ("Los Angeles, CA 90001 and Las Vegas", "US", "MDY"),
         ("Leeds LS1 5AB", "GB", "DMY"),
         ("Melbourne VIC 3000", "AU", "DMY"),

@@ -44,7 +44,7 @@ def _faults(context: Context, field: Field, held: Decision, known: dict[str, Any
         return
     if held.value in _results(context, sums, field.path, known) or values.check_digits(kind, str(held.value)):
         return
-    if not _clear(context, kind, span):
+    if not _clear(context, kind, span) or _lone_minus(context, span):
         yield _unclear(span)
     if (sums or field.role == "amount") and _lacks_cents(context, span):
         yield reason("ocr_lost_point", value=span.text)
@@ -92,6 +92,15 @@ def _unsure(context: Context, span: Span) -> set[int]:
     unsure = {at - span.start for at in context.index.cell(span.place).unsure if span.start <= at < span.end}
     cents = isinstance(span.value, Decimal) and CENTS.search(span.text)
     return unsure - {cents.start() + 1} if cents else unsure
+
+
+def _lone_minus(context: Context, span: Span) -> bool:
+    """The page's only negative amount, which it prints without a sign too. The minus may be a speck or a rule."""
+    if not (isinstance(span.value, Decimal) and span.value < 0 and context.index.locate("number", -span.value)):
+        return False
+    return not any(
+        other != span and other.value < 0 and CENTS.search(other.text) for other in context.index.spans("number")
+    )
 
 
 def _lacks_cents(context: Context, span: Span) -> bool:

@@ -4,7 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from importlib import import_module
 from itertools import pairwise
+from typing import Any
 
 from rapidfuzz import fuzz
 
@@ -26,6 +28,18 @@ _FILLERS, _CODES = folded_words("filler"), folded_words("code_word")
 _GENERAL = _CODES | folded_words("general_word")
 _UNLIKE = re.compile(r"(?i)(?<=[,;(]) ?(?:before|not|never|without|excluding|except|rather than)\b[^,;.)]*")
 """A clause of a description that says what the field is not."""
+_STANDARDS = ("isin", "iban", "bic", "lei", "cusip", "ean", "isbn", "issn", "imei", "imo", "casrn")
+_SPACED = ("iban", "bic")  # These may have no digit, or more groups than an identifier.
+_USUAL_NAMES = {
+    name: (name,) for name in ("invoice_number", "order_number", "issue_date", "due_date", "amount_due")
+} | {
+    "net_total": ("net_total", "subtotal"),
+    "tax_total": ("tax_total", "tax_name"),
+    "total": ("total", "any_total"),
+    "seller_name": ("seller",),
+    "buyer_name": ("buyer",),
+}
+"""Each with the keys of its captions in pipeline/words."""
 _LONGEST = 8
 _STRANGE = (0, 0.15, 0.5, 0.7)  # What a caption loses for words that the field does not have,
 _STRANGE_OPENING = 0.1  # and more where it opens with one.
@@ -41,10 +55,30 @@ def _tokens(text: str) -> list[str]:
 
 @cache
 def kind(field: Field) -> str:
-    """A plain `str` that is named as a number is an identifier."""
-    return (
-        "identifier" if field.kind == "text" and not field.marked and _CODES & set(_tokens(field.name)) else field.kind
-    )
+    """A plain `str` that is named as a currency is one, and one that is named as a number is an identifier."""
+    if field.kind != "text" or field.marked:
+        return field.kind
+    named = _tokens(field.name)
+    if named[-1:] == ["currency"] or named[-2:] == ["currency", "code"]:
+        return "currency"
+    return "identifier" if _CODES.union(_STANDARDS).difference(_SPACED) & set(named) else "text"
+
+
+@cache
+def usual_name(field: Field) -> str:
+    """The built-in name of a plain field that is named by a built-in caption: `total` for `grand_total`."""
+    named = " ".join(_tokens(field.name))
+    spellings = {named, re.sub(r" (?:name|amount)$", "", named)}
+    qualified = "before" in _tokens(field.description)  # A total before fees is not the total.
+    usual = (name for name, keys in _USUAL_NAMES.items() if any(spellings & folded_words(key) for key in keys))
+    return field.name if qualified else next(usual, field.name)
+
+
+@cache
+def standard(field: Field) -> Any:
+    """The module of python-stdnum that checks a plain field which is named for an international number."""
+    named = (name for name in _STANDARDS if name in _tokens(field.name) and not field.marked)
+    return next((import_module(f"stdnum.{name}") for name in named), None)
 
 
 @cache

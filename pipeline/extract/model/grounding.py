@@ -11,8 +11,9 @@ from pipeline.extract.checks.ambiguous import two_readings
 from pipeline.extract.commerce.parties.names import trim
 from pipeline.extract.context import Context
 from pipeline.extract.evidence import Candidate, Claim, features
+from pipeline.extract.index import guessed_captions
 from pipeline.extract.index.guessed_captions import set_apart
-from pipeline.extract.index.spans import DocumentIndex, finder, miscopied, overlap, same, squeeze
+from pipeline.extract.index.spans import DocumentIndex, distinct, finder, miscopied, overlap, same, squeeze
 from pipeline.extract.model.replies import CUT_SHORT, Reply
 from pipeline.extract.witnesses.labels import PARSED
 from pipeline.problems import Reason, reason
@@ -23,6 +24,7 @@ LIKELY, CONFIDENT = 0.5, 0.9
 """Probabilities from which an answer is worth acting on, and from which it needs no second look, outside the scorer."""
 
 _BY = ("model",)
+_FEWEST_DIGITS = 3  # Up to this many, two numbers have the same digits by chance.
 
 
 def read(index: DocumentIndex, field: Field, raw: Any) -> tuple[Any, list[Span]]:
@@ -32,6 +34,8 @@ def read(index: DocumentIndex, field: Field, raw: Any) -> tuple[Any, list[Span]]
     text = raw["number"] if isinstance(raw, dict) else str(raw).strip()
     if not field.required and squeeze(text) in _NOTHING:
         return None, []
+    if guessed_captions.kind(field) == "currency" and values.parse("currency", text, index.conventions):
+        return _read_parsed(index, "currency", text, quoted=True)
     if field.kind in ("text", "identifier"):
         return _read_text(index, field, text)
     return _read_parsed(index, field.kind, text, quoted=isinstance(raw, str))
@@ -55,11 +59,20 @@ def _read_parsed(index: DocumentIndex, kind: str, text: str, *, quoted: bool) ->
         return spans[0].value, spans
     if meant and isinstance(meant[0], Decimal) and (spans := index.locate(kind, -meant[0])):
         return -spans[0].value, spans  # The record may want a debit without the minus that the page gives it.
+    if kind == "number" and (spans := _with_these_digits(index, text)):
+        return spans[0].value, spans
     if not meant:
         raise ValueError(f"{text!r} is not a {kind.replace('_', ' ')}.")
     if len(meant) > 1 and quoted:
         raise ValueError(f"{text} may be {' or '.join(map(str, meant))}.")
     return meant[0], []
+
+
+def _with_these_digits(index: DocumentIndex, text: str) -> list[Span]:
+    """A model that takes a decimal comma for a thousands mark writes 16000 for 16,000. The page knows better."""
+    digits = "".join(filter(str.isdigit, text))
+    alike = [span for span in index.spans("number") if "".join(filter(str.isdigit, span.text)) == digits]
+    return alike if len(digits) > _FEWEST_DIGITS and len(distinct(alike)) == 1 else []
 
 
 def _swapped(meant: tuple[Any, ...]) -> list[Any]:

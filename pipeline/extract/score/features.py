@@ -7,38 +7,39 @@ learned.
 import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from functools import cache
-from importlib import import_module
 from typing import Any
 
 from pipeline import values
 from pipeline.document import Span
+from pipeline.extract.commerce.parties.blocks import POSTCODE
 from pipeline.extract.commerce.parties.names import shaped
 from pipeline.extract.context import Context
 from pipeline.extract.evidence import Claim, WeighedClaim
 from pipeline.extract.index import guessed_captions
 from pipeline.extract.index.money import has_decimals, looks_like_money
 from pipeline.extract.index.spans import overlap
+from pipeline.extract.score import arithmetic, printed
 from pipeline.extract.witnesses import labels
 from pipeline.extract.witnesses.layouts.rules import TEACHERS
 from pipeline.schema import Field
 from pipeline.schema.markers import Shape, Sum
 
+OVERLAPS = "taught field, overlaps the model's text"
 _CAPTION_STEPS = (1.6, 2.3, 2.9, 4)
 _LEAD_STEPS = (1, 2, 4)
 _GUESS_STEPS = (guessed_captions.FITTING, 0.9, 1.2)
 _PROBABILITY_STEPS = (0.05, 0.5, 0.8, 0.95, 0.99, 0.999)
 _FAVOURITE_STEPS = (0.5, 0.9, 0.99)
+_UNLIKELY_STEPS = (0.3, 0.03, 0.003)
 _COUNT_STEPS = (1, 2, 4, 16)
 _LINE_STEPS = (2, 3, 4)
+_UNSURE_STEPS = (0.03, 0.1, 0.3)
 _MOST_CELLS = 50  # Only the last rows of a table can be taken for its totals.
 _TRUTHS = ("anchored", "unproved", "postcode", "titled")
 _SUPPORT = re.compile(
     r"(caption|proofs|lead|documents|probability|agree, page) at least"
     r"|^(best|fits|layout|favourite|absent.*, )| sure$|^model$"
 )
-_STANDARDS = ("isin", "iban", "bic", "lei", "cusip", "ean", "isbn", "issn", "imei", "imo", "casrn")
-"""International numbers that python-stdnum can check. A field that is named for one should hold one."""
 
 
 def _reached(name: str, amount: float, steps: Sequence[float]) -> Iterator[str]:
@@ -107,10 +108,19 @@ def against_the_page(own: float, favourite: float) -> Iterator[str]:
     return _reached(f"{name}, page", favourite, _FAVOURITE_STEPS)
 
 
+def in_a_taught_field(own: float) -> Iterator[str]:
+    """For the model's value, with the probability that the page alone gives it.
+
+    A taught page and a model fall for the same rivals, so the model adds less here than where the page knows nothing.
+    """
+    yield "taught field, model"
+    yield from (f"taught field, page below {step}" for step in _UNLIKELY_STEPS if own < step)
+
+
 def of_value(field: Field, value: Any) -> Iterator[str]:
     if isinstance(value, Decimal) and value < 0 and not field.marked:
         yield "is negative"
-    if isinstance(value, str) and (standard := _standard(field)):
+    if isinstance(value, str) and (standard := guessed_captions.standard(field)):
         yield "meets its standard" if standard.is_valid(value) else "fails its standard"
 
 
@@ -118,12 +128,8 @@ def of_shape(field: Field, value: Any) -> Iterator[str]:
     """A name that ends in a legal form, for example."""
     if field.kind == "text" and isinstance(value, str) and field.markers(Shape) and shaped(field, value):
         yield "fits its shape"
-
-
-@cache
-def _standard(field: Field) -> Any:
-    named = (name for name in _STANDARDS if name in field.name.lower().split("_") and not field.marked)
-    return next((import_module(f"stdnum.{name}") for name in named), None)
+    if field.role == "sender_address" and isinstance(value, str) and (code := POSTCODE.search(value)):
+        yield f"{min(len(value[code.end() :].split()), _COUNT_STEPS[2])} words follow its postcode"
 
 
 def of_place(context: Context, span: Span | None) -> Iterator[str]:
@@ -136,6 +142,15 @@ def used_elsewhere(context: Context, claim: Claim) -> Iterator[str]:
     others = (weighed.claim for weighed in context.claims if weighed.claim.witness == "model")
     if claim.span and any(o.path != claim.path and o.span and overlap(o.span, claim.span) for o in others):
         yield "model gave it for another field too"
+
+
+def of_an_amount(context: Context, field: Field, value: Any) -> Iterator[str]:
+    """For the model's total. A small model stops at the amount before fees or tax, and is sure of it."""
+    total = field.role == "amount" if field.marked else guessed_captions.usual_name(field) in ("total", "amount_due")
+    if total and field.kind == "number" and isinstance(value, Decimal):
+        shown = printed.values_for(context.index, field).get(abs(value))
+        if shown and arithmetic.STARTS in shown.features:
+            yield "model's amount is not the last of its calculation"
 
 
 def of_absence(context: Context, field: Field) -> Iterator[str]:
@@ -187,9 +202,15 @@ def of_the_rest(context: Context, field: Field) -> Iterator[str]:
     yield "unnamed"
     if not context.index.document.exact:
         yield "unnamed, in OCR"
+        yield from _reached("unnamed, OCR unsure of a share", _unsure_share(context), _UNSURE_STEPS)
     if (kind := guessed_captions.kind(field)) in labels.PARSED:
         count = len({span.values for span in context.index.spans(kind)})
         yield from _reached("unnamed, values of its kind", count, _COUNT_STEPS)
+
+
+def _unsure_share(context: Context) -> float:
+    cells = [context.index.cell(place) for place in context.index.places]
+    return sum(len(cell.unsure) for cell in cells) / max(sum(len(cell.text) for cell in cells), 1)
 
 
 def of_list(context: Context, field: Field) -> Iterator[str]:

@@ -39,18 +39,20 @@ def fit(
     starts: Sequence[Array],
     spread: float = SPREAD,
     base: Mapping[str, float] | None = None,
+    counts: Sequence[float] = (),
 ) -> dict[str, float]:
     """The weights to add, where each example's candidates start with these `scores`.
 
-    Given the `base` that they are added to, no feature that is support ends below zero.
+    Given the `base` that they are added to, no feature that is support ends below zero. `counts` says how much each
+    example counts, where that is not 1.
     """
     if not examples:
         return {}
     matrix = _matrix(examples)
-    offsets = np.concatenate(starts)
+    offsets, times = np.concatenate(starts), np.array(counts) if counts else np.ones(len(examples))
 
     def objective(change: Array) -> tuple[float, Array]:
-        loss, slopes = _loss(matrix, offsets + matrix.features @ change)
+        loss, slopes = _loss(matrix, offsets + matrix.features @ change, times)
         return loss + float(change @ change) / (2 * spread**2), matrix.features.T @ slopes + change / spread**2
 
     options = {"maxiter": _MOST_STEPS, "ftol": 1e-5}
@@ -89,12 +91,12 @@ def _matrix(examples: Sequence[Example]) -> _Matrix:
     return _Matrix(list(numbers), features, starts, right)
 
 
-def _loss(matrix: _Matrix, scores: Array) -> tuple[float, Array]:
+def _loss(matrix: _Matrix, scores: Array, times: Array) -> tuple[float, Array]:
     """The negative log likelihood of the right candidates, and its slope by each candidate's score."""
     sizes = np.diff(matrix.starts, append=len(scores))
     odds = np.exp(scores - np.repeat(np.maximum.reduceat(scores, matrix.starts), sizes))
     shares = odds / np.repeat(np.add.reduceat(odds, matrix.starts), sizes)
     right = np.add.reduceat(shares * matrix.right, matrix.starts)
     likelihood = (1 - CARELESS) * right + CARELESS / sizes
-    slopes = np.repeat((1 - CARELESS) / likelihood, sizes) * shares * (np.repeat(right, sizes) - matrix.right)
-    return float(-np.log(likelihood).sum()), slopes
+    slopes = np.repeat(times * (1 - CARELESS) / likelihood, sizes) * shares * (np.repeat(right, sizes) - matrix.right)
+    return float(-times @ np.log(likelihood)), slopes

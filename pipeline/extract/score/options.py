@@ -1,7 +1,7 @@
 """What a field might be: each value that a witness names or the page prints, its absence, and all the rest."""
 
 import dataclasses
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +10,7 @@ from pipeline.extract.context import Context
 from pipeline.extract.evidence import WITHDRAWN, Candidate, Claim, WeighedClaim
 from pipeline.extract.index import guessed_captions
 from pipeline.extract.index.spans import agree, overlap
-from pipeline.extract.score import features, printed
+from pipeline.extract.score import features, neighbours, printed
 from pipeline.extract.score.printed import key
 from pipeline.schema import Field
 from pipeline.schema.markers import When
@@ -73,8 +73,11 @@ class Options:
     def __iter__(self) -> Iterator[Option]:
         return iter(self.found.values())
 
-    def add_printed(self) -> None:
-        """Every printed value of the field's kind, or every category, and what the page shows of each."""
+    def add_printed(self, others: Mapping[str, Any]) -> None:
+        """Every printed value of the field's kind, or every category, and what the page shows of each.
+
+        `others` are the values of the field's `neighbours`, as far as they are known.
+        """
         shown = printed.values_for(self.context.index, self.field)
         unnamed = {*self.found[REST].page, f"one of {printed.scale(len(shown))}"}
         self.found[REST].page.add("not printed")
@@ -85,10 +88,23 @@ class Options:
                 self.found[known].page.update(each.features)
             elif not (known in ruled_out or self.context.barred(self.field, each.value)):
                 own = {*unnamed, *each.features, *features.of_value(self.field, each.value)}
+                own.update(features.of_shape(self.field, each.value))
                 own.update(["another field has it"] if known in taken else ())
                 self.found[known] = Option(each.value, next(iter(each.spans), None), page=own)
-        for option in self:
+        places, kind = neighbours.places(self.context, others), guessed_captions.kind(self.field)
+        for known, option in self.found.items():
+            spans = shown[known].spans if known in shown else [option.span] if option.span else []
+            if option.span and known not in shown:
+                option.page.update(printed.describe(self.context.index, option.span, kind))
+            option.page.update(neighbours.features(spans, places))
             option.described = True
+
+    def spread_the_answer(self) -> None:
+        """The model finds a text's place more surely than its ends, which a taught page may know better."""
+        answered = [option.span for option in self if option.model and option.span]
+        for option in self:
+            if option.span and not option.model and any(overlap(option.span, span) for span in answered):
+                option.model.add(features.OVERLAPS)
 
     def _option(self, value: Any, span: Span | None = None, by: Iterable[str] = ()) -> Option:
         """The option for a value, new if need be. A marked name joins one that is alike, and keeps its spelling."""
@@ -150,6 +166,7 @@ class Options:
         if key(claim.value) not in self._ruled_out():
             option = self._option(claim.value, claim.span, claim.by)
             option.model.update(features.of_answer(claim), features.used_elsewhere(self.context, claim))
+            option.model.update(features.of_an_amount(self.context, self.field, claim.value))
 
     def _add_captions(self) -> None:
         """A rule that is sure has weighed the other captions already, so they add nothing."""

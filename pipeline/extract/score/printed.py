@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import lru_cache
-from itertools import combinations
+from itertools import islice, takewhile
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -17,13 +17,14 @@ from pipeline.extract.index import guessed_captions
 from pipeline.extract.index.captions import caption
 from pipeline.extract.index.money import has_decimals
 from pipeline.extract.index.spans import DocumentIndex, squeeze
+from pipeline.extract.score import arithmetic
 from pipeline.schema import Field
 from pipeline.values.base import DIGIT
 
 _END_LINES = 100  # Of a long document only so many lines at each end are looked at, beside what a witness names.
 _MOST_WORDS = 10  # Of one text value.
+_MOST_LINES = 4
 _MOST_CUTS = 3  # A text value may run over this many of the places at which one could end.
-_MOST_AMOUNTS = 40  # Among more, something always adds up.
 _RANKS = 4
 _LARGER = 1.1  # OCR boxes of one type size differ by less.
 _CONTEXT_WORDS = 5
@@ -63,25 +64,41 @@ def _end_lines(index: DocumentIndex) -> set[int]:
 
 
 def _categories(index: DocumentIndex, choices: Sequence[Any]) -> dict[Any, Printed]:
-    """A category is printed nowhere, so its features are the document's words outside running text."""
-    lines = (_line_words(index, line) for line in sorted(_end_lines(index)))
-    words = {word for line in lines if len(line) <= _LINE_WORDS for word in line if word.isalpha()}
-    return {key(c): Printed(c, [], {f"is {c}", *(f"is {c}, and has {word}" for word in words)}) for c in choices}
+    """A category has no place, so its features are the document's words."""
+    lines = _end_lines(index)
+    return {key(c): Printed(c, [], {f"is {c}"}.union(*(_for_category(index, at, c) for at in lines))) for c in choices}
+
+
+def _for_category(index: DocumentIndex, line: int, choice: Any) -> set[str]:
+    """What one line shows for a category. Of running text, only its first words count."""
+    words = _line_words(index, line)
+    words = tuple(filter(str.isalpha, words if len(words) <= _LINE_WORDS else words[:_CONTEXT_WORDS]))
+    named = {"its name is printed"} if values.fold(str(choice)) in words else set()
+    return named | {f"is {choice}, and {piece}" for piece in _pieces("has", words)}
 
 
 def _values(index: DocumentIndex, kind: str) -> dict[Any, Printed]:
     """Each distinct value of a kind, with the features of all the places that print it."""
     lines = _end_lines(index)
     found: dict[Any, Printed] = {}
-    for span in _phrases(index, lines) if kind == "text" else (s for s in index.spans(kind) if s.line in lines):
-        seen = {*_context(index, span, kind), *_place(index, span), *_form(index, span, kind)}
+    spans = list(_phrases(index, lines)) if kind == "text" else [s for s in index.spans(kind) if s.line in lines]
+    described = [(span, describe(index, span, kind)) for span in spans]
+    for span, seen in [*described, *(_blocks(index, lines) if kind == "text" else ())]:
         for value, sign in _signed(span.value):
             entry = found.setdefault(key(value), Printed(value, [], set()))
             entry.spans.append(span)
             entry.features.update(seen, sign)
     for entry, feature in _relations(list(found.values()), kind):
         entry.features.add(feature)
+    if kind in ("number", "integer"):
+        for value, feature in arithmetic.features([abs(span.value) for span in spans]):
+            found[value].features.add(feature)
     return found
+
+
+def describe(index: DocumentIndex, span: Span, kind: str) -> set[str]:
+    """What one place shows of its value."""
+    return {*_context(index, span, kind), *_place(index, span), *_form(index, span, kind)}
 
 
 def _signed(value: Any) -> Iterator[tuple[Any, list[str]]]:
@@ -95,7 +112,8 @@ def _phrases(index: DocumentIndex, lines: set[int]) -> Iterator[Span]:
     """Each cell, and the runs of words between its captions, numbers and codes."""
     for line, cell in index.places:
         tokens = list(_WORD.finditer(index.lines[line].cells[cell].text)) if line in lines else []
-        cuts = [k for k in range(len(tokens) + 1) if k in (0, len(tokens)) or _cut(tokens[k - 1][0], tokens[k][0])]
+        edges = (0, 1, len(tokens))  # The first word may be a caption that has no colon.
+        cuts = [k for k in range(len(tokens) + 1) if k in edges or _cut(tokens[k - 1][0], tokens[k][0])]
         for nth, first in enumerate(cuts):
             for last in cuts[nth + 1 :]:
                 near = last in cuts[nth + 1 : nth + 1 + _MOST_CUTS] or last == len(tokens)
@@ -105,8 +123,25 @@ def _phrases(index: DocumentIndex, lines: set[int]) -> Iterator[Span]:
                         yield span
 
 
+def _blocks(index: DocumentIndex, lines: set[int]) -> Iterator[tuple[Span, set[str]]]:
+    """Short cells that stand one below the other, as an address's do, with the features of both ends."""
+    short = {
+        place for place in index.places if place[0] in lines and len(index.cell(place).text.split()) <= _LINE_WORDS
+    }
+    for place in sorted(short):
+        below = takewhile(short.__contains__, islice(index.column(place, 1), _MOST_LINES - 1))
+        parts = [index.document.span(*each) for each in (place, *below)]
+        top = {*_place(index, parts[0]), *_above(index, parts[0].line), *_edges(_words(parts[0].text))}
+        for count in range(2, len(parts) + 1):
+            span, last = index.join(parts[:count]), parts[count - 1]
+            bottom = {*_below(index, last.line), *(f"last line has {word}" for word in _words(last.text))}
+            inner = {f"has {word}" for word in _words(span.text)} | {f"{count} lines", f"ends like {_shape(last.text)}"}
+            yield span, {f"block, {name}" for name in top | bottom | inner} | {"block"}
+
+
 def _cut(left: str, right: str) -> bool:
-    return left[-1] in ":," or bool(_CODE.search(left) or _CODE.search(right)) or left.isupper() != right.isupper()
+    marked = left[-1] in ":,)" or right[0] == "(" or _CODE.search(left) or _CODE.search(right)
+    return bool(marked) or left.isupper() != right.isupper()
 
 
 @lru_cache(maxsize=16384)
@@ -145,11 +180,18 @@ def _context(index: DocumentIndex, span: Span, kind: str) -> Iterator[str]:
         seen = caption(index, span, kind)
         yield f"caption {seen.before}"
         yield from _pieces("under", tuple(seen.above.split()))
-    above, below = (_line_words(index, span.line + step) for step in (-1, 1))
-    yield from _pieces("line above has", above[:_LINE_WORDS])
-    yield from (f"line below has {word}" for word in below[:_LINE_WORDS])
+    yield from (*_above(index, span.line), *_below(index, span.line))
+    above = _line_words(index, span.line - 1)
     # Where text has lost its columns, a heading may still stand as many words from the line's start or end.
     yield from (f"in turn under {word}" for word in (*above[len(before) :][:1], *above[::-1][len(after) :][:1]))
+
+
+def _above(index: DocumentIndex, line: int) -> tuple[str, ...]:
+    return _pieces("line above has", _line_words(index, line - 1)[:_LINE_WORDS])
+
+
+def _below(index: DocumentIndex, line: int) -> Iterator[str]:
+    return (f"line below has {word}" for word in _line_words(index, line + 1)[:_LINE_WORDS])
 
 
 def _line_words(index: DocumentIndex, line: int) -> tuple[str, ...]:
@@ -162,6 +204,8 @@ def _place(index: DocumentIndex, span: Span) -> Iterator[str]:
     yield f"ends in quarter {min(int(4 * span.box.right), 3) + 1} of the width"
     if span.text == index.cell(span.place).text:
         yield "fills its cell"
+    elif ":" in span.text:
+        yield "holds a colon"
 
 
 @lru_cache(maxsize=16384)
@@ -181,18 +225,26 @@ def _form(index: DocumentIndex, span: Span, kind: str) -> Iterator[str]:
     if isinstance(span.value, Decimal):
         yield f"{-int(span.value.as_tuple().exponent)} decimals"
         yield f"{max(span.value.adjusted() + 1, 0)} digits"
+        text = index.cell(span.place).text
+        yield from ["touches a letter"] if any(text[at : at + 1].isalpha() for at in (span.start - 1, span.end)) else ()
     elif kind != "date":
         yield f"{len(span.text) if ' ' not in span.text else 'spaced'} characters"
         yield f"{min(len(span.text.split()), _CONTEXT_WORDS)} words"
         yield f"begins {span.text[:2]}"
         yield f"begins like {_shape(span.text[:3])}"
         yield from (f"has {word}" for word in _words(span.text))
+        yield from _edges(_words(span.text)) if kind == "text" else ()
     for other in {"number": ("date", "time", "percent"), "text": ("date", "currency")}.get(kind, ()):
         for found in values.find(other, index.cell(span.place).text, index.conventions):
             if found.start <= span.start and span.end <= found.end:
                 yield f"is part of a {other}"
     if kind == "date" and any(values.find("time", cell.text) for cell in index.lines[span.line].cells):
         yield "beside a time"
+
+
+def _edges(words: tuple[str, ...]) -> Iterator[str]:
+    yield from (f"first has {word}" for word in words[:1])
+    yield from (f"last has {word}" for word in words[-1:])
 
 
 def _relations(found: list[Printed], kind: str) -> Iterator[tuple[Printed, str]]:
@@ -209,8 +261,6 @@ def _relations(found: list[Printed], kind: str) -> Iterator[tuple[Printed, str]]
     if amounts or kind == "date":
         by_size = sorted(peers, key=lambda entry: entry.value)
         yield from (*_ranked(by_size, "smallest"), *_ranked(by_size[::-1], "largest"))
-    if amounts:
-        yield from _arithmetic(found, amounts[-_MOST_AMOUNTS:])
 
 
 def _ranked(entries: list[Printed], order: str) -> Iterator[tuple[Printed, str]]:
@@ -226,24 +276,3 @@ def _tallest(found: list[Printed]) -> list[Printed]:
     whole = [entry for entry in found if "fills its cell" in entry.features]
     usual = median(map(height, whole)) if whole else 0
     return sorted((entry for entry in whole if height(entry) > _LARGER * usual), key=height, reverse=True)
-
-
-def _arithmetic(found: list[Printed], amounts: list[Printed]) -> Iterator[tuple[Printed, str]]:
-    """Which amounts add up or multiply to which, in whole cents."""
-    cents = {round(entry.value * 100): entry for entry in amounts}
-    for small, large in combinations(sorted(filter(None, cents)), 2):
-        if small + large in cents:
-            yield cents[small + large], "is a sum"
-            yield cents[large], "is the larger term of a sum"
-            yield cents[small], "is the smaller term of a sum"
-    yield from _products(found, amounts, cents)
-
-
-def _products(found: list[Printed], amounts: list[Printed], cents: dict[int, Printed]) -> Iterator[tuple[Printed, str]]:
-    counts = [entry for entry in found if entry.value > 1 and not has_decimals(entry.value)][:_MOST_AMOUNTS]
-    factors = [(entry, float(entry.value)) for entry in (*amounts, *counts) if entry.value != 1]
-    for (a, x), (b, y) in combinations(factors, 2):
-        exact = round(x * y * 100)
-        product = cents.get(exact) or cents.get(exact - 1) or cents.get(exact + 1)
-        if product and product.value > 1 and product is not a and product is not b:
-            yield from ((product, "is a product"), (a, "is a factor"), (b, "is a factor"))

@@ -1,5 +1,6 @@
 """From known values to examples, and from examples to weights."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -7,7 +8,7 @@ from rapidfuzz import fuzz
 
 from pipeline.extract.context import Context
 from pipeline.extract.index.spans import squeeze
-from pipeline.extract.score import scorer
+from pipeline.extract.score import neighbours, scorer
 from pipeline.extract.score.examples import Example
 from pipeline.extract.score.options import REST, Option, Options
 from pipeline.extract.witnesses.corrections import revive
@@ -16,16 +17,22 @@ from pipeline.schema import Field
 _NEARLY = 85  # In hundredths.
 _MOST_OF = 0.6  # A name may lack a title or a legal form, but not most of itself.
 _MODEL_SPREAD = 1.0  # The model has few features, which each example shares, so they should move slowly.
+_OF_A_SENDER = 3  # What one sender's documents count for together. They say the same, and little about other senders.
 _CAPTION = ("caption ", "after ", "under ", "right after ")
 
 
-def example(context: Context, field: Field, known: Any) -> Example:
-    """What a field's known value teaches. `context` must not have been told it."""
+def example(context: Context, field: Field, known: Mapping[str, Any]) -> Example:
+    """What a document's known values teach of one field. `context` must not have been told them."""
     options, weights = Options(context, field), context.hints.weights
-    options.add_printed()
+    options.add_printed(known_neighbours(context, field, known))
     scorer.score(options, [weights.start(context.schema, field), weights.added(context.schema, field)])
     found = list(options)
-    return Example.of((option.page | option.model for option in found), right(context, field, found, known))
+    return Example.of((option.page | option.model for option in found), right(context, field, found, known[field.path]))
+
+
+def known_neighbours(context: Context, field: Field, known: Mapping[str, Any]) -> dict[str, Any]:
+    others = (other for other in neighbours.of(context, field) if known.get(other.path) is not None)
+    return {other.path: revive(context.index, other, known[other.path])[0] for other in others}
 
 
 def model_example(context: Context, field: Field, known: Any) -> Example | None:
@@ -50,7 +57,7 @@ def caption_example(context: Context, field: Field, proved: Any) -> Example:
     Sums prove only what is printed and adds up, so they would give a false idea of all else, such as of absence.
     """
     options = Options(context, field)
-    options.add_printed()
+    options.add_printed({})
     found = [option for option in options if option.span]
     words = (
         {name for name in option.page if name.startswith(_CAPTION) and " at least " not in name} for option in found
@@ -84,13 +91,17 @@ def _respelt(printed: str, known: str) -> bool:
     return near and (" " in printed or not any(map(str.isdigit, long)))
 
 
-def learn(examples: Sequence[Example], start: Mapping[str, float]) -> dict[str, float]:
-    """What one field's examples add to its shipped weights."""
-    from pipeline.extract.score.fit import fit, scores  # SciPy takes a while to load, and reading needs none of it.
+def learn(examples: Sequence[tuple[str, Example]], start: Mapping[str, float]) -> dict[str, float]:
+    """What one field's examples, each with its sender, add to its shipped weights."""
+    from pipeline.extract.score.fit import SPREAD, fit, scores  # SciPy is slow to load, and reading needs none of it.
 
-    page, model = ([each for each in examples if bool(each.starts) == wanted] for wanted in (False, True))
-    of_the_page = fit(page, [scores(each, start) for each in page])
-    return of_the_page | fit(model, [scores(each, start) for each in model], _MODEL_SPREAD)
+    learned: dict[str, float] = {}
+    for of_the_model, spread in ((False, SPREAD), (True, _MODEL_SPREAD)):
+        senders = [sender for sender, each in examples if bool(each.starts) == of_the_model]
+        some, seen = [each for _, each in examples if bool(each.starts) == of_the_model], Counter(senders)
+        counts = [min(_OF_A_SENDER / seen[sender], 1) for sender in senders]
+        learned |= fit(some, [scores(each, start) for each in some], spread, counts=counts)
+    return learned
 
 
 def outcome(example: Example, weights: Mapping[str, float]) -> tuple[bool, float]:

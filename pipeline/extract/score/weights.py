@@ -56,7 +56,9 @@ def group(target: Field) -> str:
 @lru_cache(maxsize=1024)
 def owner(schema: Schema, target: Field) -> str:
     """A built-in schema's field has weights of its own. Any other gets those for its name, if there are some."""
-    return f"{schema.name}.{target.path}" if is_built_in(schema.path) else f"{group(target)} {target.name}"
+    if is_built_in(schema.path):
+        return f"{schema.name}.{target.path}"
+    return f"{group(target)} {guessed_captions.usual_name(target)}"
 
 
 @cache

@@ -33,7 +33,7 @@ def estimate(schema: Schema, field: Field, documents: Sequence[tuple[str, list[E
     folds = _folds(sender for sender, _ in documents)
     result, start = Estimate(len(documents), len(folds)), Weights().start(schema, field)
     for fold in set(folds.values()) if len(folds) > 1 else ():
-        others = [examples for sender, examples in documents if folds[sender] != fold]
+        others = [(sender, examples) for sender, examples in documents if folds[sender] != fold]
         weights = summed(start, fitted(schema, field, others))
         for example in (examples[0] for sender, examples in documents if folds[sender] == fold):
             right, confidence = teaching.outcome(example, weights)

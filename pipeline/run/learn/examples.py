@@ -96,7 +96,7 @@ def _of_a_verdict(store: Store, context: Context, entry: Entry) -> Examples:
     # One verdict that was applied to forty siblings is still one verdict.
     seen = {path: value for path, value in entry.fixed.items() if last.get(path) != "siblings"}
     known = list(teachable(context.schema, seen))
-    examples = {field.path: [teaching.example(context, field, value)] for field, value in known}
+    examples = {field.path: [teaching.example(context, field, seen)] for field, _ in known}
     if answers := entry.reading.notes.get("answers"):
         # At the highest bar every field is open, so each stored answer is heard.
         hints = replace(context.hints, min_confidence=1, weights=load_weights(store))
@@ -108,8 +108,8 @@ def _of_a_verdict(store: Store, context: Context, entry: Entry) -> Examples:
 
 def _of_xml(context: Context, entry: Entry) -> Examples:
     """XML holds much that its pages do not print, so only what they print teaches."""
-    printed = _witnessed(context.schema, entry, "xml")
-    return {field.path: [teaching.example(context, field, value)] for field, value in printed}
+    printed = {field.path: value for field, value in _witnessed(context.schema, entry, "xml")}
+    return {path: [teaching.example(context, context.schema.fields[path], printed)] for path in printed}
 
 
 def _of_proofs(context: Context, entry: Entry) -> Examples:

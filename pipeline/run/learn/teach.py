@@ -143,7 +143,7 @@ def _examples(
         if wanted := [path for path in each.values if counts[path] < MOST_DOCUMENTS]:
             counts.update(wanted)
             context = examples.page_alone(each.document, schema, settings)
-            yield each, {path: [teaching.example(context, schema.fields[path], each.values[path])] for path in wanted}
+            yield each, {path: [teaching.example(context, schema.fields[path], each.values)] for path in wanted}
 
 
 def _keep(

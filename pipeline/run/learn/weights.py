@@ -67,11 +67,12 @@ def unpack(data: bytes) -> list[Example]:
     return [Example(*each) for each in orjson.loads(zlib.decompress(data))]
 
 
-def fitted(schema: Schema, field: Field, documents: Sequence[Sequence[Example]]) -> Mapping[str, float]:
-    """What these documents' examples add to a field's shipped weights."""
+def fitted(schema: Schema, field: Field, documents: Sequence[tuple[str, Sequence[Example]]]) -> Mapping[str, float]:
+    """What these documents, each as its sender and its examples, add to a field's shipped weights."""
     if len(documents) < FEWEST_DOCUMENTS:
         return {}
-    return teaching.learn([each for examples in documents for each in examples], Weights().start(schema, field))
+    examples = [(sender, each) for sender, some in documents for each in some]
+    return teaching.learn(examples, Weights().start(schema, field))
 
 
 def refit(store: Store, schema: Schema) -> None:
@@ -84,7 +85,7 @@ def refit(store: Store, schema: Schema) -> None:
     for path in (path for path in wanted if wanted[path] != known.get(path)):
         field = schema.fields[path]
         stored = learning.examples(store, stored_field(schema, field), MOST_DOCUMENTS)
-        weights = fitted(schema, field, [unpack(data) for _, data in stored])
+        weights = fitted(schema, field, [(sender, unpack(data)) for sender, data in stored])
         with store.transaction():
             if _basis(store, schema, field) == wanted[path]:  # One of them may have been forgotten since.
                 learning.save_weights(store, schema.name, path, wanted[path], to_json(weights))

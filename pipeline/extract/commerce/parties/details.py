@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from pipeline import values
 from pipeline.document import Span
 from pipeline.extract.commerce.parties.blocks import DOMAIN, POSTCODE, addressable, nameable
-from pipeline.extract.commerce.parties.names import ruled_out, scores, shaped
+from pipeline.extract.commerce.parties.names import close, ruled_out, scores, shaped
 from pipeline.extract.context import Context
 from pipeline.extract.evidence import Candidate, Claim, Finding, Ranking, Withdrawal, best_first, features
-from pipeline.extract.index.spans import FOOTER, Place, folded_words
+from pipeline.extract.index.spans import FOOTER, DocumentIndex, Place, folded_words
 from pipeline.extract.index.vocabulary import NEVER, WEAK
 from pipeline.extract.witnesses import labels
 from pipeline.schema import Field
@@ -85,14 +85,28 @@ def address(context: Context, field: Field) -> Iterator[Finding]:
         return
     town = max((line for line in run if POSTCODE.search(texts[line])), default=None)
     taken = takewhile(lambda line: town is None or line <= town or _hangs_on(texts[line - 1], texts[line]), run)
-    span = index.join(index.document.span(i, j) for i in taken for j in range(len(index.lines[i].cells)))
+    span = index.join(cell for line in taken for cell in _without_strays(index, line))
     yield Ranking(field.path, (Candidate(span, WEAK),))
     yield Claim(field.path, "address", span.value, span, ("page",), features(postcode=town is not None, lines=len(run)))
 
 
+def _without_strays(index: DocumentIndex, line: int) -> list[Span]:
+    """A photo may show words of another paper beside the address."""
+    cells = [index.document.span(line, at) for at in range(len(index.lines[line].cells))]
+    runs = [cells[:1]]
+    for left, right in pairwise(cells):
+        if index.document.exact or close(left, right):
+            runs[-1].append(right)
+        else:
+            runs.append([right])
+    return max(runs, key=lambda run: sum(len(cell.text) for cell in run))
+
+
 def _hangs_on(before: str, text: str) -> bool:
-    """A line after the town still belongs to the address, as a state or a country does."""
-    return before.endswith(",") or (text[0].isalpha() and not (re.search(r"\d", text) or len(text.split()) > 4))
+    """A line after the town still belongs to the address, as a state does and a greeting does not."""
+    short = text[0].isalpha() and not (re.search(r"\d", text) or len(text.split()) > 4)
+    goes_on = "," in before + text or text.endswith(".") or (before + text).isupper()
+    return before.endswith(",") or (short and goes_on)
 
 
 def _address_lines(context: Context, field: Field, texts: list[str]) -> list[int] | None:

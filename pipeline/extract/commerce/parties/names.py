@@ -3,7 +3,7 @@
 import re
 from collections.abc import Hashable, Iterator
 from functools import cache, lru_cache
-from itertools import takewhile
+from itertools import pairwise, starmap, takewhile
 from typing import NamedTuple
 
 from pipeline.document import Span
@@ -80,6 +80,8 @@ def trim(index: DocumentIndex, field: Field, span: Span) -> Span:
             return index.join([index.document.span(*begun), index.document.span(*span.place, 0, end)])
     elif field.role and re.search(r"[\d,@|]", span.text):
         end = len(re.split(r"\s*\((?=.*\d)", SEPARATOR.split(span.text)[0])[0]) or end
+    elif field.role and not index.document.exact and span.text == index.cell(span.place).text:
+        return _with_its_other_words(index, span)
     return (
         span
         if end - start == len(span.text)
@@ -87,11 +89,23 @@ def trim(index: DocumentIndex, field: Field, span: Span) -> Span:
     )
 
 
+def _with_its_other_words(index: DocumentIndex, span: Span) -> Span:
+    """OCR cuts a name in wide letters at each space."""
+    cells = [index.document.span(span.line, at) for at in range(len(index.lines[span.line].cells))]
+    whole = index.join(cells)
+    return whole if all(starmap(close, pairwise(cells))) and nameable(whole.text) else span
+
+
+def close(left: Span, right: Span) -> bool:
+    """Less than three letters apart."""
+    return right.box.left - left.box.right < 3 * (right.box.right - right.box.left) / len(right.text)
+
+
 def _begun(index: DocumentIndex, span: Span, wrapped: bool) -> Place | None:
     """The cell in which a name began: just to the left, where OCR has cut it in two, or else above."""
     if span.cell and (wrapped or not index.document.exact):
         left = (span.line, span.cell - 1)
-        if span.box.left - index.cell(left).box.right < 3 * (span.box.right - span.box.left) / len(span.text):
+        if close(index.document.span(*left), span):
             return left
     return next(index.column(span.place, -1), None) if wrapped else None
 
