@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from math import prod
 
+from pipeline.document import Span
 from pipeline.extract.checks import CHECKS
 from pipeline.extract.checks.ambiguous import two_readings
 from pipeline.extract.checks.draft import Draft
@@ -14,10 +15,13 @@ from pipeline.extract.commerce import tax
 from pipeline.extract.context import Context
 from pipeline.extract.evidence import Decision, Veto, objections
 from pipeline.extract.hearing import weigh
-from pipeline.extract.index.spans import agree
+from pipeline.extract.index import guessed_captions
+from pipeline.extract.index.money import has_decimals
+from pipeline.extract.index.spans import agree, overlap
 from pipeline.extract.score import scorer
 from pipeline.extract.score.options import REST, Option
 from pipeline.extract.score.scorer import Scored
+from pipeline.extract.witnesses.layouts import replay
 from pipeline.problems import Reason, reason
 from pipeline.record import Problem
 from pipeline.schema import Field
@@ -113,7 +117,8 @@ def _likeliest(context: Context, field: Field, ranking: list[Scored]) -> Decisio
     confidence = sum(each.probability for each in ranking if scorer.one_name(field, each.option.value, value))
     final = (span and two_readings(span)) or _unconfirmed(context, field, best)
     doubt = final or _unfounded(field, best.option, context.decisions.get(field.path))
-    doubt, rival = doubt or _guessed(context, field, best), _rival(field, ranking, confidence)
+    doubt = doubt or _guessed(context, field, best) or _overlooked(context, field, best.option)
+    rival = _rival(field, ranking, confidence)
     return Decision(value, span, by, doubt, final=bool(final), confidence=confidence, rival=rival)
 
 
@@ -149,22 +154,53 @@ def _unsure_sender(context: Context, field: Field, best: Scored) -> bool:
     return best.probability < _SURE_SENDER or bool(recipient and not context.values.get(recipient.path))
 
 
+def _overlooked(context: Context, field: Field, option: Option) -> Reason | None:
+    """A field that a layout's documents have left empty needs a look once one of them prints something new."""
+    new = replay.newly_printed(context, field) if option.value is None and not option.model else None
+    return reason("missed_value", value=new.text) if new else None
+
+
 def _unconfirmed(context: Context, field: Field, best: Scored) -> Reason | None:
     """A person confirms what rests on the model alone and has a rival, where a layout would repeat a mistake.
 
     So too where the server gives no probabilities, without which a model's wrong answers look like its right ones.
     """
-    span, recurs = best.option.span, context.layout is not None and len(context.layout.documents) > 1
-    known_to_the_page = best.option.described or "unnamed" not in best.option.page
-    likely = known_to_the_page and best.without_the_model >= _BORNE_OUT
-    borne_out = likely or "favourite of the rules" in best.option.page
-    if borne_out or not (span and best.option.model):
+    option, span = best.option, best.option.span
+    if doubt := _asked_enough(context, field, option):
+        return doubt
+    if _borne_out(best) or not (span and option.model and _has_a_rival(context, field, span)):
         return None
-    if field.kind != "text" and all(other.values == span.values for other in context.index.spans(field.kind)):
-        return None
-    if recurs:
+    if context.layout and len(context.layout.documents) > 1:
         return reason("unconfirmed_layout", value=span.text)
-    return reason("model_unscored", value=span.text) if "model, probability unknown" in best.option.model else None
+    return reason("model_unscored", value=span.text) if "model, probability unknown" in option.model else None
+
+
+def _asked_enough(context: Context, field: Field, option: Option) -> Reason | None:
+    """On the layout's other documents the model stayed unsure, or went against what the page suggests here."""
+    if field.marked or not (answer := replay.replayed_answer(context, field)):
+        return None
+    if option.by == ["layout"] and answer.features["unsure"]:
+        return reason("unconfirmed_layout", value=option.span.text if option.span else "empty")
+    if answer.span and option.span and not (option.by or context.hints.weights.added(context.schema, field)):
+        return reason("close_rival", value=option.span.text, rival=answer.span.text)
+    return None
+
+
+def _borne_out(best: Scored) -> bool:
+    known_to_the_page = best.option.described or "unnamed" not in best.option.page
+    return (known_to_the_page and best.without_the_model >= _BORNE_OUT) or "favourite of the rules" in best.option.page
+
+
+def _has_a_rival(context: Context, field: Field, own: Span) -> bool:
+    """Another value of its kind. Text has none where it stands under the best caption, and money none but money."""
+    kind = guessed_captions.kind(field)
+    if kind == "text":
+        best = context.candidates.get(field.path, ())[:1] if not field.marked else ()
+        return not any(score >= guessed_captions.FITTING and overlap(span, own) for span, score in best)
+    others = [span for span in context.index.spans(kind) if span.values != own.values and not overlap(span, own)]
+    if kind == "number" and has_decimals(own.value):
+        return any(has_decimals(span.value) for span in others)
+    return bool(others)
 
 
 def _rival(field: Field, ranking: list[Scored], confidence: float) -> str:

@@ -47,12 +47,12 @@ class Registry:
                 self._excerpts[name, id] = orjson.dumps(self.layouts[name].dump(id))
         return tuple((*key, self._excerpts[key]) for key in found)
 
-    def learn(self, entry: Entry, document: Document, schema: Schema) -> str | None:
+    def learn(self, entry: Entry, document: Document, schema: Schema, *, marks_only: bool = False) -> str | None:
         """Learn from the entry's reading, in the caller's transaction. Gives the layout's stored data from before."""
         self.refresh()
         if (layouts := self.layouts.get(schema.name)) is None:
             return None
-        if (lesson := layouts.learn(document, schema, entry.reading)) is None:
+        if (lesson := layouts.learn(document, schema, entry.reading, marks_only=marks_only)) is None:
             return None
         where = schema.name, lesson.layout
         before = stored_layouts.load(self._store, *where)

@@ -65,11 +65,12 @@ def test_one_document_read_twice_counts_once():
     assert extract(slip(7), SLIP, layouts, None).notes["open"]
 
 
-def test_doubtful_answers_teach_nothing():
+def test_doubtful_answers_spare_the_question_and_not_the_doubt():
     layouts = Layouts()
     for n in range(3):
         layouts.learn(slip(n), SLIP, extract(slip(n), SLIP, layouts, Stubborn(0.3, **truth(n))))
-    assert "layout" not in extract(slip(7), SLIP, layouts, None).evidence["paid"]["by"]
+    reading = extract(slip(7), SLIP, layouts, model := Stubborn(**truth(7)))
+    assert not model.requests and {("paid", "unconfirmed_layout"), ("who", "unconfirmed_layout")} <= set(codes(reading))
 
 
 def test_a_name_is_not_carried_to_another_sender_with_the_same_layout():

@@ -31,7 +31,7 @@ def test_without_a_model_a_document_waits_with_its_best_values_for_a_later_run(p
     assert place["a.txt"].reading.fields["total"] == "126.00"
     (place.inbox / "a.txt").unlink()
     place.run(model=Script(seller))
-    assert place.column("seller") == ["Acme Paper"] * 2
+    assert place["a.txt"].reading.fields["seller"] == "Acme Paper"
 
 
 def test_no_model_is_also_a_setting(place):

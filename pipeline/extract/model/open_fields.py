@@ -11,7 +11,7 @@ from pipeline.schema.markers import Titles
 _WORTH_A_LOOK = 0.5  # However low `min_confidence` is set, the model is asked about a record that is probably wrong.
 _BEYOND_THE_MODEL = 0.99  # A small model is wrong more often than such a value.
 _LIKELY_ABSENT = 0.9  # A small model that is asked for such a value makes do with another.
-_OPEN = ("missing", "unproved_amount", "witnesses_disagree", "only_guessed")
+_OPEN = ("missing", "unproved_amount", "witnesses_disagree", "only_guessed", "missed_value")
 _FAILED_CHECKS = ("invalid", "sum_fails", "ocr_check_digit")
 
 

@@ -96,10 +96,15 @@ def of_answer(claim: Claim) -> Iterator[str]:
         yield f"{name}, probability unknown"
 
 
-def of_replayed_answer() -> Iterator[str]:
-    """For what a layout has from the model alone. Only likely answers teach it, so it counts as one sure answer."""
-    yield "model"
-    yield from _reached("model, probability", 1, _PROBABILITY_STEPS[:-1])
+def of_replayed_answer(claim: Claim) -> Iterator[str]:
+    """For what a layout has from the model alone. It counts as one sure answer, and is doubted if it was less.
+
+    An absence reached that confidence only where the model was certain.
+    """
+    absent = claim.value is None
+    name = "model gave nothing" if absent else "model"
+    yield name
+    yield from _reached(f"{name}, probability", 1, _PROBABILITY_STEPS if absent else _PROBABILITY_STEPS[:-1])
 
 
 def against_the_page(own: float, favourite: float) -> Iterator[str]:

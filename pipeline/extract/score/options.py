@@ -140,7 +140,7 @@ class Options:
             if not claim.taught_by_the_model:
                 self._option(claim.value, claim.span, claim.by).page.update(features.of_rule(weighed))
             elif not answers:  # The model is one witness, whether it speaks now or through what it taught.
-                self._option(claim.value, claim.span, claim.by).model.update(features.of_replayed_answer())
+                self._option(claim.value, claim.span, claim.by).model.update(features.of_replayed_answer(claim))
         if answers:
             self._add_answer(answers)
 

@@ -30,6 +30,8 @@ from pipeline.store.contradictions import Proposal
 
 _UNDONE = ("schema", "version", "verdict", "rejected", "not_duplicate", "confirmed_duplicate", "fixed", "released")
 """With its reading, what undoing an edit puts back."""
+_UNPROVED = frozenset(("model", "scorer", "layout", "page"))
+"""The witnesses whose values teach a layout little or nothing until a person accepts them."""
 
 
 def document_of(store: Store, entry: Entry) -> Document:
@@ -172,7 +174,8 @@ class Editor:
             raw = start.notes.get("raw", {})  # As they were before validation, which must not run twice on them.
             entry.fixed = {path: raw.get(path, value_at(start.fields, path)) for path in schema.fields} | entry.fixed
         hints = hints_for(self.store, entry, schema, self.settings, start)
-        reading, typed = extract.correct(document, schema, _confirmed(start) if accept else start, dict(values), hints)
+        vouched = _confirmed(schema, start) if accept else start
+        reading, typed = extract.correct(document, schema, vouched, dict(values), hints)
         entry.fixed |= typed
         adopt(entry, schema, reading)
         contradictions.withdraw(self.store, entry.id, values)
@@ -286,11 +289,14 @@ def _doubted(reading: Reading) -> set[str]:
     return {problem["field"] for problem in reading.problems if problem["field"] and "hold" not in problem}
 
 
-def _confirmed(reading: Reading) -> Reading:
-    """With a person as the witness of each doubted value, as if they had typed it. All values are then sure."""
+def _confirmed(schema: Schema, reading: Reading) -> Reading:
+    """With a person as the witness of each value that was doubted or is unproved, as if they had typed it."""
     evidence = deepcopy(reading.evidence)
-    for seen in evidence.values():
+    for path, seen in evidence.items():
         seen["confidence"] = 1
+        field = schema.core.fields.get(path)
+        if field and not field.item and _UNPROVED.issuperset(seen["by"]):
+            seen["by"] = ["person", *seen["by"]]
     for path in _doubted(reading) & evidence.keys():
         evidence[path]["by"] = ["person"]
     return replace(reading, evidence=evidence)

@@ -14,9 +14,13 @@ def doubted(problems: Sequence[Problem]) -> list[str]:
 
 
 def typical_first(records: Sequence[T], problems: Callable[[T], Sequence[Problem]]) -> list[T]:
-    """Those whose doubtful fields the most others share come first, since correcting them settles the most."""
-    shared = Counter(path for record in records for path in doubted(problems(record)))
-    return sorted(records, key=lambda record: -sum(shared[path] - 1 for path in doubted(problems(record))))
+    """Those whose doubts the most others share come first, since correcting them settles the most."""
+
+    def doubts(record: T) -> set[tuple[str, str | None]]:
+        return {(problem["field"], problem.get("code")) for problem in problems(record) if problem["field"]}
+
+    shared = Counter(doubt for record in records for doubt in doubts(record))
+    return sorted(records, key=lambda record: -sum(shared[doubt] - 1 for doubt in doubts(record)))
 
 
 def teaching_order(records: Iterable[Record]) -> list[Record]:

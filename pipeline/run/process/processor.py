@@ -161,7 +161,7 @@ class Processor:
     ) -> None:
         """Store a reading with what it teaches, unless a person changed or forgot the record meanwhile.
 
-        One that waits for the model teaches nothing yet, as a document must not vote twice.
+        One that waits for the model only joins its layout for now, as a document must not vote twice.
         """
         with self.progress.timing("store"), self.store.transaction():
             if self.store.revision(entry.id) != entry.revision:
@@ -198,8 +198,8 @@ class Processor:
         queue = "review" if outcome.crashed else waiting(entry, document, outcome.reading, self.settings)
         adopt(entry, outcome.schema, outcome.reading, queue)
         entry.context = self.context
-        if outcome.schema and learn and not (outcome.crashed or outcome.open):
-            self.registry.learn(entry, document, outcome.schema)
+        if outcome.schema and learn and not (outcome.crashed or entry.reading.notes.get("unsorted")):
+            self.registry.learn(entry, document, outcome.schema, marks_only=outcome.open)
             # The answer that completes a rule is the first of a series, and must be doubted with the rest of it.
             outdated |= "answers" in entry.reading.notes and outcome.generation != self.registry.generation
         entry.stale = outdated and not outcome.open and bool(entry.reading.layout)

@@ -13,11 +13,11 @@ from pipeline.extract.index import guessed_captions
 from pipeline.extract.index.spans import DocumentIndex, overlap, words
 from pipeline.extract.validation import flatten, raw_values
 from pipeline.extract.witnesses.corrections import revive
-from pipeline.extract.witnesses.layouts.layout import Layout
+from pipeline.extract.witnesses.layouts.layout import Layout, Taught
 from pipeline.extract.witnesses.layouts.locators import ValueLocator, describe
 from pipeline.extract.witnesses.layouts.rules import MODEL, PERSON, PROOF, TEACHERS, XML, Rule, sender_of
 from pipeline.extract.witnesses.tables import columns_of
-from pipeline.record import Reading
+from pipeline.record import Evidence, Reading
 from pipeline.schema import Field, Schema
 from pipeline.schema.markers import Sum
 
@@ -26,8 +26,8 @@ _COMMON = 12  # A mark is indexed for this many layouts at most, which keeps rec
 _FEWEST_MARKS, _AMPLE_MARKS = 5, 30
 _DECIMAL = re.compile(r"\d[.,]\d")
 _COLUMNS = 12  # To which a mark's place is rounded.
-_LIKELY = 0.9  # The confidence from which the model's answer is remembered. A replay counts as a sure answer.
-_ONLY_UNSURE = ("weak_support", "close_rival", "unconfirmed_layout")
+_LIKELY = 0.9  # The confidence from which the model's answer is remembered as a sure one.
+_ONLY_UNSURE = ("weak_support", "close_rival", "unconfirmed_layout", "only_guessed", "missed_value", "unsure_absence")
 """The model's value teaches despite these. Its rule spares the layout's other documents the question, not the doubt."""
 
 
@@ -87,7 +87,7 @@ class Layouts:
                 best, most = layout, shared**2 / len(core)
         return best
 
-    def learn(self, document: Document, schema: Schema, reading: Reading) -> Lesson | None:
+    def learn(self, document: Document, schema: Schema, reading: Reading, *, marks_only: bool = False) -> Lesson | None:
         """Teach the document's layout, a new one if need be, and name it in the reading."""
         name = hashlib.sha256(document.text.encode(errors="replace")).hexdigest()[:10]
         layout = self._layouts.get(reading.layout or "") or self.match(document)
@@ -96,16 +96,17 @@ class Layouts:
                 return None
             layout = Layout(hashlib.sha256(f"{schema.name} {name}".encode()).hexdigest()[:10])
         reading.layout = layout.id
-        young = len(layout.documents) < _SETTLED
-        if young and name not in layout.documents:
+        if new := len(layout.documents) < _SETTLED and name not in layout.documents:
             layout.marks = dict(Counter(layout.marks) + Counter(marks(document)))
             layout.documents = [*layout.documents, name]
             if len(layout.documents) == _SETTLED:
                 layout.marks = {mark: layout.marks[mark] for mark in layout.core}
             self._add(layout)
+        if marks_only:
+            return Lesson(layout.id, new, reread=False)
         before = dict(vars(layout))
-        reread = _teach(layout, name, document, schema, reading, young) | _remember(layout, schema, reading)
-        return Lesson(layout.id, young or before != vars(layout), reread)
+        reread = _teach(layout, name, document, schema, reading) | _remember(layout, schema, reading)
+        return Lesson(layout.id, new or before != vars(layout), reread)
 
     def dump(self, id: str) -> dict[str, Any]:
         """For JSON. It shares its parts with the layout, so it must not be changed."""
@@ -134,29 +135,37 @@ def _remember(layout: Layout, schema: Schema, reading: Reading) -> bool:
     return bool(new["keys"]) and any("person" in seen["by"] for seen in reading.evidence.values())
 
 
-def _teach(layout: Layout, name: str, document: Document, schema: Schema, reading: Reading, young: bool) -> bool:
+def _teach(layout: Layout, name: str, document: Document, schema: Schema, reading: Reading) -> bool:
     """Whether a rule rose or fell, or a convention changed, so that other records may read differently."""
     stored = raw_values(schema, reading)
     page, reread = None, False
     for field, teacher in _teachers(schema.core, reading):
         seen, value = reading.evidence[field.path], stored[field.path]
         reread |= _teach_conventions(layout, document, field, seen["text"] or "", value, told=teacher >= XML)
-        if teacher == PROOF and not young:
+        if teacher == PROOF and name not in layout.documents:
             continue
         if field.item:
             reread |= _teach_columns(layout, document, field, reading, value if teacher == PERSON else None)
             continue
-        page = page or ValueLocator(
-            DocumentIndex(document, values.conventions(document.text, None, layout.conventions(document)))
-        )
-        if teacher == PERSON and value is None and field.path not in reading.notes.get("cleared", ()):
-            continue  # Leaving a field empty is not saying that what the layout prints for it is wrong.
-        value = _as_printed(page.index, field, value, seen["text"])
-        spans = _places(page.index, field, value, seen["box"] if teacher == PROOF else None)
-        reread |= layout.learn(
-            page, f"{name} {sender_of(document)}", field, value, spans, teacher, "page" in seen["by"]
-        )
+        if page is None:
+            conventions = values.conventions(document.text, None, layout.conventions(document))
+            page = ValueLocator(DocumentIndex(document, conventions), layout.static)
+        taught = _taught(page.index, field, reading, value, teacher)
+        reread |= layout.learn(page, f"{name} {sender_of(document)}", field, taught)
     return reread
+
+
+def _taught(index: DocumentIndex, field: Field, reading: Reading, value: Any, teacher: int) -> Taught:
+    seen = reading.evidence[field.path]
+    value = _as_printed(index, field, value, seen["text"])
+    return Taught(
+        value,
+        _places(index, field, value, seen["box"] if teacher == PROOF else None),
+        teacher,
+        favoured="page" in seen["by"],
+        unsure=teacher == MODEL and not _sure_answer(seen),
+        left_blank=teacher == PERSON and value is None and field.path not in reading.notes.get("cleared", ()),
+    )
 
 
 def _teach_columns(layout: Layout, document: Document, field: Field, reading: Reading, corrected: Any) -> bool:
@@ -211,9 +220,21 @@ def _best_teacher(field: Field, reading: Reading) -> int:
         return PERSON
     if "xml" in by:
         return XML
-    if "model" in by:
-        return MODEL if (reading.evidence[field.path].get("confidence") or 0) >= _LIKELY else 0
-    return PROOF if field.kind not in ("text", "currency") and {"labels", "sums"} & set(by) else 0
+    if _sure_answer(reading.evidence[field.path]) or _asked_in_vain(field, reading):
+        return MODEL
+    proved = field.kind not in ("text", "currency") and {"labels", "sums"} & set(by)
+    return PROOF if proved and "model" not in by else 0
+
+
+def _sure_answer(seen: Evidence) -> bool:
+    return "model" in seen["by"] and (seen.get("confidence") or 0) >= _LIKELY
+
+
+def _asked_in_vain(field: Field, reading: Reading) -> bool:
+    """A plain field that the model left in doubt. It would do the same on the layout's other documents."""
+    asked = any(f" {field.path} " in key for key in reading.notes.get("answers", ()))
+    doubted = any(problem["field"] == field.path for problem in reading.problems)
+    return asked and doubted and not (field.marked or field.item or "layout" in reading.evidence[field.path]["by"])
 
 
 def _places(index: DocumentIndex, field: Field, stored: Any, box: list[float] | None) -> list[Span]:

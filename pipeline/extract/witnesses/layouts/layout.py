@@ -2,22 +2,23 @@
 
 import re
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from pipeline import values
 from pipeline.document import Document, Span
 from pipeline.extract.index import guessed_captions
 from pipeline.extract.index.spans import agree, same
 from pipeline.extract.witnesses.corrections import revive
+from pipeline.extract.witnesses.layouts.absence import count_alike, filled_captions
 from pipeline.extract.witnesses.layouts.locators import Locator, ValueLocator
 from pipeline.extract.witnesses.layouts.rules import (
+    ABSENCES,
     PERSON,
     PROOF,
     XML,
     Given,
     Rule,
     absence_refuted,
-    count_alike,
     follow,
     sender_of,
 )
@@ -25,6 +26,21 @@ from pipeline.schema import Field
 
 _MOST_RULES, _MOST_SENDERS = 60, 200
 _NUMERIC_DATE = re.compile(r"(\d\d?)[./-](\d\d?)[./-]\d{2,4}")
+
+
+class Taught(NamedTuple):
+    """One document's value of one field."""
+
+    stored: Any
+    spans: list[Span]
+    """The places that print it."""
+    teacher: int
+    favoured: bool = False
+    """The page's own signs had pointed to this value, but too faintly."""
+    unsure: bool = False
+    """It stayed in doubt although the model was asked."""
+    left_blank: bool = False
+    """A person left it empty, which is not saying that what the layout prints for it is wrong."""
 
 
 @dataclass
@@ -52,49 +68,25 @@ class Layout:
         known: dict[str, Any] | None = self.senders.get(sender_of(document)) if self.senders else None
         return values.Conventions(**known) if known else None
 
-    def learn(
-        self,
-        page: ValueLocator,
-        document: str,
-        target: Field,
-        stored: Any,
-        spans: list[Span],
-        teacher: int,
-        favoured: bool,
-    ) -> bool:
-        """Count a document for the rules that give its value and against the others. True if a rule rose or fell.
-
-        `favoured`: the page's own signs had pointed to this value, but too faintly.
-        """
-        value, _ = revive(page.index, target, stored)
+    def learn(self, page: ValueLocator, document: str, target: Field, taught: Taught) -> bool:
+        """Count a document for the rules that give its value and against the others. True if a rule rose or fell."""
+        value, _ = revive(page.index, target, taught.stored)
         old = self.rules.get(target.path, [])
         known = [rule.locator for rule in old]
-        locators = self._locators(page, target, stored, spans, teacher, favoured)
+        locators = _locators(page, target, taught)
         fresh = [Rule(new, {}) for i, new in enumerate(locators) if new not in known + locators[:i]]
         refuted = absence_refuted(page, target, old)
         rules = []
         for rule in old + fresh:
-            given = follow(page, target, rule.locator, Given(value if favoured else None))
-            vote = _vote(rule, _bearing(given, target, stored, spans, teacher), value, teacher, refuted)
+            given = follow(page, target, rule.locator, Given(value if taught.favoured else None))
+            vote = _vote(rule, _bearing(rule, given, target, taught), value, taught.teacher, refuted)
             if vote == rule.votes.get(document) == PERSON:
                 return False  # Read again, an old lesson must not vote down a later one.
             if vote or rule.votes:
-                rules.append(rule.voted(document, vote) if vote else rule)
+                rules.append(rule.voted(document, vote, unsure=taught.unsure) if vote else rule)
         self.rules = self.rules | {target.path: sorted(rules, key=lambda r: (-r.teacher, -r.support))[:_MOST_RULES]}
-        return _in_force(old) != _in_force(rules) and (teacher != PROOF or not _in_force(old) <= _in_force(rules))
-
-    def _locators(
-        self, page: ValueLocator, target: Field, stored: Any, spans: list[Span], teacher: int, favoured: bool
-    ) -> list[Locator]:
-        """Each way to say where this document has the value."""
-        kind = guessed_captions.kind(target)
-        if stored is None:
-            return [["absent", count_alike(page.index, kind)]]
-        unprinted = not spans and teacher >= XML and _senders_own(target)
-        if unprinted and "?" not in (sender := sender_of(page.index.document)):
-            return [["constant", stored, sender]]
-        locators = [locator for span in spans for locator in page.propose(span, kind, self.static)]
-        return [*locators, ["favourite"]] if favoured else locators
+        before, after = _in_force(old), _in_force(rules)
+        return before != after and (taught.teacher != PROOF or not before <= after)
 
     def learn_conventions(self, document: Document, kind: str, text: str, stored: Any, told: bool) -> bool:
         """From a value that can be read in one way only, or that a person or the XML has `told`."""
@@ -114,17 +106,35 @@ class Layout:
         return known | found != known
 
 
-def _in_force(rules: list[Rule]) -> set[tuple[str, int]]:
-    return {(repr(rule.locator), rule.teacher) for rule in rules if rule.support and rule.teacher != PROOF}
+def _locators(page: ValueLocator, target: Field, taught: Taught) -> list[Locator]:
+    """Each way to say where this document has the value."""
+    index, kind = page.index, guessed_captions.kind(target)
+    if taught.stored is None:
+        how = "blank" if taught.left_blank else "absent"
+        return [[how, count_alike(index, kind), sorted(filled_captions(index, target))]]
+    unprinted = not taught.spans and taught.teacher >= XML and _senders_own(target)
+    if unprinted and "?" not in (sender := sender_of(index.document)):
+        return [["constant", taught.stored, sender]]
+    locators = [locator for span in taught.spans for locator in page.propose(span, kind)]
+    return [*locators, ["favourite"]] if taught.favoured else locators
+
+
+def _in_force(rules: list[Rule]) -> set[tuple[str, int, bool]]:
+    return {(repr(rule.locator), rule.teacher, rule.sure) for rule in rules if rule.support and rule.teacher != PROOF}
 
 
 def _senders_own(target: Field) -> bool:
     return (target.role or "").startswith(("sender", "currency"))
 
 
-def _bearing(given: Given | None, target: Field, stored: Any, spans: list[Span], teacher: int) -> Given | None:
-    """A typed name that the page does not print says nothing against a rule that finds the printed one."""
-    unprinted = teacher == PERSON and target.kind == "text" and stored is not None and not spans
+def _bearing(rule: Rule, given: Given | None, target: Field, taught: Taught) -> Given | None:
+    """A typed name that the page does not print says nothing against a rule that finds the printed one.
+
+    Leaving a field empty and saying that it is not printed are separate lessons, each with its own rules.
+    """
+    if taught.stored is None:
+        return given if taught.left_blank == (rule.locator[0] == "blank") else None
+    unprinted = taught.teacher == PERSON and target.kind == "text" and taught.stored is not None and not taught.spans
     return None if unprinted and given and given.span else given
 
 
@@ -135,4 +145,4 @@ def _vote(rule: Rule, given: Given | None, value: Any, teacher: int, absence_ref
     readings = given.span.values if given.span else ()
     if same(given.value, value) or value in readings or (teacher < XML and agree(given.value, value)):
         return teacher
-    return -teacher if rule.votes and not (rule.locator[0] == "absent" and absence_refuted) else 0
+    return -teacher if rule.votes and not (rule.locator[0] in ABSENCES and absence_refuted) else 0

@@ -10,7 +10,8 @@ from rapidfuzz import fuzz
 
 from pipeline.document import Span
 from pipeline.extract.index.captions import beside, caption
-from pipeline.extract.index.spans import DocumentIndex, Place, words
+from pipeline.extract.index.spans import DocumentIndex, Place, same, words
+from pipeline.extract.witnesses.layouts.parts import Part, cut, led_parts, parts
 
 Locator = list[Any]
 
@@ -30,6 +31,8 @@ def heading(locator: Locator) -> Heading | None:
     match locator:
         case ["caption", str(text), *_] | ["near", text, 0, *_]:
             return Heading(text, 0)
+        case ["within", [text, _, _]]:
+            return Heading(words(text), 0)
         case ["beside", text, _]:
             return Heading(text, 2)
         case ["caption", None, _, text, depth, *_]:
@@ -38,10 +41,10 @@ def heading(locator: Locator) -> Heading | None:
 
 
 class ValueLocator:
-    """Makes and follows locators on one document."""
+    """Makes and follows locators on one document. `static` are the words that its layout always prints."""
 
-    def __init__(self, index: DocumentIndex) -> None:
-        self.index = index
+    def __init__(self, index: DocumentIndex, static: Collection[str]) -> None:
+        self.index, self.static = index, static
         self._measured = index.document.pages[0].origin != "text"
 
     @cached_property
@@ -52,19 +55,30 @@ class ValueLocator:
             cells[words(self.index.cell(place).text.partition(":")[0])].append(place)
         return cells
 
-    def propose(self, span: Span, kind: str, static: Collection[str]) -> Iterator[Locator]:
-        """Locators that may lead to this Span. `static` are the words that the layout always prints."""
+    def propose(self, span: Span, kind: str) -> Iterator[Locator]:
+        """Locators that may lead to this Span."""
+        positions: list[int | Part]
         if kind == "text":
-            position = self._further_lines(span)
+            positions = self._extents(span)
             yield ["known", span.text, span.line]
-            yield from (["beside", text, position] for text in self._captions_of(span))
+            yield from (["beside", text, each] for text in self._captions_of(span) for each in positions)
+            if not any(isinstance(each, int) for each in positions):
+                cell = self.index.cell(span.place).text
+                yield from (["within", part] for part in led_parts(cell, span.start, span.end))
         else:
             own = self.index.within(span.place, kind)
-            position = own.index(span) if span in own else 0
+            positions = [position := own.index(span) if span in own else 0]
             yield from self._by_caption(span, kind, position)
             yield from self._by_shape(span, kind)
-        for text, anchor in self._anchors(span, static):
-            yield ["near", text, *self._offset(anchor, span.place), position]
+        for text, anchor in self._anchors(span):
+            yield from (["near", text, *self._offset(anchor, span.place), each] for each in positions)
+
+    def _extents(self, span: Span) -> list[int | Part]:
+        """How to take this text from its cell: whole, with so many cells below it, or as a part."""
+        more = self._further_lines(span)
+        if more or ((whole := self._text(span.place, 0)) and same(whole.text, span.text)):
+            return [more]
+        return list(parts(self.index.cell(span.place).text, span.start, span.end))
 
     def _further_lines(self, span: Span) -> int:
         """Over how many cells below its first some text goes on."""
@@ -99,12 +113,12 @@ class ValueLocator:
         if kind == "date" and 1 < len(dates := self._shaped(kind, shape)) < 5 and span in dates:
             yield ["among", shape, dates.index(span), len(dates)]
 
-    def _anchors(self, span: Span, static: Collection[str]) -> list[tuple[str, Place]]:
+    def _anchors(self, span: Span) -> list[tuple[str, Place]]:
         """The nearest static cells. The cell just before counts too: it may be a caption that most documents lack."""
         anchors = [
             (text, first)
             for text, (first, *_) in self._cells.items()
-            if first != span.place and (text in static or (text and first == (span.line, span.cell - 1)))
+            if first != span.place and (text in self.static or (text and first == (span.line, span.cell - 1)))
         ]
         nearest = sorted(anchors, key=lambda pair: abs(pair[1][0] - span.line))[:_ANCHORS]
         return [
@@ -132,7 +146,10 @@ class ValueLocator:
         """One sender's name, where this document prints it too."""
         return next((span for span in self.index.locate(kind, text) if abs(span.line - line) < 3), None)
 
-    def _beside(self, kind: str, text: str, more: int) -> Span | None:
+    def _within(self, kind: str, part: Part) -> Span | None:
+        return next(filter(None, (self._text(place, part) for place in self.index.places)), None)
+
+    def _beside(self, kind: str, text: str, more: int | Part) -> Span | None:
         if not (places := self._cells.get(text)):
             return None
         if self.index.cell(places[0]).text.partition(":")[2].strip():
@@ -140,8 +157,10 @@ class ValueLocator:
         other = beside(self.index, places[0])
         return self._text(other, more) if other else None
 
-    def _text(self, place: Place, more: int) -> Span | None:
+    def _text(self, place: Place, more: int | Part) -> Span | None:
         text = self.index.cell(place).text
+        if not isinstance(more, int):
+            return self.index.document.span(*place, *ends) if (ends := cut(text, more)) else None
         rest = text.partition(": ")[2] or text
         below = [
             self.index.document.span(*other) for other, _ in zip(self.index.column(place, 1), range(more), strict=False)
@@ -185,7 +204,7 @@ class ValueLocator:
         spans = self._shaped(kind, shape)
         return spans[position] if len(spans) == count else None
 
-    def _near(self, kind: str, text: str, down: float, left: float, right: float, position: int) -> Span | None:
+    def _near(self, kind: str, text: str, down: float, left: float, right: float, position: Any) -> Span | None:
         if not (anchors := self._cells.get(text)):
             return None
         index, anchor = self.index, anchors[0]
@@ -216,6 +235,8 @@ def describe(locator: Locator) -> str:
             return " and ".join(f'{side} "{text}"' for side, text in (("after", before), ("under", above)) if text)
         case ["beside" | "near" as how, text, *_]:
             return f'{how} "{text}"'
+        case ["within", [before, _, after]]:
+            return f'between "{before}" and "{after}"' if after else f'after "{before}"'
         case ["favourite"]:
             return "the name that the page's own signs favour"
         case ["only", shape]:
@@ -226,4 +247,6 @@ def describe(locator: Locator) -> str:
             return f'"{text}", where it is printed'
         case ["constant", value, _]:
             return f'"{value}", for one sender'
+        case ["blank", *_]:
+            return "empty, unless more is printed"
     return "never printed"

@@ -2,14 +2,14 @@
 
 import re
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from pipeline import values
 from pipeline.document import Document, Span
 from pipeline.extract.index import guessed_captions
-from pipeline.extract.index.spans import DocumentIndex, words
+from pipeline.extract.witnesses.layouts.absence import count_alike, filled_captions
 from pipeline.extract.witnesses.layouts.locators import Locator, ValueLocator, heading
 from pipeline.schema import Field
 
@@ -17,7 +17,9 @@ _MOST_VOTES = 8
 MODEL, PROOF, XML, PERSON = 1, 3, 4, 5  # As they are stored. Votes of -2 in old layouts keep their rules out of use.
 TEACHERS = {MODEL: "the model", PROOF: "labels or sums", XML: "XML", PERSON: "a person"}
 _SIGNS = re.compile(r"(?:@|www\.)[\w.-]+\w|\b[A-Z]{2} ?\d{2}[\dA-Z ]{6,30}\d\b|(?:\+|\()\d[\d ()./-]{7,}\d")
-_CODED = re.compile(r"(?:^|  )([^\W\d][^\d:]{1,30}?)(?:: +|  )[\w/#-]*\d[\w/-]*(?=$|  )")
+_SURE_ANSWERS, _ANY_ANSWERS = 2, 3  # Documents on which the model must agree for a rule to be followed.
+ABSENCES = ("absent", "blank")
+"""The model or a person has said that the field is not printed, or a person has only left it empty."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,8 @@ class Rule:
     locator: Locator
     votes: dict[str, int]
     """By document and sender: its teacher, from MODEL to PERSON, negative where the rule gave another value."""
+    unsure: list[str] = field(default_factory=list)
+    """Of those documents, the ones whose value stayed in doubt although the model was asked."""
 
     @cached_property
     def teacher(self) -> int:
@@ -37,15 +41,21 @@ class Rule:
         votes, teacher = list(self.votes.values()), self.teacher
         pro, con = votes.count(teacher), votes.count(-teacher)
         # Two people outweigh the slip of a third.
-        borne_out = pro > con if teacher == PERSON else pro > 2 * con and pro >= (2 if teacher == MODEL else 1)
+        borne_out = pro > con if teacher == PERSON else pro > 2 * con and (self.sure or pro >= _ANY_ANSWERS)
         return max(sum(1 if vote > 0 else -1 for vote in votes), 1) if borne_out else 0
 
-    def dump(self) -> dict[str, Any]:
-        return {"locator": self.locator, "votes": self.votes}
+    @property
+    def sure(self) -> bool:
+        """A rule that is not only spares the question: its values wait for a person."""
+        answers = sum(vote == MODEL and document not in self.unsure for document, vote in self.votes.items())
+        return self.teacher > MODEL or answers >= _SURE_ANSWERS
 
-    def voted(self, document: str, vote: int) -> "Rule":
-        votes = sorted((self.votes | {document: vote}).items(), key=lambda pair: abs(pair[1]))
-        return Rule(self.locator, dict(votes[-_MOST_VOTES:]))
+    def dump(self) -> dict[str, Any]:
+        return {"locator": self.locator, "votes": self.votes} | ({"unsure": self.unsure} if self.unsure else {})
+
+    def voted(self, document: str, vote: int, *, unsure: bool = False) -> "Rule":
+        votes = dict(sorted((self.votes | {document: vote}).items(), key=lambda pair: abs(pair[1]))[-_MOST_VOTES:])
+        return Rule(self.locator, votes, [key for key in votes if (unsure if key == document else key in self.unsure)])
 
 
 def _lasting(sign: str) -> bool:
@@ -68,13 +78,6 @@ def sender_of(document: Document) -> str:
     return f"{zlib.crc32(repr(signs or opening).encode()):x}" + ("" if signs else "?")
 
 
-def count_alike(index: DocumentIndex, kind: str) -> int:
-    """How many values the document has that might be of this kind. For a code or a text, its captioned codes."""
-    if kind in ("identifier", "text"):
-        return len({words(match[1]) for line in index.lines[:60] for match in _CODED.finditer(line.text)})
-    return 0 if kind in ("number", "integer", "currency") else len({span.values for span in index.spans(kind)})
-
-
 class Given(NamedTuple):
     """What a rule gives for a document. A value of None says that it is not printed."""
 
@@ -87,8 +90,9 @@ def follow(page: ValueLocator, target: Field, locator: Locator, favourite: Given
     match locator:
         case ["favourite"]:
             return favourite
-        case ["absent", most]:  # A document with more such values than its teachers had may well print the field.
-            return Given(None) if count_alike(index, kind) <= most else None
+        case ["absent" | "blank", most, *known]:  # With more such values than its teacher had, it may be printed.
+            new = known and filled_captions(index, target, page.static).keys() - set(known[0])
+            return None if new or count_alike(index, kind) > most else Given(None)
         case ["constant", value, sender]:
             return Given(value) if sender == sender_of(index.document) else None
     span = page.follow(locator, kind)
@@ -98,5 +102,5 @@ def follow(page: ValueLocator, target: Field, locator: Locator, favourite: Given
 def absence_refuted(page: ValueLocator, target: Field, rules: list[Rule]) -> bool:
     """Some rule says that the field is not printed, but a caption that is borne out has a value."""
     own = (rule.locator for rule in rules if rule.support and (seen := heading(rule.locator)) and not seen.column)
-    absent = any(rule.locator[0] == "absent" for rule in rules)
+    absent = any(rule.locator[0] in ABSENCES for rule in rules)
     return absent and any(follow(page, target, locator, None) for locator in own)
