@@ -90,3 +90,17 @@ def test_one_name_for_both_parties_means_review():
 def test_a_district_below_the_town_is_part_of_the_address_and_a_greeting_is_not(below, kept):
     text = f"Aliso S.L.\nCalle Mayor 96\n28013 Madrid\n{below}\nFecha: 19/03/2026\nTotal  27,90 €"
     assert read(text, "receipt").fields["address"] == f"Calle Mayor 96 28013 Madrid{kept}"
+
+
+def test_a_legal_form_that_is_known_only_in_part_is_kept_whole():
+    assert parties("Seller: Alder Ltd\n\nBill to:\nBirch Print Ltd. Şti.\n5 Elm St" + END)[1] == "Birch Print Ltd. Şti."
+
+
+@pytest.mark.parametrize(
+    ("sentence", "iban"),
+    [("Your credit limit is 40.00.", "DE89370400440532013000"), ("The amount will be debited.", None)],
+)
+def test_a_sentence_above_an_account_makes_it_the_readers_only_if_it_is_debited(sentence, iban):
+    assert (
+        read(f"Seller: Alder Ltd{END}{sentence}\nIBAN: DE89 3704 0044 0532 0130 00\n\n\n\n\n.").fields["iban"] == iban
+    )

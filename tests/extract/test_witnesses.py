@@ -574,3 +574,8 @@ def test_two_dates_under_scattered_headings_are_told_by_their_order():
     text = "Alder SARL\nDat  N°BC\n9 Quay Road  d'échéance\nTracy  24/05/2026  23/06/2026  PO007237\nTotal TTC  5,00 €"
     fields = read(text).fields
     assert (fields["issue_date"], fields["due_date"]) == ("2026-05-24", "2026-06-23")
+
+
+def test_a_later_date_under_an_unknown_caption_is_not_taken_for_a_cited_documents():
+    text = "Erle GmbH\nRechnung Nr. 155\nRechnungsdatum: 29.11.2023\nZu begleichen bis: 29.12.2023\nSumme 28,81 €"
+    assert read(text, model=Stubborn(due_date="29.12.2023")).fields["due_date"] == "2023-12-29"

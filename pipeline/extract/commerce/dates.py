@@ -9,12 +9,14 @@ from pipeline import values
 from pipeline.document import Span
 from pipeline.extract.context import Context
 from pipeline.extract.evidence import Candidate, Ranking, best_first
-from pipeline.extract.index.spans import FOOTER, DocumentIndex, words
+from pipeline.extract.index.captions import caption
+from pipeline.extract.index.spans import FOOTER, DocumentIndex, folded_words, words
 from pipeline.extract.index.vocabulary import FAINT, STRONG, WEAK
 from pipeline.extract.witnesses.labels import ENOUGH, vocabulary
 from pipeline.schema import Field
 
 _TOWN = re.compile(r"^[A-ZÀ-Þ][^\W\d]+(?:[ -][^\W\d]+){0,3}, ?(?:[a-zà-ÿ]{1,3} ?)?$")
+_CITED = folded_words("cited")
 _USUAL_TERM = timedelta(days=120)
 _SENTENCE = 9  # Spaces above which a cell is a sentence.
 _WELL_CAPTIONED, _IN_THE_FOOTER = ENOUGH + 0.3, 0.4  # Such a date loses this much there: it may be when it was printed.
@@ -61,7 +63,9 @@ def _later_date(context: Context, date: Field, due: Field, ranked: _Ranked) -> d
 def _within_the_term(index: DocumentIndex, dated: Sequence[Candidate], due: Sequence[Candidate]) -> set[Span]:
     """The candidates for the due date that come soon after the document's own, and have no other meaning."""
     own = min(span.value for span, score in dated if score == dated[0].score)
-    spoken_for = {span for span, score in (*dated, *due) if score < 0 or score >= ENOUGH}
+    # A cited document is an earlier one, so a word such as "zu" or "against" does not explain a later date.
+    uncited = (each for each in dated if _CITED.isdisjoint(caption(index, each.span, "date").before.split()))
+    spoken_for = {span for span, score in (*uncited, *due) if score < 0 or score >= ENOUGH}
     soon = {span for span, _ in due if timedelta(0) < span.value - own <= _USUAL_TERM}
     return {span for span in soon - spoken_for if not _bounds_a_period(index, span)}
 

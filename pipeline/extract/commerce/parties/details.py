@@ -17,7 +17,7 @@ from pipeline.schema import Field
 
 _OWNED = 2.4  # The score of a number that stands where only the sender's would.
 _FOR_THE_TAX = 0.1  # A member of a VAT group prints its own number, and the one under which it charges the tax.
-_TAX_NAMES = folded_words("tax_name")
+_TAX_NAMES, _CUSTOMER = folded_words("tax_name"), folded_words("customer")
 _TOP_LINES, _NEAR_THE_NAME, _MOST_LINES = 40, 12, 7  # Where a letterhead's address stands, and how long it is.
 
 
@@ -50,10 +50,17 @@ def _account(field: Field, span: Span, score: float) -> float:
 
 def _debited(context: Context, field: Field, span: Span) -> bool:
     """The sentence that makes an account the reader's own often ends on the line before."""
-    lead = " ".join(text for line in context.index.wording[max(span.line - 2, 0) : span.line] for text in line)
+    above = range(max(span.line - 2, 0), span.line)
+    lead = " ".join(_about_what_follows(context.index, line) for line in above)
     return (
         span.box.top < FOOTER and labels.vocabulary(context.schema, field.kind).scores(lead, 9).get(field.path) == NEVER
     )
+
+
+def _about_what_follows(index: DocumentIndex, line: int) -> str:
+    """A finished sentence may say that an account is debited. Its "your" speaks of something in that sentence."""
+    words = " ".join(index.wording[line]).split()
+    return " ".join(word for word in words if not (word in _CUSTOMER and index.lines[line].text.endswith(".")))
 
 
 def _code(

@@ -20,6 +20,7 @@ from pipeline.values.cldr import country_names
 
 _COLON = re.compile(r"[:：]\s*")
 _BRANCH = re.compile(r" [A-ZÀ-Þ][^\W\d]+")  # One more word after a legal form.
+_ABBREVIATION = re.compile(r" [A-ZÀ-ÞĀ-Ž][^\W\d]{1,3}\.")  # The rest of a legal form that we know only in part.
 _LONGEST_CAPTION = 5
 _NAME = folded_words("name_caption")
 
@@ -73,6 +74,7 @@ def trim(index: DocumentIndex, field: Field, span: Span) -> Span:
     start, end = 0, len(span.text)
     if match := shaped(field, span.text):
         start, end = match.span()
+        end = len(span.text) if _ABBREVIATION.fullmatch(span.text, end) else end
         in_sentence = end == len(span.text) and span.text[:start].strip()[-1:].islower()
         end -= bool(in_sentence and re.search(r" \w+\.$", match[0]))  # That full stop is the sentence's.
         begun = _begun(index, span, bool(match.groupdict().get("wrapped"))) if not span.start + start else None
