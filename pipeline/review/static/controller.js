@@ -4,7 +4,7 @@
 
 import { readAddress, writeAddress } from "./address.js";
 import { get, post } from "./api.js";
-import { $ } from "./dom.js";
+import { $, painted } from "./dom.js";
 import { Draft, isWaiting } from "./draft.js";
 import { Editor } from "./editor.js";
 import { counted, fileName, label } from "./format.js";
@@ -13,7 +13,8 @@ import { Saves } from "./saves.js";
 import { showError, toast } from "./toast.js";
 import { ViewCache, fetchView } from "./views.js";
 
-const PREFETCHED = 3;
+/** Enough for several Accepts a second while each reply takes half of one. */
+const PREFETCHED = 5;
 
 export class Controller {
   /** By id, the drafts that were left with unsaved typing or with a warning. */
@@ -218,7 +219,7 @@ export class Controller {
     if (!draft) return this.#showEmpty();
     if (draft.change) draft.change.seen = true; // The record opens with the warning at its top.
     this.editor.show(draft, { focus });
-    this.#prefetch();
+    painted().then(() => this.#prefetch());
   }
 
   #refresh(view) {

@@ -18,6 +18,21 @@ export function fill(element, ...children) {
   return element;
 }
 
+/** As `fill`, but children that are there already, and in this order, are not touched. */
+export function arrange(element, children) {
+  for (const old of [...element.children]) if (!children.includes(old)) old.remove();
+  children.forEach((child, index) => child === element.children[index] || element.insertBefore(child, element.children[index] ?? null));
+}
+
+/** Milliseconds. A hidden tab paints nothing. */
+const LONGEST_FRAME = 200;
+
+/** Resolves once what was just drawn is on the screen. The server shares the processor, so its work should wait for that. */
+export const painted = () => new Promise((done) => {
+  requestAnimationFrame(() => setTimeout(done));
+  setTimeout(done, LONGEST_FRAME);
+});
+
 /** Leaves the same text alone, which a screen reader would otherwise announce again. */
 export function write(element, text) {
   if (element.textContent !== text) element.textContent = text;

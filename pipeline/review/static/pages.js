@@ -12,14 +12,16 @@ export function overlap([left, top, right, bottom], other) {
     && Math.min(bottom, other[3]) - Math.max(top, other[1]) > height / 2;
 }
 
-const IMAGES_KEPT = 6;
+const IMAGES_KEPT = 8;
 const WIDEST_LINE = 1000; // Letters. A stray box far to the right must not make a line without end.
 /** By address, the images that were fetched ahead of time. The browser is told to keep nothing of a document. */
 const preloaded = new Map();
 
 export function preloadImage(id, number) {
   const src = picture(id, number);
-  if (!preloaded.has(src)) preloaded.set(src, h("img", { src }));
+  if (preloaded.has(src)) return;
+  preloaded.set(src, h("img", { src }));
+  preloaded.get(src).decode().catch(() => {}); // The page that shows it deals with a failure.
   if (preloaded.size > IMAGES_KEPT) preloaded.delete(preloaded.keys().next().value);
 }
 

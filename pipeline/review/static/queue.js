@@ -1,7 +1,7 @@
 // The list on the left, and its filters.
 
 import { post } from "./api.js";
-import { $, fill, h } from "./dom.js";
+import { $, arrange, fill, h } from "./dom.js";
 import { isWaiting } from "./draft.js";
 import { STATES, counted, fileName, label, shown } from "./format.js";
 import { showError } from "./toast.js";
@@ -21,6 +21,8 @@ export class Queue {
   #unfolded = {};
   #latest = null;
   #drawn = "";
+  /** By a group's key, its element and what that was drawn from. */
+  #sections = new Map();
 
   /** `hidden` has the ids of the records that are being saved, which are never next. */
   constructor({ onOpen, onFilter, hidden }) {
@@ -116,7 +118,8 @@ export class Queue {
     if ($("#schema").length !== options.length + 1) fill($("#schema"), new Option("All schemas", ""), options);
     const focused = document.activeElement.dataset.id;
     const more = list.more > 0 && this.#more(counted(list.more, "more layout"), () => (this.#groups += MORE));
-    fill($("#groups"), list.groups.map((group) => this.#group(group)), more);
+    this.#sections = new Map(list.groups.map((group) => [group.key, this.#section(group)]));
+    arrange($("#groups"), [...this.#sections.values()].map(({ element }) => element).concat(more || []));
     if (focused) this.#button(focused)?.focus();
   }
 
@@ -126,6 +129,12 @@ export class Queue {
 
   #more(text, widen) {
     return h("button", { class: "quiet", onclick: () => (widen(), this.load().catch(showError)) }, text);
+  }
+
+  /** A group that has not changed is not drawn again. Drawing hundreds of rows after each save would delay the next key. */
+  #section(group) {
+    const [known, drawn] = [this.#sections.get(group.key), JSON.stringify(group)];
+    return known?.drawn === drawn ? known : { drawn, element: h("section", {}, this.#group(group)) };
   }
 
   #group({ key, title, count, rows }) {

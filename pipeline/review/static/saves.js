@@ -1,7 +1,7 @@
 // Saves go to the server in turn, while the person works on. This says what became of each.
 
 import { post } from "./api.js";
-import { $, fill, h, keepFocus, write } from "./dom.js";
+import { $, fill, h, keepFocus, painted, write } from "./dom.js";
 import { isWaiting } from "./draft.js";
 import { counted, fileName, label, plainly, worded } from "./format.js";
 import { reviewer } from "./reviewer.js";
@@ -52,7 +52,7 @@ export class Saves {
         this.pending.delete(id);
       }
     };
-    this.#last = this.#last.then(attempt);
+    this.#last = Promise.all([this.#last, painted()]).then(attempt);
     this.pending.set(id, this.#last);
     return this.#last;
   }
