@@ -36,9 +36,9 @@ window.listed = until(() => document.querySelector("#groups .row"));
 addEventListener("keydown", ({ key, timeStamp }) => {
   if (key !== "Enter" && key !== "ArrowDown") return;
   const before = location.hash;
-  const fields = () => location.hash !== before && document.activeElement.closest("main:not([inert]) #form");
-  const picture = () => fields() && document.querySelector("#pages img")?.naturalWidth;
-  window.moved = Promise.all([fields, picture].map((shown) => until(shown).then((now) => now - timeStamp)));
+  const takesKeys = () => location.hash !== before && document.activeElement.closest("main:not([inert]) #form");
+  const shown = () => takesKeys() && document.querySelector("#pages img")?.naturalWidth;
+  window.moved = until(shown).then((now) => now - timeStamp);
 }, true);
 const prompt = window.fetch;
 window.delay = 0;
@@ -88,7 +88,7 @@ def multiply(out, records, queued, layouts):
 
 
 def report(name, times):
-    print(f"{name:46} median {statistics.median(times):5.0f} ms   worst {max(times):5.0f} ms   n={len(times)}")
+    print(f"{name:34} median {statistics.median(times):5.0f} ms   worst {max(times):5.0f} ms   n={len(times)}")
 
 
 def measure(page, address, records):
@@ -98,8 +98,7 @@ def measure(page, address, records):
             time.sleep(0.5)  # A person looks at each document for longer.
             page.keyboard.press(keys)
             times.append(page.evaluate("moved"))
-        for part, some in zip(("fields", "picture"), zip(*times, strict=True), strict=True):
-            report(f"{name}, to its {part}", some)
+        report(name, times)
 
     def settle():
         page.wait_for_selector("text=Exports are current", timeout=900_000)
@@ -132,7 +131,6 @@ def measure(page, address, records):
     first = time.perf_counter() - start
     settle()
     print(f"One correction: first effects after {first:.0f} s, all current after {time.perf_counter() - start:.0f} s.")
-    print("  " + " ".join(page.locator("#effects").inner_text().split())[:120])
     press("accept", "Control+Enter", 20)
     page.evaluate("delay = 500")
     press("accept with replies 500 ms late", "Control+Enter", 20)

@@ -73,8 +73,8 @@ class Background:
         self._rereads, self._exports = _JobQueue(worker), _JobQueue(worker)
         self._results: dict[int, dict[str, Any]] = {}
         self._unfinished: set[int] = set()
-        self._newest: dict[str | None, int] = {}
-        """By schema, the last save's job."""
+        self._newest: dict[tuple[str | None, str | None], int] = {}
+        """The job of the last save, by schema and layout. With no layout, that of the whole schema."""
         self._closing = False
         self._jobs = self._asked = self._written = 0
         self._export_error: str | None = None
@@ -86,15 +86,18 @@ class Background:
         """The number of the job, under which `state` will say what this did to other records."""
         with self._lock:
             job = self._jobs = self._jobs + 1
-            self._newest[correction.schema] = job
+            self._newest |= {(correction.schema, layout): job for layout in (None, *correction.layouts)}
             self._unfinished.add(job)
             self._rereads.thread.submit(self._take_turn, job, FollowUp(correction))
         self.export()  # This record's row need not wait for the others.
         return job
 
     def _take_turn(self, job: int, work: FollowUp) -> None:
-        """Saves that come in a row share one learning, which the last of them does."""
-        learn = not work.turns and self._newest[work.correction.schema] == job
+        """Saves that come in a row share one learning, and one reading of each layout. The last of them does it."""
+        schema = work.correction.schema
+        learn = not work.turns and self._newest[schema, None] == job
+        if all(self._newest[schema, layout] != job for layout in work.correction.layouts):
+            work.skip_reading()
         changed = len(work.changed)
         try:
             work = self._rereads.call(work.take_turn, self._workspace.out, self._workspace.specs, learn)

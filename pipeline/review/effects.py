@@ -53,6 +53,10 @@ class FollowUp:
         self.turns += 1
         return self
 
+    def skip_reading(self) -> None:
+        """The next turn is then the last, and reads none of the layout's records."""
+        self.correction, self.queued, self.accepted = replace(self.correction, layouts=[]), [], []
+
     def effects(self) -> dict[str, Any]:
         """The records that the save has released, changed or contradicted so far."""
         effects: dict[str, Any] = {"done": self.done, "unread": len(self.queued) + len(self.accepted)}

@@ -5,6 +5,7 @@ spelling. A query becomes terms that must all be found, each of them in any one 
 """
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
@@ -49,10 +50,10 @@ def _stands_alone(query: str, start: int, end: int) -> bool:
 
 
 def _spellings(word: str) -> list[str]:
-    """Digits with a decimal mark match from the start of a value only, so that 25.00 does not find 125.00."""
+    """Digits with a decimal mark match from the start of a value only, so that 25.00 or $25.00 does not find 125.00."""
     whole = [found for found in values.find("number", word) if not re.search(r"\d", blank(word, [found]))]
     numbers = [_number_token(value) for found in whole[:1] for value in found.values]
-    if _PUNCTUATED_NUMBER.fullmatch(word):
+    if _PUNCTUATED_NUMBER.fullmatch("".join(sign for sign in word if unicodedata.category(sign) != "Sc")):
         return [f" {values.fold(word)}", *numbers]
     return [values.fold(word), *(numbers if _is_amount(word, whole) else ())]
 

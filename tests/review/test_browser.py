@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.browser import CHROMIUM, chromium, named_page, serving
+from benchmarks.review import SAMPLES
 from pipeline import audit_records
 from tests.support import runs
 from tests.support.reviewing import ORDER, order, pdf
@@ -24,6 +25,7 @@ const prompt = window.fetch;
 window.fetch = (...request) => pause().then(() => prompt(...request)).then((reply) => pause().then(() => reply));
 """
 """Delays each request and each reply, by 0 to 500 ms together, so that replies also overtake each other."""
+VIEWS_FETCHED = r"performance.getEntriesByType('resource').filter(({ name }) => /records\/\w+\?/.test(name)).length"
 
 
 @pytest.fixture(scope="module")
@@ -209,6 +211,35 @@ def test_enter_goes_through_every_field_and_cell_and_never_accepts(review, place
         keys(page, *["<Enter>"] * 3, "<Space>")
         expect(page.locator("#form")).to_be_focused()
     assert place["1.txt"].status == "review"
+
+
+def test_a_menu_takes_typing_whole_and_a_wide_row_keeps_each_cell_beside_its_message(review):
+    with review({"a.pdf": (SAMPLES / "wrong-total.pdf").read_bytes()}, schemas="invoice") as page:
+        menu = field(page, "Document type")
+        menu.focus()
+        keys(page, "Coolblue")
+        expect(page.locator("#toast")).to_contain_text("“Coolblue” is none of this field's choices")
+        expect(menu).to_have_value("invoice")
+        keys(page, "<Backspace>", "credit n")
+        expect(menu).to_have_value("credit_note")
+
+        field(page, "Lines 1 description").fill("A long account of the goods. " * 12)
+        keys(page, "<Enter>", "2k")
+        message = page.get_by_text("Lines 1 quantity: 2k is not a number").bounding_box()
+        cell = field(page, "Lines 1 quantity").bounding_box()
+        assert 0 < message["y"] - cell["y"] < 2 * cell["height"]
+        assert is_whole(field(page, "Lines 1 description"))
+
+
+def test_the_next_records_show_and_take_keys_while_the_server_answers_nothing(review):
+    with review(wrong_totals(4)) as page:
+        sources = [row.get_attribute("title") for row in page.locator("#groups .row").all()]
+        page.wait_for_function(f"() => {VIEWS_FETCHED} >= 4")
+        page.route("**/api/**", lambda route: None)
+        for source in sources[1:]:
+            keys(page, "<Control+Enter>", "12")
+            expect(page.locator("#source")).to_have_text(source)
+            expect(field(page, "Total")).to_have_value("12")
 
 
 def test_undo_takes_back_one_step_of_the_open_record_only(review, place):

@@ -213,6 +213,23 @@ def test_a_large_layout_is_read_in_turns_and_a_later_save_does_not_wait_for_them
     assert (result["contradicted"]["count"], result["unread"]) == (6, 0)
 
 
+def test_saves_in_a_row_share_one_reading_of_their_layout_and_one_learning(place, monkeypatch):
+    with closing(large_layout(place)) as page:
+        turns, saved = [], threading.Event()
+
+        def follow_up(out, correction, schemas, *, only, learn):
+            saved.wait()
+            turns.append((correction.record.source, bool(only), learn))
+            return []
+
+        monkeypatch.setattr("pipeline.review.effects.follow_up", follow_up)
+        for source in ("1.txt", "2.txt", "3.txt"):
+            job = page.save(source, {"seller": "Acme Paper Co."}).json()["job"]
+        saved.set()
+        page.result(job)
+    assert turns[1:] == [("2.txt", False, False), ("3.txt", True, True)]
+
+
 def test_a_turn_that_finds_nothing_leaves_the_rest_of_the_layout_to_the_next_run(place, monkeypatch):
     monkeypatch.setattr("pipeline.review.effects.BATCH", 2)
     with closing(large_layout(place)) as page:
@@ -368,7 +385,7 @@ def test_the_search_finds_values_as_they_are_printed_and_no_fields_name(place):
         "a.txt": ["4.904,94", "4,904.94", "4 904,94 €", "$4,904.94", "19/04/2014", "04/19/2014", "19. April 2014"],
         "b.txt": ["1125.00", "1.125,00", "1125", "1,125", "re/12.03.2014/7", "acme 17.04.2024", "b.txt"],
         "c.txt": ["CAFÉ", "b-0003", "0003"],
-        None: ["total", "seller", "net", "125.00", "4.904,95", "20/04/2014", "muller 1125.00", "null"],
+        None: ["total", "seller", "net", "125.00", "$125.00", "4.904,95", "20/04/2014", "muller 1125.00", "null"],
     }
     queries["a.txt"] += ["muller son", "MÜLLER 19 avril 2014", "2014-04-19", "4904.9"]
     with closing(Page(place)) as page:

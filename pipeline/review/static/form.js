@@ -1,6 +1,7 @@
 // The fields on the right, built from the schema. They keep their order while a record is open, so that Enter and Tab
 // lead to the same place whatever the server has answered by then.
 
+import { readTypingWhole } from "./choice.js";
 import { $, fill, fillIfChanged, h, keepFocus, write } from "./dom.js";
 import { within } from "./draft.js";
 import { label, plainly, shown } from "./format.js";
@@ -22,7 +23,8 @@ export class Form {
   show(draft) {
     this.draft = draft;
     const doubtful = draft.view.fields.filter(({ path }) => draft.about("problems", path).length);
-    this.#doubtful = [...doubtful.filter(({ columns }) => !columns), ...doubtful.filter(({ columns }) => columns)];
+    const rank = ({ columns, choices }) => (columns ? 2 : choices.length ? 1 : 0); // The first one gets the first keys.
+    this.#doubtful = doubtful.sort((a, b) => rank(a) - rank(b));
     this.#build();
     $("#form").scrollTo(0, 0);
     this.update();
@@ -171,6 +173,7 @@ export class Form {
     const element = field.choices.length
       ? h("select", shared, [...choices].map((choice) => new Option(choice.replaceAll("_", " "), choice)))
       : h(field.kind === "text" ? "textarea" : "input", box); // Long text wraps.
+    if (field.choices.length) readTypingWhole(element);
     setValue(element, this.draft.text(path));
     this.controls.set(path, { element, field });
     return element;
@@ -185,7 +188,7 @@ export class Form {
       this.focus(cellPath(row, columns[0]));
     };
     const rows = Array.from({ length: this.draft.rows(path) }, (_, index) => this.#row(field, index));
-    const headings = columns.map((column) => h("th", { scope: "col", class: alignment(column) }, label(column.path)));
+    const headings = splitRow(columns).cells.map((column) => h("th", { scope: "col", class: alignment(column) }, label(column.path)));
     const head = columns[0].path ? h("thead", {}, h("tr", {}, headings, h("td"))) : null;
     return [
       h("div", { class: "rows" }, h("table", { "aria-labelledby": `field-${path}` }, head, h("tbody", {}, rows))),
@@ -196,18 +199,31 @@ export class Form {
   #row({ path, columns }, index) {
     const row = `${path}.${index}`;
     const removed = this.draft.removed(row);
-    const cell = (column) => {
-      const attributes = { "aria-label": label(cellPath(row, column)), disabled: removed ? "" : null };
-      return h("td", { class: alignment(column) }, this.#control(cellPath(row, column), column, row, attributes));
+    const { heading, cells } = splitRow(columns);
+    const control = (column, more) => {
+      const attributes = { "aria-label": label(cellPath(row, column)), disabled: removed ? "" : null, ...more };
+      return this.#control(cellPath(row, column), column, row, attributes);
     };
+    const cell = (column) => h("td", { class: alignment(column) }, control(column));
+    const across = (name, content) => h("tr", { class: name }, h("td", { colspan: cells.length + 1 }, content));
     const title = `${removed ? "Restore" : "Remove"} row ${index + 1}`;
     const onclick = () => (this.draft.toggleRow(row), this.onEdit());
     const button = h("button", { class: "quiet", name: `remove:${row}`, title, "aria-label": title, onclick }, removed ? "↺" : "×");
     return [
-      h("tr", { class: removed ? "removed" : null }, columns.map(cell), h("td", {}, button)),
-      h("tr", { class: "row-notes" }, h("td", { colspan: columns.length + 1 }, this.#notesOf(row))),
+      heading && across(removed ? "row-text removed" : "row-text", control(heading, { placeholder: label(heading.path) })),
+      h("tr", { class: removed ? "removed" : null }, cells.map(cell), h("td", {}, button)),
+      across("row-notes", this.#notesOf(row)),
     ];
   }
+}
+
+/** Beside more columns than these, a text would be a few letters wide and many lines tall. */
+const MOST_COLUMNS = 4;
+
+/** In a wide table, a row's opening text has a line of its own. So each cell stays just above its messages. */
+function splitRow(columns) {
+  const [first, ...others] = columns;
+  return columns.length > MOST_COLUMNS && first.kind === "text" ? { heading: first, cells: others } : { cells: columns };
 }
 
 const cellPath = (row, column) => (column.path ? `${row}.${column.path}` : row);

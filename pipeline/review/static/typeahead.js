@@ -1,5 +1,6 @@
 // Keeps what is typed while the page waits for the server, and plays it back once the place it was meant for is there.
 
+import { typeInto } from "./choice.js";
 import { $ } from "./dom.js";
 
 export const isTextBox = (element) => element.matches("input, textarea");
@@ -96,10 +97,7 @@ function moveCaret(box, offset) {
 
 function type(target, text) {
   if (isTextBox(target)) return document.execCommand("insertText", false, text);
-  const option = [...(target.options ?? [])].find(({ label }) => label.toLowerCase().startsWith(text.toLowerCase()));
-  if (!option) return;
-  option.selected = true;
-  target.dispatchEvent(new Event("input"));
+  if (target.matches("#fields select")) typeInto(target, text);
 }
 
 function tab(from, step) {
