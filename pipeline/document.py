@@ -78,7 +78,7 @@ class Line(NamedTuple):
         return "  ".join([cell.text for cell in self.cells])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Span:
     """A place in a Document, and what is printed there."""
 

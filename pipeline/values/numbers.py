@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 
 from pipeline import words
 from pipeline.values.accounts import find_ibans
-from pipeline.values.base import Conventions, Found, Mark, blank
+from pipeline.values.base import FIGURE, Conventions, Found, Mark, blank
 from pipeline.values.currencies import sign_pattern
 from pipeline.values.dates import printed_dates
 from pipeline.values.times import clock_times
@@ -67,7 +67,7 @@ def _scan(text: str, conventions: Conventions) -> Iterator[tuple[Found, bool]]:
     if _CHUNK.fullmatch(text) and (values := _values(text, conventions.decimal)):
         yield Found(0, len(text), values), False
         return
-    if _MAY_HIDE.search(text):
+    if _MAY_HIDE.search(text) and not FIGURE.fullmatch(text):
         text = blank(text, printed_dates(text, conventions) + find_ibans(text, conventions))
         text = blank(text, clock_times(text))
     torn = _TORN.search(text, max(len(text) - _TORN_REACH, 0))  # OCR puts a space beside the decimal mark.

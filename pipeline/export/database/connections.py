@@ -43,7 +43,7 @@ def transaction(url: DatabaseUrl) -> AbstractContextManager[DatabaseConnection]:
 
 
 def _not_updated(url: DatabaseUrl, error: Exception) -> StoreError:
-    cause = " ".join(str(error).split()).rstrip(".")
+    cause = " ".join(str(error).split()).rstrip(".?")
     return StoreError(
         f"The database {url.public} was left as it was: {cause}. "
         "The records are safe in OUT: remove the cause, then run `rowmill export --db URL`."

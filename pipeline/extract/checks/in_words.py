@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 
 from pipeline import values
 from pipeline.extract.checks.draft import Draft
@@ -25,13 +25,20 @@ def check(draft: Draft) -> Iterator[Veto]:
     held = draft.context.decisions.get(total.path) if total else None
     if not (total and held and held.value is not None) or "person" in held.by:
         return
-    for place in index.places:
+    for place in sorted(
+        place for words, places in index.by_wording.items() if _may_be_money(words) for place in places
+    ):
         if max(readings := set(_amounts(index, place)), default=0) < _LEAST:
             continue
         printed = [held.value, *(value for span in index.spans("number") for value in span.values)]
         if not any(_agree(abs(value), reading) for value in printed for reading in readings):
             yield Veto(total.path, reason("words_differ", written=max(readings), value=held.value), "conflict")
             return
+
+
+@lru_cache(maxsize=8192)
+def _may_be_money(words: str) -> bool:
+    return any(phrase in f" {words} " for key in ("in_words", "money_word") for _, phrase in _phrases(key))
 
 
 def _agree(figure: Decimal, written: Decimal) -> bool:

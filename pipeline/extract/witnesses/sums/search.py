@@ -43,6 +43,8 @@ def _prove(context: Context, domains: Mapping[Term, Domain], known: Solution, eq
     """Try the likely amounts for all terms but one, and look that one up."""
     terms, adjustments = equation.terms, equations.adjustments(context.index, equation)
     pools = [{known.taken[t].value: known.taken[t]} if t in known.taken else domains[t] for t in terms]
+    if not all(pools):
+        return
     free = _term_to_look_up(pools)
     errors = _rounding_errors(context, pools) if equation.must else [Decimal(0)]
     negated, zero = terms[free] in (terms[-1], *equation.subtracted), Decimal(0)
