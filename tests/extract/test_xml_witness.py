@@ -5,7 +5,11 @@ from dataclasses import replace
 import pytest
 
 from pipeline.document import Document
-from pipeline.extract import extract
+from pipeline.extract import Hints, extract
+from pipeline.extract.decide import judge
+from pipeline.extract.engine import investigate
+from pipeline.extract.model.open_fields import first_questions
+from pipeline.problems import reason
 from pipeline.read import from_text
 from pipeline.schema import load_schema
 from tests.support.reading import Stubborn, codes, messages
@@ -43,6 +47,16 @@ def test_the_xml_is_taken_and_the_page_adds_what_it_lacks():
 )
 def test_a_page_that_differs_means_review(printed, held):
     assert f"The XML holds {held}" in messages(hybrid(UBL.replace(printed, held)))
+
+
+def test_the_model_is_not_asked_for_an_optional_value_that_the_xml_leaves_out():
+    pages = [replace(page, origin="pdf") for page in from_text(PAGE).pages]
+    judgement = judge(investigate(Document(pages, [UBL.encode()]), load_schema("invoice"), None, Hints()))
+    doubt = reason("missed_value", value="18 April 2026")
+    context = judgement.draft.context
+    doubted = context.decisions | {"due_date": replace(context.decisions["due_date"], doubt=doubt, confidence=0.6)}
+    draft = replace(judgement.draft, context=replace(context, decisions=doubted))
+    assert first_questions(replace(judgement, draft=draft, problems=[doubt.about("due_date")])) == []
 
 
 def test_broken_xml_falls_back_to_the_page():

@@ -5,6 +5,7 @@ from pipeline.extract.decide import Judgement, implicated, too_unsure
 from pipeline.extract.evidence import Claim
 from pipeline.extract.index import guessed_captions
 from pipeline.extract.index.spans import overlap
+from pipeline.extract.index.xml_paths import Xml
 from pipeline.schema import Field
 from pipeline.schema.markers import Titles
 
@@ -26,6 +27,8 @@ def first_questions(judgement: Judgement) -> list[Field]:
 
 def _worth_asking(context: Context, field: Field) -> bool:
     held = context.decisions[field.path]
+    if context.from_xml and field.markers(Xml) and not field.required:
+        return False  # An e-invoice needs no model for what its issuer has left out.
     if (held.confidence or 0) >= _BEYOND_THE_MODEL and not (held.doubt and held.doubt.code in _OPEN):
         return False
     if field.marked and held.value is None and (held.confidence or 0) >= _LIKELY_ABSENT:
