@@ -579,3 +579,10 @@ def test_two_dates_under_scattered_headings_are_told_by_their_order():
 def test_a_later_date_under_an_unknown_caption_is_not_taken_for_a_cited_documents():
     text = "Erle GmbH\nRechnung Nr. 155\nRechnungsdatum: 29.11.2023\nZu begleichen bis: 29.12.2023\nSumme 28,81 €"
     assert read(text, model=Stubborn(due_date="29.12.2023")).fields["due_date"] == "2023-12-29"
+
+
+@pytest.mark.parametrize("misspelt", ["Dua date", "Date d'echnce"])
+def test_a_bare_date_does_not_lose_to_a_misspelt_due_date(misspelt):
+    reading = read(f"Alder Works Ltd\nInvoice no: A-17\nDate: 13/02/2026\n{misspelt}: 15/03/2026\nTotal: 120.00 EUR")
+    assert reading.fields["issue_date"] == "2026-02-13"
+    assert "issue_date" not in dict(codes(reading))

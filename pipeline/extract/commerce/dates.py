@@ -50,14 +50,23 @@ def _date_and_due_date(context: Context, date: Field, due: Field, ranked: _Ranke
 
 
 def _later_date(context: Context, date: Field, due: Field, ranked: _Ranked) -> dict[str, tuple[Candidate, ...]]:
-    """Where no caption names a due date, the one later date whose caption is unknown is worth asking about."""
+    """Where no caption names a due date, the one later date whose caption is unknown is worth asking about.
+
+    Its caption may be a misspelt "due date", so it is no rival for a date that has a proper caption.
+    """
     candidates, dated = ranked.get(due.path, ()), ranked.get(date.path, ())
     if not dated or {date.kind, due.kind} != {"date"} or any(score > 0 for _, score in candidates):
         return {}
     later = _within_the_term(context.index, dated, candidates)
     if len({span.value for span in later}) != 1:
         return {}
-    return {due.path: best_first(Candidate(span, FAINT if span in later else score) for span, score in candidates)}
+    found = {due.path: _rescored(candidates, later, FAINT)}
+    return found | {date.path: _rescored(dated, later, 0)} if dated[0].score >= ENOUGH else found
+
+
+def _rescored(candidates: Sequence[Candidate], spans: set[Span], new: float) -> tuple[Candidate, ...]:
+    faint = {span for span, score in candidates if span in spans and 0 <= score < ENOUGH}
+    return best_first(Candidate(span, new if span in faint else score) for span, score in candidates)
 
 
 def _within_the_term(index: DocumentIndex, dated: Sequence[Candidate], due: Sequence[Candidate]) -> set[Span]:
