@@ -338,3 +338,13 @@ def test_a_caption_above_is_not_shut_out_by_a_slip_that_taught_one_beside():
         reading = extract(document, schema, layouts, None)
         layouts.learn(document, schema, correct(document, schema, reading, {"start": f"2026-03-{typed}"}, Hints())[0])
     assert extract(booking(22, 20), schema, layouts, None).fields["start"] == "2026-03-22"
+
+
+def test_what_its_first_two_documents_share_by_chance_does_not_split_a_layout():
+    def ticket(n, site):
+        return from_text(f"{slip(n).text}\n" + "\n".join(f"{site} {word}" for word in ["ab", "cd", "ef", "gh", "ij"]))
+
+    layouts = Layouts()
+    for n in range(2):
+        layouts.learn(ticket(n, "north"), SLIP, extract(ticket(n, "north"), SLIP, layouts, None))
+    assert layouts.match(ticket(2, "south"))

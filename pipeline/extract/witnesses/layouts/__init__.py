@@ -24,6 +24,8 @@ from pipeline.schema.markers import Sum
 _SETTLED = 6  # Documents after which a layout's marks are known, and labels have nothing more to teach it.
 _COMMON = 12  # A mark is indexed for this many layouts at most, which keeps recognition in constant time.
 _FEWEST_MARKS, _AMPLE_MARKS = 5, 30
+_SHARED = (0.5, 0.6, 0.7)
+"""The share of its marks that a layout of one, two or more documents needs. At first they still include what varies."""
 _DECIMAL = re.compile(r"\d[.,]\d")
 _COLUMNS = 12  # To which a mark's place is rounded.
 _LIKELY = 0.9  # The confidence from which the model's answer is remembered as a sure one.
@@ -81,8 +83,7 @@ class Layouts:
         for layout in (self._layouts[id] for id, _ in votes.most_common(4) if id in self._layouts):
             core = layout.core
             shared = len(core & seen)
-            # One document's marks still include what varies, so less of them is enough.
-            enough = min((0.7 if len(layout.documents) > 1 else 0.5) * len(core), _AMPLE_MARKS)
+            enough = min(_SHARED[min(len(layout.documents), len(_SHARED)) - 1] * len(core), _AMPLE_MARKS)
             if shared >= max(_FEWEST_MARKS, enough, 0.2 * len(seen)) and shared**2 / len(core) > most:
                 best, most = layout, shared**2 / len(core)
         return best
