@@ -279,3 +279,18 @@ def test_a_country_or_a_party_is_no_new_remark(note, doubts):
     for number in range(1, 5):
         office.read(invoice(number))
     assert unexplained(office.read(invoice(5, note=note))) == doubts
+
+
+def headed(title, model=None):
+    text = f"Fernhill Canteen Ltd\n4 Mill Lane\n{title}\nDate: 13 March 2026\nSoup  20.00\nPie  30.00\nTotal  50.00"
+    return unexplained(extract(from_text(text), load_schema("receipt"), None, model))
+
+
+def test_the_model_sees_all_of_a_title_that_gives_no_type():
+    model = Stubborn(category="general information")
+    assert (headed("CASH SALE DESK"), headed("CASH SALE DESK", model)) == ([("merchant", "unexplained_title")], [])
+    assert "<document>\nCASH SALE DESK\n</document>" in model.requests[-1][0]
+
+
+def test_a_title_in_two_scripts_is_not_strange():
+    assert headed("ใบเสร็จรับเงิน / RECEIPT") == []

@@ -163,8 +163,7 @@ def titles(context: Context) -> Iterator[Leftover]:
     own, _ = signs(schema).titles(index.document)
     title = _place_of(context, own.line, own.text) if own.rank else None
     if title and (typed or own.rank == HEADING):
-        own_cell = [] if _TRANSLATED.search(own.text) else [title]
-        places = [*own_cell, *_as_loud(context, title, heading=own.rank == HEADING)]
+        places = _with_its_neighbours(context, title, heading=own.rank == HEADING)
     elif typed:
         places = _headings(context)
     else:
@@ -172,6 +171,12 @@ def titles(context: Context) -> Iterator[Leftover]:
     strange = _strange_among(context, places)
     if strange and (index.document.exact or not title):  # OCR makes strange words of its own.
         yield _leftover(context, "title", strange[:_MOST_HEADINGS])
+
+
+def _with_its_neighbours(context: Context, title: Place, *, heading: bool) -> list[Place]:
+    """A title that only says the same in two scripts is left out."""
+    beside = [place for place in _as_loud(context, title, heading=heading) if place != title]
+    return beside if _TRANSLATED.search(context.index.cell(title).text) else [title, *beside]
 
 
 def _place_of(context: Context, line: int, text: str) -> Place | None:
