@@ -10,7 +10,7 @@ class Example(NamedTuple):
 
     names: list[str]
     """Of the features."""
-    features: list[int]
+    features: Sequence[int]
     """Those of one candidate after another, by their place in `names`."""
     sizes: list[int]
     """How many of them each candidate has."""

@@ -1,7 +1,8 @@
 """Learn weights from examples: a softmax over each example's candidates, kept near the weights that it starts from."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import chain, repeat
+from itertools import chain, count, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -78,11 +79,8 @@ def _flat(example: Example) -> NDArray[np.int32]:
 
 
 def _matrix(examples: Sequence[Example]) -> _Matrix:
-    numbers: dict[str, int] = {}
-    columns = []
-    for example in examples:
-        own = np.array([numbers.setdefault(name, len(numbers)) for name in example.names], np.int32)
-        columns.append(own[_flat(example)])
+    numbers: dict[str, int] = defaultdict(count().__next__)
+    columns = [np.fromiter(map(numbers.__getitem__, example.names), np.int32)[_flat(example)] for example in examples]
     ends = np.cumsum([0, *chain.from_iterable(example.sizes for example in examples)])
     features = csr_array((np.ones(ends[-1]), np.concatenate(columns), ends), (len(ends) - 1, len(numbers)))
     starts = np.cumsum([0, *(len(example.sizes) for example in examples)])[:-1]

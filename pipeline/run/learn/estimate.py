@@ -1,5 +1,6 @@
 """How well each field will be read for a new sender: by weights that were fitted without that sender's documents."""
 
+from array import array
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -30,6 +31,8 @@ class Estimate:
 
 def estimate(schema: Schema, field: Field, documents: Sequence[tuple[str, list[Example]]]) -> Estimate:
     """`documents` are each one's sender and examples, of which the first is about the page."""
+    # Each example is in every fold's fit or test, and NumPy takes an array many times faster than a list.
+    documents = [(sender, [e._replace(features=array("i", e.features)) for e in some]) for sender, some in documents]
     folds = _folds(sender for sender, _ in documents)
     result, start = Estimate(len(documents), len(folds)), Weights().start(schema, field)
     for fold in set(folds.values()) if len(folds) > 1 else ():
