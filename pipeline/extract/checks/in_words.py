@@ -25,15 +25,17 @@ def check(draft: Draft) -> Iterator[Veto]:
     held = draft.context.decisions.get(total.path) if total else None
     if not (total and held and held.value is not None) or "person" in held.by:
         return
-    for place in sorted(
-        place for words, places in index.by_wording.items() if _may_be_money(words) for place in places
-    ):
+    for place in _naming_money(index):
         if max(readings := set(_amounts(index, place)), default=0) < _LEAST:
             continue
         printed = [held.value, *(value for span in index.spans("number") for value in span.values)]
         if not any(_agree(abs(value), reading) for value in printed for reading in readings):
             yield Veto(total.path, reason("words_differ", written=max(readings), value=held.value), "conflict")
             return
+
+
+def _naming_money(index: DocumentIndex) -> list[Place]:
+    return sorted(place for words, places in index.by_wording.items() if _may_be_money(words) for place in places)
 
 
 @lru_cache(maxsize=8192)

@@ -21,14 +21,17 @@ def first_questions(judgement: Judgement) -> list[Field]:
     context = judgement.draft.context
     unsure = set(() if context.from_xml else too_unsure(context, max(context.hints.min_confidence, _WORTH_A_LOOK)))
     unsure |= {problem["field"] or "" for problem in judgement.problems if problem.get("code") in _OPEN}
-    fields = context.schema.fields.values()
+    fields = (field for field in context.schema.fields.values() if not _left_to_the_xml(context, field))
     return [field for field in fields if field.path in unsure and _worth_asking(context, field)]
+
+
+def _left_to_the_xml(context: Context, field: Field) -> bool:
+    """An e-invoice needs no model for what its issuer may leave out."""
+    return bool(field.markers(Xml)) and not field.required and context.from_xml
 
 
 def _worth_asking(context: Context, field: Field) -> bool:
     held = context.decisions[field.path]
-    if context.from_xml and field.markers(Xml) and not field.required:
-        return False  # An e-invoice needs no model for what its issuer has left out.
     if (held.confidence or 0) >= _BEYOND_THE_MODEL and not (held.doubt and held.doubt.code in _OPEN):
         return False
     if field.marked and held.value is None and (held.confidence or 0) >= _LIKELY_ABSENT:
