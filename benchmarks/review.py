@@ -75,6 +75,7 @@ def multiply(out, records, queued, layouts):
         store.db.executemany("INSERT INTO copies VALUES (?, ?, ?)", copies)
         own = {"n": "new", "id": "printf('%016x', new)", "source": "printf('%06d.pdf', new)"}
         own |= {"layout": "'layout' || home", "data": "varied_document(data, new, home)"}
+        own |= {"hash": f"iif(old = {good}, new, hash)"}  # The queued ones share a file, for their picture.
         own |= dict.fromkeys(("key", "whole_key", "digest"), "new")
         own |= {name: f"varied({name}, new, home)" for name in ("fields", "evidence", "notes")}
         for table in ("records", "details", "documents"):
