@@ -191,12 +191,23 @@ def _borne_out(best: Scored) -> bool:
     return (known_to_the_page and best.without_the_model >= _BORNE_OUT) or "favourite of the rules" in best.option.page
 
 
+def _alone_under_its_caption(context: Context, field: Field, own: Span) -> bool:
+    """Its caption suits a plain field best, and what shares that is another field's, as the end of a period is."""
+    if field.marked or not (candidates := context.candidates.get(field.path)):
+        return False
+    least = max(candidates[0].score - guessed_captions.NEAR_TIE, guessed_captions.FITTING)
+    best = [span for span, score in candidates if score >= least]
+    others = [weighed.claim.value for weighed in context.claims if weighed.claim.path != field.path]
+    free = {span.value for span in best if not overlap(span, own)}.difference(own.values)
+    return any(overlap(span, own) for span in best) and all(value in others for value in free)
+
+
 def _has_a_rival(context: Context, field: Field, own: Span) -> bool:
-    """Another value of its kind. Text has none where it stands under the best caption, and money none but money."""
-    kind = guessed_captions.kind(field)
-    if kind == "text":
-        best = context.candidates.get(field.path, ())[:1] if not field.marked else ()
-        return not any(score >= guessed_captions.FITTING and overlap(span, own) for span, score in best)
+    """Another value of its kind, and for money other money."""
+    if _alone_under_its_caption(context, field, own):
+        return False
+    if (kind := guessed_captions.kind(field)) == "text":
+        return True
     others = [span for span in context.index.spans(kind) if span.values != own.values and not overlap(span, own)]
     if kind == "number" and has_decimals(own.value):
         return any(has_decimals(span.value) for span in others)

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from pathlib import Path
 
 import pytest
@@ -139,3 +140,14 @@ def test_records_that_wait_for_the_model_are_queued_one_layout_in_turn(place):
         place.put(f"{n}.txt", runs.paint(n, "red", "blue"))
     place.run("rent", no_model=True)
     assert [int(record.source[0]) < 3 for record in teaching_order(place.records())] == [True, False] * 2 + [True]
+
+
+def test_the_end_of_a_period_is_no_rival_for_its_start(place):
+    fields = "    lease_start: date\n    lease_end: date\n"
+    Path("schemas/lease.py").write_text(
+        f"from datetime import date\nfrom pydantic import BaseModel\nclass Lease(BaseModel):\n{fields}"
+    )
+    for n in range(3):
+        place.put(f"{n}.txt", statement(n, f"Lease: 2025-0{n + 1}-13 - 2026-0{n + 1}-14"))
+    model = runs.Script(lambda field, prompt: re.findall(r"\d{4}-\d\d-\d\d", prompt)[field == "lease_end"])
+    assert place.run("lease", model).counts["accepted"] == 3

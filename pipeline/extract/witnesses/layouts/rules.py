@@ -17,7 +17,7 @@ _MOST_VOTES = 8
 MODEL, PROOF, XML, PERSON = 1, 3, 4, 5  # As they are stored. Votes of -2 in old layouts keep their rules out of use.
 TEACHERS = {MODEL: "the model", PROOF: "labels or sums", XML: "XML", PERSON: "a person"}
 _SIGNS = re.compile(r"(?:@|www\.)[\w.-]+\w|\b[A-Z]{2} ?\d{2}[\dA-Z ]{6,30}\d\b|(?:\+|\()\d[\d ()./-]{7,}\d")
-_SURE_ANSWERS, _ANY_ANSWERS = 2, 3  # Documents on which the model must agree for a rule to be followed.
+_SURE_ANSWERS, _UNSURE_ANSWERS = 2, 3  # Documents on which the model must agree for a rule to be followed.
 ABSENCES = ("absent", "blank")
 """The model or a person has said that the field is not printed, or a person has only left it empty."""
 
@@ -40,8 +40,9 @@ class Rule:
         """By how many documents it is more right than wrong, or 0 while its best teachers say not to use it."""
         votes, teacher = list(self.votes.values()), self.teacher
         pro, con = votes.count(teacher), votes.count(-teacher)
+        unsure = sum(self.votes[document] > 0 for document in self.unsure)
         # Two people outweigh the slip of a third.
-        borne_out = pro > con if teacher == PERSON else pro > 2 * con and (self.sure or pro >= _ANY_ANSWERS)
+        borne_out = pro > con if teacher == PERSON else pro > 2 * con and (self.sure or unsure >= _UNSURE_ANSWERS)
         return max(sum(1 if vote > 0 else -1 for vote in votes), 1) if borne_out else 0
 
     @property
