@@ -246,5 +246,7 @@ def _taught(heard: Sequence[Heard], folds: list[Shipped]) -> list[dict[str, dict
         for schema, field in {(case.context.schema, case.field) for case, _ in examples}:
             others = ((case, example) for case, example in examples if case.field is field and case.fold != fold)
             own = [(case.heard.labelled.sender, example) for case, example in others]
-            learned[fold][schema.name][field.path] = teaching.learn(own, Weights({}, shipped).start(schema, field))
+            learned[fold][schema.name][field.path] = teaching.learn(
+                field, own, Weights({}, shipped).start(schema, field)
+            )
     return learned

@@ -1,6 +1,8 @@
 """What the page alone tells of a plain schema's fields, before and after teaching."""
 
+import random
 from decimal import Decimal
+from typing import Literal
 
 import pytest
 from pydantic import BaseModel, Field, create_model
@@ -32,7 +34,7 @@ def taught(model, lessons):
     pages = [(investigate(from_text(text), schema, None, Hints()), known) for text, known in lessons]
     for path, field in schema.fields.items():
         examples = [(str(n), teaching.example(page, field, known)) for n, (page, known) in enumerate(pages)]
-        learned[path] = teaching.learn(examples, Weights().start(schema, field))
+        learned[path] = teaching.learn(field, examples, Weights().start(schema, field))
     return Weights({schema.name: learned})
 
 
@@ -118,8 +120,21 @@ def test_a_text_of_several_lines_can_be_taught():
 
 
 def test_many_documents_of_one_sender_teach_no_more_than_a_few():
-    example = Example.of([["after zumbo"], ["after kwila"]], [0])
-    few, many = (teaching.learn([("one", example)] * count, {}) for count in (5, 50))
-    several = teaching.learn([(str(sender), example) for sender in range(50)], {})
+    example, field = Example.of([["after zumbo"], ["after kwila"]], [0]), load_schema(Purchase).fields["total"]
+    few, many = (teaching.learn(field, [("one", example)] * count, {}) for count in (5, 50))
+    several = teaching.learn(field, [(str(sender), example) for sender in range(50)], {})
     assert few["after zumbo"] == pytest.approx(many["after zumbo"], abs=0.01)
     assert several["after zumbo"] > many["after zumbo"] + 0.5
+
+
+def test_a_category_is_taught_by_the_one_word_that_tells_it():
+    def lesson(n):
+        chance = random.Random(n)
+        words = ["".join(chance.sample("abcde", 3)) for _ in range(40)]
+        lines = [" ".join(words[at : at + 4]) for at in range(0, 40, 4)]
+        return "\n".join(["Eingang" if n % 2 else "Retoure", *lines]), {"way": "in" if n % 2 else "out"}
+
+    model = create_model("Parcel", way=Literal["in", "out"])
+    weights = taught(model, map(lesson, range(16)))
+    for text, known in map(lesson, range(20, 26)):
+        assert read(text, model, weights=weights).fields == known

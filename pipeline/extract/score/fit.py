@@ -19,6 +19,7 @@ SPREAD = 2.0
 CARELESS = 0.01
 """The share of examples that may be labelled wrongly. One that contradicts all the others then counts for little."""
 
+_LEAST_SPREAD = 0.35
 _MOST_STEPS = 100
 _NEGLIGIBLE = 0.01  # Smaller weights are left out, which keeps the stored ones few.
 _THREADS = ThreadpoolController()
@@ -38,23 +39,24 @@ class _Matrix(NamedTuple):
 def fit(
     examples: Sequence[Example],
     starts: Sequence[Array],
-    spread: float = SPREAD,
+    spread: float | None = SPREAD,
     base: Mapping[str, float] | None = None,
     counts: Sequence[float] = (),
 ) -> dict[str, float]:
     """The weights to add, where each example's candidates start with these `scores`.
 
     Given the `base` that they are added to, no feature that is support ends below zero. `counts` says how much each
-    example counts, where that is not 1.
+    example counts, where that is not 1. With no `spread`, each feature gets its own.
     """
     if not examples:
         return {}
     matrix = _matrix(examples)
     offsets, times = np.concatenate(starts), np.array(counts) if counts else np.ones(len(examples))
+    variance = (spread or _spreads(matrix, times)) ** 2
 
     def objective(change: Array) -> tuple[float, Array]:
         loss, slopes = _loss(matrix, offsets + matrix.features @ change, times)
-        return loss + float(change @ change) / (2 * spread**2), matrix.features.T @ slopes + change / spread**2
+        return loss + float(change @ (change / variance)) / 2, matrix.features.T @ slopes + change / variance
 
     options = {"maxiter": _MOST_STEPS, "ftol": 1e-5}
     least = [min(-base.get(name, 0), 0) if base is not None and is_support(name) else -np.inf for name in matrix.names]
@@ -87,6 +89,16 @@ def _matrix(examples: Sequence[Example]) -> _Matrix:
     right = np.zeros(len(ends) - 1)
     right[[start + row for start, example in zip(starts, examples, strict=True) for row in example.right]] = 1
     return _Matrix(list(numbers), features, starts, right)
+
+
+def _spreads(matrix: _Matrix, times: Array) -> Array:
+    """The wider, the more steadily a feature goes with the right candidates or with the wrong ones."""
+    rows = np.arange(len(matrix.right))
+    sizes = np.diff(matrix.starts, append=len(rows))
+    lead = (matrix.right - np.repeat(1 / np.maximum(sizes - 1, 1), sizes)) * np.repeat(times, sizes)
+    by_example = csr_array((lead, rows, np.append(matrix.starts, len(rows)))) @ matrix.features
+    steadiness: Array = abs(by_example.sum(0)) / np.sqrt(by_example.multiply(by_example).sum(0) + 1)
+    return _LEAST_SPREAD * (1 + 2 * steadiness)
 
 
 def _loss(matrix: _Matrix, scores: Array, times: Array) -> tuple[float, Array]:

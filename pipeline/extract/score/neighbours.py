@@ -35,15 +35,15 @@ def places(context: Context, known: Mapping[str, Any]) -> Places:
 def features(spans: Sequence[Span], others: Places) -> Iterator[str]:
     for path, theirs in others.items():
         for own, other in ((own, other) for own in spans for other in theirs):
-            if own.line == other.line:
-                yield f"{_on_the_line(own, other)} the field {path}"
+            if overlap(own, other):
+                yield from ("holds another field", f"holds the field {path}")
+            elif own.line == other.line:
+                yield from (f"near the field {path}", f"{_on_the_line(own, other)} the field {path}")
             elif own.line - other.line in _LINES:
-                yield f"{_LINES[own.line - other.line]} the field {path}"
+                yield from (f"near the field {path}", f"{_LINES[own.line - other.line]} the field {path}")
 
 
 def _on_the_line(own: Span, other: Span) -> str:
-    if overlap(own, other):
-        return "holds"
     first, second = sorted((own, other), key=lambda span: (span.cell, span.start))
     touching = second.start - first.end <= 3 if first.cell == second.cell else second.cell - first.cell == 1
     return f"{'just ' if touching else ''}{'left' if first is own else 'right'} of"

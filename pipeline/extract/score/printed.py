@@ -119,8 +119,13 @@ def _phrases(index: DocumentIndex, lines: set[int]) -> Iterator[Span]:
                 near = last in cuts[nth + 1 : nth + 1 + _MOST_CUTS] or last == len(tokens)
                 if near and last - first <= _MOST_WORDS:
                     span = index.document.span(line, cell, tokens[first].start(), tokens[last - 1].end())
-                    if len(squeeze(span.text)) > 1 and not span.text.endswith(":"):
+                    if _is_whole(span.text):
                         yield span
+
+
+def _is_whole(text: str) -> bool:
+    """It neither begins nor ends within a caption or a bracket."""
+    return len(squeeze(text)) > 1 and ":" not in (text[0], text[-1]) and text.count("(") == text.count(")")
 
 
 def _blocks(index: DocumentIndex, lines: set[int]) -> Iterator[tuple[Span, set[str]]]:
@@ -233,13 +238,20 @@ def _form(index: DocumentIndex, span: Span, kind: str) -> Iterator[str]:
         yield f"begins {span.text[:2]}"
         yield f"begins like {_shape(span.text[:3])}"
         yield from (f"has {word}" for word in _words(span.text))
-        yield from _edges(_words(span.text)) if kind == "text" else ()
+        yield from (*_edges(_words(span.text)), _case(span.text)) if kind == "text" else ()
     for other in {"number": ("date", "time", "percent"), "text": ("date", "currency")}.get(kind, ()):
         for found in values.find(other, index.cell(span.place).text, index.conventions):
             if found.start <= span.start and span.end <= found.end:
                 yield f"is part of a {other}"
     if kind == "date" and any(values.find("time", cell.text) for cell in index.lines[span.line].cells):
         yield "beside a time"
+
+
+def _case(text: str) -> str:
+    """Names are in capitals or capitalised, and sentences are not."""
+    words = [word for word in text.split() if word[0].isalpha()]
+    small = sum(word[0].islower() for word in words)
+    return "in capitals" if text.isupper() else "capitalised" if 2 * small < len(words) else "in small letters"
 
 
 def _edges(words: tuple[str, ...]) -> Iterator[str]:

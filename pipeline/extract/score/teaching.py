@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from rapidfuzz import fuzz
@@ -23,6 +24,8 @@ _CAPTION = ("caption ", "after ", "under ", "right after ")
 
 def example(context: Context, field: Field, known: Mapping[str, Any]) -> Example:
     """What a document's known values teach of one field. `context` must not have been told them."""
+    # Where check digits settle a field, its page would teach nothing for the documents in which they do not.
+    context = replace(context, claims=tuple(each for each in context.claims if each.claim.witness != "standard"))
     options, weights = Options(context, field), context.hints.weights
     options.add_printed(known_neighbours(context, field, known))
     scorer.score(options, [weights.start(context.schema, field), weights.added(context.schema, field)])
@@ -91,12 +94,14 @@ def _respelt(printed: str, known: str) -> bool:
     return near and (" " in printed or not any(map(str.isdigit, long)))
 
 
-def learn(examples: Sequence[tuple[str, Example]], start: Mapping[str, float]) -> dict[str, float]:
+def learn(field: Field, examples: Sequence[tuple[str, Example]], start: Mapping[str, float]) -> dict[str, float]:
     """What one field's examples, each with its sender, add to its shipped weights."""
     from pipeline.extract.score.fit import SPREAD, fit, scores  # SciPy is slow to load, and reading needs none of it.
 
     learned: dict[str, float] = {}
-    for of_the_model, spread in ((False, SPREAD), (True, _MODEL_SPREAD)):
+    # Of all a document's words, one or two tell its category. A value is told by many signs together.
+    of_the_page = None if field.kind in ("bool", "choice") else SPREAD
+    for of_the_model, spread in ((False, of_the_page), (True, _MODEL_SPREAD)):
         senders = [sender for sender, each in examples if bool(each.starts) == of_the_model]
         some, seen = [each for _, each in examples if bool(each.starts) == of_the_model], Counter(senders)
         counts = [min(_OF_A_SENDER / seen[sender], 1) for sender in senders]

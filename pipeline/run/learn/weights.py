@@ -72,7 +72,7 @@ def fitted(schema: Schema, field: Field, documents: Sequence[tuple[str, Sequence
     if len(documents) < FEWEST_DOCUMENTS:
         return {}
     examples = [(sender, each) for sender, some in documents for each in some]
-    return teaching.learn(examples, Weights().start(schema, field))
+    return teaching.learn(field, examples, Weights().start(schema, field))
 
 
 def refit(store: Store, schema: Schema) -> None:
