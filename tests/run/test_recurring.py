@@ -126,6 +126,14 @@ def test_a_field_that_was_left_empty_waits_once_a_sibling_prints_something_new(p
     assert place.column("deposit", "rent") == [None, None, "502.75", "503.75"]
 
 
+def test_one_more_amount_is_noticed_where_no_caption_is_its_own(place):
+    put(place, [0])
+    place.put("1.txt", statement(1).replace("861.25", "861.25 501.75"))
+    place.run("rent", no_model=True)
+    settle(place)
+    assert ("deposit", "missed_value") in doubts(place, "1.txt")
+
+
 def test_an_optional_value_is_not_taken_from_the_line_that_moved_into_its_place(place):
     put(place, [0], bond=True)
     put(place, [1])

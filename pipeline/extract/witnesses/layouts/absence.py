@@ -11,6 +11,7 @@ from pipeline.extract.index.money import has_decimals
 from pipeline.extract.index.spans import DocumentIndex, words
 from pipeline.schema import Field
 
+_FEW = 4  # More amounts than this may be a table's, whose number varies.
 _CODED = re.compile(r"(?:^|  )([^\W\d][^\d:]{1,30}?)(?:: +|  )[\w/#-]*\d[\w/-]*(?=$|  )")
 
 
@@ -32,12 +33,18 @@ def filled_captions(index: DocumentIndex, target: Field, static: Collection[str]
     if kind == "text":
         return {checksum(words(span.text)): span for span in guessed}
     found = {checksum(_own_caption(index, span, kind)): span for span in guessed}
-    for span in index.spans(kind) if kind in ("number", "integer") else ():
+    return _numbers(index, kind, static) | found if kind in ("number", "integer") else found
+
+
+def _numbers(index: DocumentIndex, kind: str, static: Collection[str] | None) -> dict[str, Span]:
+    """The first few amounts also go by their turn, which shows one more on a form whose columns are lost."""
+    spans = [span for span in index.spans(kind) if kind == "integer" or has_decimals(span.value)]
+    found: dict[str, Span] = {}
+    for span in spans:
         text = _own_caption(index, span, kind)
-        fixed = static is None or text in static or ":" in index.lines[span.line].text
-        if text and fixed and (kind == "integer" or has_decimals(span.value)):
+        if text and (static is None or text in static or ":" in index.lines[span.line].text):
             found.setdefault(checksum(text), span)
-    return found
+    return found | {str(turn): span for turn, span in enumerate(spans[:_FEW]) if kind == "number"}
 
 
 def _own_caption(index: DocumentIndex, span: Span, kind: str) -> str:
