@@ -21,6 +21,7 @@ WORDING = {
     "witnesses_disagree": "The witnesses disagree: {first} against {second}.",
     # A table may be wrong or incomplete.
     "row_left_out": "This line on page {page} looks like a row, but is not in the table: {text}",
+    "row_unread": "This row on page {page} has no columns, and a figure that no field took: {text}",
     "row_count": "It has {count} rows, but {printed} rows lead from the opening balance to the closing one.",
     "balances_differ": "Its rows do not lead from one printed balance to the next. A row may be misread or missing.",
     "balance_unreached": "Its rows do not agree with this balance on page {page}: {text}",
@@ -68,6 +69,7 @@ WORDING = {
     "unexplained_title": 'It is headed "{text}", so it may be another kind of document. Say which, or reject it.',
     "unexplained_remark": 'Page {page} says "{text}". Accept it if the values still hold, or else reject it.',
     "unexplained_replacement": 'Page {page} says "{text}". Reject the one that it replaces, then accept this one.',
+    "unexplained_citation": '"{text}" may be the number of a document that it cites, and not its own.',
     "unexplained_self_billing": '"{text}" may mean that the buyer wrote it. Check its type, and who is to be paid.',
     "unexplained_value": "Page {page} also prints {text}, which may be the right value.",
     "unexplained_account": "Page {page} also prints the account {text}. Check which one is to be paid.",

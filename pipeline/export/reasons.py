@@ -21,6 +21,7 @@ _WORDING = {
     "The sender and the recipient have the same name": "same_parties",
     "A stamp or a remark on it may change its meaning": "unexplained_stamp unexplained_remark",
     "It replaces an earlier document": "unexplained_replacement",
+    "Its number may be that of a document which it cites": "unexplained_citation",
     "The buyer may have written it": "unexplained_self_billing",
     "{Field} is printed with more than one value": "unexplained_value",
     "It prints more than one bank account": "unexplained_account",
@@ -33,7 +34,7 @@ _WORDING = {
     "{Field} is hard to read on the scan": "ocr_check_digit ocr_unclear ocr_lost_point ocr_rival",
     "{Field} breaks one of your rules": "invalid",
     "Rows of its table may be missing or misread": (
-        "row_left_out row_count balances_differ balance_unreached rows_missing unsure_rows"
+        "row_left_out row_unread row_count balances_differ balance_unreached rows_missing unsure_rows"
     ),
     "The file may hold several documents": "several_documents unexplained_page",
     "Another document has the same number but other details": "key_clash",

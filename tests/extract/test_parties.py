@@ -2,7 +2,9 @@
 
 import pytest
 
-from tests.support.reading import Stubborn, codes, read
+from pipeline.extract import extract
+from pipeline.schema import load_schema
+from tests.support.reading import Stubborn, codes, printed, read
 
 END = "\n\nInvoice no: A-17\nInvoice date: 19 March 2026\nTotal  5.00\n" + "\n" * 9
 
@@ -104,3 +106,16 @@ def test_a_sentence_above_an_account_makes_it_the_readers_only_if_it_is_debited(
     assert (
         read(f"Seller: Alder Ltd{END}{sentence}\nIBAN: DE89 3704 0044 0532 0130 00\n\n\n\n\n.").fields["iban"] == iban
     )
+
+
+@pytest.mark.parametrize("fact", ["Payment due May 29, 2026", "Raised on 29 May 2026", "Order no: 4711"])
+@pytest.mark.parametrize(("name", "buyer"), [("Birch Optics LLC", "Birch Optics LLC"), ("Birch Optics", None)])
+def test_another_caption_and_its_value_after_the_buyers_caption_are_no_name(fact, name, buyer):
+    assert parties(f"Seller: Alder Ltd\n\nCustomer: {fact}\n{name} Customer no K-5712" + END)[1] == buyer
+
+
+def test_an_unknown_title_above_the_buyers_address_is_no_name():
+    lines = ["Alder Textiles Ltd", "82 Fen Road", "Leeds LS1 4AP", "", "Reckoning", "", "Birch Logistics"]
+    lines += ["20 Elm Road", "Bristol BS1 9ZQ", "", "Invoice date: 19 March 2026", "Total 5.00"]
+    page = printed(*((5 + 1.3 * at, (5, text)) for at, text in enumerate(lines) if text))
+    assert extract(page, load_schema("invoice"), None, None).fields["buyer_name"] == "Birch Logistics"

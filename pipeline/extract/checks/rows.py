@@ -1,31 +1,67 @@
 """A table is accepted only when every line that looks like one of its rows is in it, or is explained."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from pipeline.document import Span
 from pipeline.extract.checks.draft import Draft
 from pipeline.extract.context import Context
 from pipeline.extract.evidence import Decision, Veto
-from pipeline.extract.witnesses.tables.completeness import outside_pattern, possible_rows, rows_left_out
+from pipeline.extract.index.money import has_decimals
+from pipeline.extract.index.spans import overlap
+from pipeline.extract.witnesses.tables.completeness import (
+    multiplying_lines,
+    outside_pattern,
+    possible_rows,
+    rows_left_out,
+)
 from pipeline.extract.witnesses.tables.ledger import find_transactions
 from pipeline.extract.witnesses.tables.table import about_line
 from pipeline.problems import Reason, reason
 from pipeline.schema import Field
-from pipeline.schema.markers import Sum
+from pipeline.schema.markers import Product, Sum
 
 _VOUCHED = {"person", "xml", "balances", "page"}  # The last two are a statement's rows, which have a stricter check.
 
 
 def check(draft: Draft) -> Iterator[Veto]:
-    """A list that a Sum adds up is left to that."""
+    """Whether a list that a Sum adds up lacks a row is left to that, unless it is empty."""
     context = draft.context
     summed = {context.schema.holder(path) for each in context.schema.declared(Sum) if each.must for path in each.paths}
     for path, held in context.decisions.items():
         field = context.schema.fields[path]
-        if path in summed or held.doubt or not _VOUCHED.isdisjoint(held.by):
+        if held.doubt or not _VOUCHED.isdisjoint(held.by):
             continue
-        if fault := next(_faults(context, field, held), None):
+        faults = chain(_against_product(context, field, held), () if path in summed else _faults(context, field, held))
+        if fault := next(faults, None):
             yield Veto(path, fault, "conflict")
+
+
+def _against_product(context: Context, field: Field, held: Decision) -> Iterator[Reason]:
+    """Rows are printed and the list is empty, or a row lacks a term and has not been read whole."""
+    index, item = context.index, field.item
+    if item is None or not (product := next(iter(item.declared(Product)), None)):
+        return
+    if not held.value:
+        for line in multiplying_lines(index.document, index.conventions, item):
+            yield about_line("row_left_out", index.document, line)
+    for number, row in enumerate(held.value or ()):
+        result = held.cells.get(f"{number}.{product.equals}")
+        if result and any(row.get(term) is None for term in product.terms):
+            cells = [span for leaf in item.leaves if (span := held.cells.get(f"{number}.{leaf.path}"))]
+            if _leaves_a_figure(context, result, cells):
+                yield about_line("row_unread", index.document, result.line)
+
+
+def _leaves_a_figure(context: Context, result: Span, cells: list[Span]) -> bool:
+    """On a line without columns, where nothing shows that the figure belongs to one which the schema lacks."""
+    if len(context.index.lines[result.line].cells) > 1:
+        return False
+    figures = (span for span in context.index.on_line(result.line, "number") if has_decimals(span.value))
+    return any(
+        abs(span.value) not in (0, abs(result.value)) and not any(overlap(span, cell) for cell in cells)
+        for span in figures
+    )
 
 
 def _faults(context: Context, field: Field, held: Decision) -> Iterator[Reason]:

@@ -29,5 +29,10 @@ def highest_score(seen: Caption, kind: str, titles: TitleWords) -> float:
     """The most that a caption may score. On a credit note, "invoice date" is no better a caption than "date"."""
     if not titles.cited or kind == "number":
         return STRONG
-    own, cited = (any(word in squeeze(seen.before or seen.above) for word in words) for words in titles)
-    return WEAK if cited and not own else STRONG
+    return WEAK if names_another(seen.before or seen.above, titles) else STRONG
+
+
+def names_another(caption: str, titles: TitleWords) -> bool:
+    """Whether a caption has a title of what is cited, and none of the document's own."""
+    own, cited = (any(word in squeeze(caption) for word in words) for words in titles)
+    return cited and not own

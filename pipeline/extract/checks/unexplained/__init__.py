@@ -6,14 +6,22 @@ sender's accepted documents print it too. The model is asked about the rest, onc
 
 from collections.abc import Callable
 
-from pipeline.extract.checks.unexplained import memory, rivals, wording
+from pipeline.extract.checks.unexplained import citations, memory, rivals, wording
 from pipeline.extract.checks.unexplained.leftover import Leftover
 from pipeline.extract.context import Context
 from pipeline.extract.evidence import Veto, objections
 from pipeline.record import Reading
 
 _MOST_REMARKS = 3  # With more new text than this, it is the template that has changed.
-_FINDERS = (wording.stamps, wording.titles, wording.denials, wording.replacements, wording.self_billed, rivals.find)
+_FINDERS = (
+    wording.stamps,
+    wording.titles,
+    wording.denials,
+    wording.replacements,
+    wording.self_billed,
+    citations.taken_for_own,
+    rivals.find,
+)
 
 
 def settle(context: Context, reading: Reading, ask: Callable[[Context, list[Leftover]], list[Veto]]) -> None:

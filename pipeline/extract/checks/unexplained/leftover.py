@@ -8,7 +8,7 @@ from pipeline.document import Span
 from pipeline.extract.evidence import Veto
 from pipeline.problems import reason
 
-Kind = Literal["stamp", "title", "remark", "replacement", "self_billing", "value", "account", "page"]
+Kind = Literal["stamp", "title", "remark", "replacement", "citation", "self_billing", "value", "account", "page"]
 
 _SHOWN = 120  # Characters of it in a message.
 

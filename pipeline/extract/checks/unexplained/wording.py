@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pipeline import values
 from pipeline.document import Cell
-from pipeline.extract.checks.unexplained import suppliers
+from pipeline.extract.checks.unexplained import citations, suppliers
 from pipeline.extract.checks.unexplained.leftover import Kind, Leftover
 from pipeline.extract.commerce import self_billing
 from pipeline.extract.context import Context
@@ -161,7 +161,7 @@ def titles(context: Context) -> Iterator[Leftover]:
     if not schema.declared(Titles) or (held and "xml" in held.by):
         return
     own, _ = signs(schema).titles(index.document)
-    title = _place_of(context, own.line, own.text) if own.rank else None
+    title = _own_title(context)
     if title and (typed or own.rank == HEADING):
         places = _with_its_neighbours(context, title, heading=own.rank == HEADING)
     elif typed:
@@ -177,6 +177,14 @@ def _with_its_neighbours(context: Context, title: Place, *, heading: bool) -> li
     """A title that only says the same in two scripts is left out."""
     beside = [place for place in _as_loud(context, title, heading=heading) if place != title]
     return beside if _TRANSLATED.search(context.index.cell(title).text) else [title, *beside]
+
+
+def _own_title(context: Context) -> Place | None:
+    """A caption stands in for a heading, except on a document that cites another: it may speak of that one."""
+    own, _ = signs(context.schema).titles(context.index.document)
+    if own.rank == HEADING or (own.rank and not citations.cited(context)):
+        return _place_of(context, own.line, own.text)
+    return None
 
 
 def _place_of(context: Context, line: int, text: str) -> Place | None:

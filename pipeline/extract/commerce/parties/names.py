@@ -11,7 +11,7 @@ from pipeline.extract.commerce.parties.blocks import SEPARATOR, is_street, namea
 from pipeline.extract.context import Context
 from pipeline.extract.evidence import Candidate
 from pipeline.extract.index.captions import beside
-from pipeline.extract.index.spans import DocumentIndex, Place, folded_words, words
+from pipeline.extract.index.spans import DocumentIndex, Place, folded_words, overlap, words
 from pipeline.extract.index.vocabulary import NEVER, STRONG, WEAK
 from pipeline.extract.witnesses.labels import ENOUGH, PARSED, titles, vocabulary
 from pipeline.schema import Field, Schema
@@ -21,6 +21,8 @@ from pipeline.values.cldr import country_names
 _COLON = re.compile(r"[:：]\s*")
 _BRANCH = re.compile(r" [A-ZÀ-Þ][^\W\d]+")  # One more word after a legal form.
 _ABBREVIATION = re.compile(r" [A-ZÀ-ÞĀ-Ž][^\W\d]{1,3}\.")  # The rest of a legal form that we know only in part.
+_FIRST_CODE = re.compile(r":| \S*\d")
+_FULL_DATE = 8  # Characters. Fewer may be part of a name, as in "Studio 1.2.24".
 _LONGEST_CAPTION = 5
 _NAME = folded_words("name_caption")
 
@@ -151,12 +153,26 @@ def name_in(context: Context, field: Field, text: CaptionedText) -> Candidate | 
     """What some captioned text gives for the field."""
     index = context.index
     spans = [text.own] if text.own else [span for place in text.block[:4] if (span := _entry(index, place))]
+    if field.role and text.own and _is_another_value(context, field, text.own):
+        # The columns are lost, so the name opens the next line, and only its Shape shows where it ends.
+        below = (index.document.span(*place) for place in text.block[1:2])
+        spans = [span for span in below if (match := shaped(field, span.text)) and not match.start()]
     spans = _party_names(context, field, spans) if field.role else spans
     if not spans or context.barred(field, spans[0].text):
         return None
     line, name = spans[0], trim(index, field, spans[0])
     whole = name.place == line.place and name.start == line.start and _BRANCH.fullmatch(line.text, len(name.text))
     return Candidate(line if whole else name, text.score)
+
+
+def _is_another_value(context: Context, field: Field, text: Span) -> bool:
+    """What would be the name runs into a date, or is a caption and its value: "Customer: Payment due May 29"."""
+    if shaped(field, text.text):
+        return False
+    name = trim(context.index, field, text)
+    dated = any(overlap(name, day) and len(day.text) >= _FULL_DATE for day in context.index.within(text.place, "date"))
+    words_before = _FIRST_CODE.split(name.text)[0]
+    return dated or (words_before != name.text and ruled_out(context, words_before))
 
 
 def _party_names(context: Context, field: Field, lines: list[Span]) -> list[Span]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from pipeline.document import Span
@@ -26,6 +27,7 @@ _NO_RECIPIENT = 0.6  # What a Shape adds where the schema has no other party who
 _UNOPPOSED = 0.7  # What each name gains once it cannot be the recipient's.
 _UNPROVEN = ENOUGH - 0.1  # The most that a name scores which the model has to confirm.
 _SECOND_ADDRESS = 0.6  # What a later address loses: it is where the goods went.
+_BLANK_LINE = 1.2  # Heights of a line. The lines of an address stand closer.
 
 
 class _Name(NamedTuple):
@@ -145,10 +147,18 @@ def _address_heads(index: DocumentIndex, field: Field, found: list[Block], sende
     for block in found:
         if block.inline or not block.names or _is_of(block, sender):
             continue
-        span = next((span for span in block.names if shaped(field, span.text)), block.names[0])
+        span = next((span for span in block.names if shaped(field, span.text)), _first_of_block(block.names))
         if span.box.top < 0.5:
             heads.append(trim(index, field, span))
     return [span for span in heads if span.box.top > 0.08] or heads
+
+
+def _first_of_block(names: list[Span]) -> Span:
+    """The top line, unless a blank line parts it from the others, as it does a title that we do not know."""
+    for above, below in reversed(list(pairwise(names))):
+        if below.box.top - above.box.bottom > _BLANK_LINE * (below.box.bottom - below.box.top):
+            return below
+    return names[0]
 
 
 def _is_of(block: Block, company: str | None) -> bool:

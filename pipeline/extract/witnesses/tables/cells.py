@@ -138,9 +138,12 @@ class Cells:
         return self._joined(field, pieces) if pieces else None
 
     def _figure(self, column: Column, anchor: int) -> Span | None:
+        """Where only their order tells the columns, the rate in `Rebate 10% -7.00` is not the row's price."""
+        factors = self.rows.factors
+        short = self.grid.ragged and column in factors and any(anchor not in each.cells for each in factors)
         for line in [anchor] if self.grid.ragged else [anchor, *self.extent[anchor]]:
             for piece in reversed(column.cells.get(line, ())):
-                if piece.kind in ("number", "percent"):
+                if piece.kind == "number" or (piece.kind == "percent" and not short):
                     return self.regions.document.span(piece.line, piece.cell, piece.start, piece.end, piece.values)
         return None
 

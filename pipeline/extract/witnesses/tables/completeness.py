@@ -4,13 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from decimal import Decimal
-from itertools import groupby
+from itertools import combinations, groupby
 
 from pipeline import words
 from pipeline.document import Document, Span
+from pipeline.extract.index.money import has_decimals
 from pipeline.extract.witnesses.tables.headings import Headings, headings_of
 from pipeline.extract.witnesses.tables.naming import likely_grids
 from pipeline.extract.witnesses.tables.pieces import Piece, pieces
+from pipeline.extract.witnesses.tables.products import multiplies
+from pipeline.extract.witnesses.tables.regions import FULL_ROW, Regions
 from pipeline.extract.witnesses.tables.repeats import find_repeats
 from pipeline.schema import Field
 from pipeline.values import Conventions, fold, parse
@@ -73,6 +76,16 @@ def possible_rows(document: Document, conventions: Conventions, item: Field) -> 
     if (repeats := find_repeats(document, item, conventions)) and len(repeats.columns) >= needed:
         yield sorted(repeats.lines)
     yield from _punctuated_alike(document, max(needed, NARROW))
+
+
+def multiplying_lines(document: Document, conventions: Conventions, item: Field) -> Iterator[int]:
+    """The lines with words, and with an amount at their end that two of their other numbers multiply to."""
+    regions = Regions(document, headings_of(item, ()), conventions, figures=True)
+    for index, line in enumerate(regions.lines):
+        if regions.counts[index] >= FULL_ROW and not regions.mark(index) and any(not each.values for each in line):
+            *terms, result = (piece.values[0] for piece in line if piece.kind == "number")
+            if has_decimals(result) and any(multiplies(pair, result) for pair in combinations(terms, 2)):
+                yield index
 
 
 def _punctuated_alike(document: Document, needed: int) -> Iterator[list[int]]:

@@ -7,7 +7,7 @@ from rapidfuzz import fuzz, process
 
 from pipeline.extract.witnesses.tables.pieces import Piece
 from pipeline.schema import Field
-from pipeline.schema.markers import Labels, Totals
+from pipeline.schema.markers import Labels, Product, Totals
 from pipeline.values import fold
 from pipeline.values.base import DIGIT
 from pipeline.words import joined, listed
@@ -37,6 +37,7 @@ class Headings:
         self.labels = _labels(item, captions)
         self.longest = max((label.count(" ") + 1 for label in self.labels), default=1)
         self.texts = [field.path for field in item.leaves if field.kind == "text"]
+        self.multiplied = bool(item.declared(Product))
         totals: list[Totals] = item.declared(Totals) or [_SKIPPED]
         self.whole_totals = set() if item.declared(Totals) else {fold(word) for key in _TOTALS for word in listed(key)}
         self.totals = tuple(f"{fold(word)} " for marker in totals for word in marker.words)

@@ -5,6 +5,7 @@ from pipeline.extract.index.money import FRACTION
 from pipeline.extract.witnesses.tables.grid import Grid
 from pipeline.extract.witnesses.tables.headings import Headings
 from pipeline.extract.witnesses.tables.pieces import Piece, pieces, whole_cells
+from pipeline.extract.witnesses.tables.single_spaced import recut
 from pipeline.values import Conventions
 
 # The space between two lines, in heights of a line.
@@ -35,7 +36,8 @@ class Regions:
     def __init__(self, document: Document, headings: Headings, conventions: Conventions, figures: bool) -> None:
         self.document, self.headings, self.conventions, self.figures = document, headings, conventions, figures
         cut = pieces if figures else whole_cells
-        self.lines = [cut(document, line, conventions) for line in range(len(document.lines))]
+        rows = recut(document, conventions) if figures and headings.multiplied else {}
+        self.lines = [rows.get(line) or cut(document, line, conventions) for line in range(len(document.lines))]
         self.counts = [sum(piece.kind == "number" for piece in line) for line in self.lines]
         self.typed = {page.number for page in document.pages if page.origin == "text"}
         for line in range(1, len(self.lines)):
@@ -106,7 +108,7 @@ class Regions:
         no_row = last = -FULL_ROW_REACH - 1
         for line, count in enumerate(self.counts):
             if self._priced(line):
-                if line - last > (FULL_ROW_REACH if count >= FULL_ROW else ROW_REACH):
+                if line - last > (FULL_ROW_REACH if count >= FULL_ROW else ROW_REACH) or self._opens(line, grids[-1]):
                     if count == 1 and line and self.counts[line - 1]:
                         continue  # More of a block of totals.
                     grids.append(Grid(self._header_above(line)))
@@ -119,8 +121,16 @@ class Regions:
 
     def _priced(self, line: int) -> bool:
         """Whether a line has several numbers or one with decimals, and is no total."""
-        numbers = [piece.text for piece in self.lines[line] if piece.kind == "number"]
-        return (len(numbers) > 1 or any(map(FRACTION.search, numbers))) and not self.mark(line)
+        return (self.counts[line] > 1 or self._has_decimals(line)) and not self.mark(line)
+
+    def _has_decimals(self, line: int) -> bool:
+        return any(FRACTION.search(piece.text) for piece in self.lines[line] if piece.kind == "number")
+
+    def _opens(self, line: int, above: Grid) -> bool:
+        """Whether a full row with decimals follows a run of a few whole numbers, such as two postcodes."""
+        if self.counts[line] < FULL_ROW or not self._has_decimals(line):
+            return False
+        return not any(self.counts[other] >= FULL_ROW or self._has_decimals(other) for other in above.body)
 
     def _header_above(self, line: int) -> list[int]:
         """The line above a first row, if it has no number, and a phrase for each of the row's."""

@@ -1,11 +1,12 @@
 """Which column of a grid holds which field."""
 
 from collections.abc import Iterator, Sequence
-from itertools import permutations
+from itertools import chain, permutations
 from typing import Any, NamedTuple
 
 from rapidfuzz import fuzz
 
+from pipeline.extract.index.money import looks_like_money
 from pipeline.extract.witnesses.tables.grid import Column, Grid
 from pipeline.extract.witnesses.tables.headings import ALIKE, PROPER, RULED_OUT
 from pipeline.extract.witnesses.tables.products import multiplies
@@ -20,9 +21,11 @@ GIVEN_PLACE = 3.0
 MULTIPLIES = 4
 """A product that holds in every row is worth two proper labels."""
 # These only part equals. A result is usually printed last, and a count is whole and printed before its price.
+# A price has two decimals as the result has, and a count has fewer.
 RESULT_FURTHER_RIGHT = 0.1
 WHOLE_COUNT = 0.2
 COUNT_FIRST = 0.1
+PRICE_IN_CENTS = 0.15
 TERM_FURTHER_RIGHT = 1e-3
 
 MOST = 0.5
@@ -108,6 +111,7 @@ class _Matcher:
             proof = 0.0 if None in chosen else self._share_multiplying(list(roles.values()), result)
             if proof >= SOME or min(labels) > 0 or self._is_bare_count(chosen, result, others):
                 score = self._with_habits(MULTIPLIES * proof + sum(labels), chosen, others)
+                score += PRICE_IN_CENTS * self._only_price_has_cents(chosen, result)
                 best = max(best, (score, roles, proof), key=lambda entry: entry[0])
         return best[1], best[2]
 
@@ -123,6 +127,12 @@ class _Matcher:
         if first and last and first.left < last.left:
             score += COUNT_FIRST
         return score + TERM_FURTHER_RIGHT * sum(others.index(column) for column in terms if column)
+
+    def _only_price_has_cents(self, terms: Sequence[Column | None], result: Column) -> bool:
+        if terms[0] is None or terms[-1] is None:
+            return False
+        count, *money = (list(filter(None, self.numbers[column])) for column in (terms[0], terms[-1], result))
+        return all(map(looks_like_money, chain(*money))) and not any(map(looks_like_money, count))
 
     def _is_whole(self, column: Column) -> bool:
         return all(number is None or number == number.to_integral_value() for number in self.numbers[column])
