@@ -73,6 +73,13 @@ def test_a_tax_is_its_rate_of_all_rows_or_of_some(tax, fails):
     assert (("tax_total", "rate_fails") in codes(read(invoice(sums=sums)))) == fails
 
 
+@pytest.mark.parametrize(("total", "fails"), [(200, False), (240, True)])
+def test_a_record_without_a_tax_adds_up_without_one(total, fails):
+    reading = read(invoice(sums=f"Net total        £200.00\nInvoice total        £{total}.00"))
+    assert reading.fields["tax_total"] is None
+    assert (("tax_total", "sum_fails") in codes(reading)) == fails
+
+
 def test_what_is_due_differs_from_the_total_only_by_printed_amounts():
     due = "\nAmount due                                      £165.00"
     assert ("amount_due", "difference_unexplained") in codes(read(invoice(sums=SUMS + due)))

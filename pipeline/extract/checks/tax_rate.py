@@ -22,11 +22,24 @@ def check(draft: Draft) -> Iterator[Veto]:
     context, index = draft.context, draft.context.index
     for rule in context.schema.declared(Rate):
         held = context.decisions.get(rule.part)
+        if draft.values.get(rule.part) is None and not (held and held.final):
+            yield from _left_out(draft, rule)
         if not (held and held.span and held.value) or held.final or " + " in held.span.text:
             continue
         rate = _own_rate(index, held.span)
         if rate is not None and not _fits(draft, rule, abs(held.value), rate):
             yield Veto(rule.part, reason("rate_fails", value=held.span.text, rate=rate), "conflict")
+
+
+def _left_out(draft: Draft, rule: Rate) -> Iterator[Veto]:
+    """A record without a tax must add up without one."""
+    schema, untaxed = draft.context.schema, {**draft.values, rule.part: 0}
+    for equation in schema.declared(Sum):
+        taxed = equation.must and equation.terms[:-1] == (rule.of, rule.part)
+        if taxed and equations.holds(draft.context.index, schema, untaxed, equation) is False:
+            yield Veto(
+                rule.part, reason("sum_fails", equation=equations.explain(schema, untaxed, equation)), "conflict"
+            )
 
 
 def _own_rate(index: DocumentIndex, tax: Span) -> Decimal | None:
