@@ -231,12 +231,12 @@ def test_accepting_one_replacement_does_not_explain_the_next():
 
 
 @pytest.mark.parametrize(
-    ("step", "result", "doubts"),
-    [("Ennakko", "£140.00", [("amount_due", "unexplained_value")]), ("Ennakko", "£155.00", [])],
+    ("paid", "left", "follows"), [("100.00", "140.00", True), ("240.00", "0.00", True), ("100.00", "155.00", False)]
 )
-def test_a_balance_under_unknown_captions_is_not_dropped(step, result, doubts):
-    sums = f"{SUMS}\n{step:<48}£100.00\n{'Jäännös':<48}{result}"
-    assert unexplained(read(invoice(sums=sums))) == doubts
+@pytest.mark.parametrize("form", ["Ennakko      £{}\nJäännös      £{}", "Ennakko      Jäännös\n£{}      £{}"])
+def test_a_balance_under_unknown_captions_is_not_dropped(form, paid, left, follows):
+    doubts = unexplained(read(invoice(sums=f"{SUMS}\n{form.format(paid, left)}")))
+    assert doubts == [("amount_due", "unexplained_value")] * follows
 
 
 def test_no_model_can_make_an_invoice_of_a_title_with_a_credit_notes_word():

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from pipeline import values
 from pipeline.document import Span
@@ -152,18 +152,25 @@ def _balances(context: Context) -> Iterator[Leftover]:
         total, due = context.decisions.get(equation.paths[0]), equation.paths[-1]
         if not (total and total.span) or held.get(due) is not None:
             continue
-        step, result = (_unused_amount(context, total.span.line + below) for below in (1, 2))
-        if step and result and abs(abs(total.value) - abs(result.value)) == abs(step.value):
-            yield Leftover("value", due, (result,), " ".join([due, *context.index.wording[result.line]]), plain=True)
+        for step, result in pairwise(_unused_amounts(context, total.span)):
+            if step.value and abs(abs(total.value) - abs(result.value)) == abs(step.value):
+                words = " ".join([due, *context.index.wording[result.line]])
+                yield Leftover("value", due, (result,), words, plain=True)
 
 
-def _unused_amount(context: Context, line: int) -> Span | None:
-    """The line's last amount, unless the record holds it. With a rate, it is a tax or a discount for paying early."""
+def _unused_amounts(context: Context, total: Span) -> list[Span]:
+    """The last amount of each of the next two lines, or the last two where they stand under their captions.
+
+    With a rate, an amount is a tax or a discount for paying early. One that equals the total may be its payment.
+    """
     index = context.index
-    if line >= len(index.lines) or index.on_line(line, "percent"):
-        return None
-    last = index.on_line(line, "number")[-1:]
-    return next((span for span in last if span.value and abs(span.value) not in context.values.values()), None)
+    lines = range(total.line + 1, min(total.line + 3, len(index.lines)))
+    printed = [
+        found for line in lines if not index.on_line(line, "percent") and (found := index.on_line(line, "number"))
+    ]
+    last = [spans[-1] for spans in printed] if len(printed) != 1 else printed[0][-2:]
+    held = [value for value in context.values.values() if value != total.value]
+    return [span for span in last if abs(span.value) not in held]
 
 
 def _pages(context: Context) -> Iterator[Leftover]:
