@@ -148,8 +148,8 @@ def test_a_date_that_is_ruled_out_is_not_taken_even_from_a_confident_model():
     assert ("issue_date", "missing") in codes(read(text, model=Stubborn(issue_date="19 March 2026")))
 
 
-def test_a_letters_dateline_beats_a_printers_date():
-    text = "Alder GmbH\nMünchen, den 01.11.2024\nRechnungsnummer: 7\nGesamtbetrag 5,00 €\nDatum: 30.10.2024"
+def test_a_letters_dateline_is_its_date():
+    text = "Alder GmbH\nMünchen, den 01.11.2024\nRechnungsnummer: 7\nGesamtbetrag 5,00 €\nLieferung am 30.10.2024"
     reading = read(text)
     assert (reading.fields["issue_date"], "issue_date" in messages(reading)) == ("2024-11-01", False)
 
@@ -394,9 +394,8 @@ def test_in_a_row_of_boxes_a_value_belongs_to_the_caption_on_its_left():
     [
         "Zahlbar bis 28.03.2026 mit 2% Skonto\nZahlbar bis 17.04.2026 netto, 3% Skonto sofort",
         "Zahlbar bis 28.03.2026 mit 2 % Skonto (4,90 EUR), bis 17.04.2026 ohne Abzug.",
-        "Fällig: 17.04.2026\nIhre Zahlungen sind bis zum 04.03.2026 erfasst, und wir danken Ihnen sehr dafür",
     ],
-    ids=["discount", "one-sentence", "in-passing"],
+    ids=["discount", "one-sentence"],
 )
 def test_another_date_in_the_terms_is_not_the_due_date(terms):
     reading = read(HEAD + "Gesamtbetrag  5,00 €\n" + terms)
@@ -408,9 +407,18 @@ def test_a_period_is_no_rival_to_an_uncaptioned_date():
     assert (reading.fields["issue_date"], "issue_date" in messages(reading)) == ("2026-07-24", False)
 
 
-def test_a_caption_half_a_line_above_its_value_is_its_caption():
-    page = printed((30, (50, "Invoice date"), (80, "19/03/2026")), (34, (50, "Due date")), (34.6, (80, "18/04/2026")))
-    assert extract(page, load_schema("invoice"), None, None).fields["due_date"] == "2026-04-18"
+@pytest.mark.parametrize(
+    ("head", "number"),
+    [("Invoice A-17\nSee also invoice no A-12", None), ("Invoice 17 19/03/2026", "17")],
+    ids=["cited-in-a-sentence", "before-a-date"],
+)
+def test_what_stands_near_the_number_is_not_accepted_as_it(head, number):
+    reading = read(HEAD.replace("Invoice no: A-17", head) + ROWS + "Total  200.00")
+    assert (None if "invoice_number" in dict(codes(reading)) else reading.fields["invoice_number"]) == number
+
+
+def test_a_count_within_a_caption_is_no_amount():
+    assert totals("Subtotal  200.00\nVAT code 2 total  40.00\nTotal  240.00") == ["200.00", "40.00", "240.00"]
 
 
 def test_a_tax_number_at_the_foot_of_a_long_letterhead_is_the_sellers():
@@ -473,12 +481,6 @@ def test_from_and_to_in_a_timetable_are_no_parties():
 
 def test_a_caption_with_no_colon_is_no_part_of_the_name():
     assert read("Verkauft von Alder EU S.à r.l.\nSumme  5,00").fields["seller_name"] == "Alder EU S.à r.l."
-
-
-def test_a_caption_goes_on_after_a_slash():
-    text = "Alder GmbH\nRechnungsdatum\n/Lieferdatum      13 April 2026\nBestelldatum      11 April 2026\nSumme  5,00"
-    reading = read(text)
-    assert (reading.fields["issue_date"], "issue_date" in messages(reading)) == ("2026-04-13", False)
 
 
 def test_the_buyers_address_may_follow_the_letterhead_closely():

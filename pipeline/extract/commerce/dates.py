@@ -10,7 +10,7 @@ from pipeline.document import Span
 from pipeline.extract.context import Context
 from pipeline.extract.evidence import Candidate, Ranking, best_first
 from pipeline.extract.index.captions import caption
-from pipeline.extract.index.spans import FOOTER, DocumentIndex, folded_words, words
+from pipeline.extract.index.spans import DocumentIndex, folded_words, words
 from pipeline.extract.index.vocabulary import FAINT, STRONG, WEAK
 from pipeline.extract.witnesses.labels import ENOUGH, vocabulary
 from pipeline.schema import Field
@@ -18,18 +18,13 @@ from pipeline.schema import Field
 _TOWN = re.compile(r"^[A-ZÀ-Þ][^\W\d]+(?:[ -][^\W\d]+){0,3}, ?(?:[a-zà-ÿ]{1,3} ?)?$")
 _CITED = folded_words("cited")
 _USUAL_TERM = timedelta(days=120)
-_SENTENCE = 9  # Spaces above which a cell is a sentence.
-_WELL_CAPTIONED, _IN_THE_FOOTER = ENOUGH + 0.3, 0.4  # Such a date loses this much there: it may be when it was printed.
 
 _Ranked = Mapping[str, Sequence[Candidate]]
 
 
 def gather(context: Context) -> list[Ranking]:
-    ranked: dict[str, tuple[Candidate, ...]] = {}
-    for field in context.unfixed(["date", "datetime"]):
-        ranked[field.path] = best_first(_in_passing(context.index, each) for each in context.candidates[field.path])
-        if field.role == "date":
-            ranked[field.path] = _with_datelines(context, field, {**context.candidates, **ranked})
+    dated = [field for field in context.unfixed(["date", "datetime"]) if field.role == "date"]
+    ranked = {field.path: _with_datelines(context, field, context.candidates) for field in dated}
     if (date := context.schema.role("date")) and (due := context.schema.role("deadline")):
         known = {**context.candidates, **ranked}
         ranked |= _date_and_due_date(context, date, due, known) or _later_date(context, date, due, known)
@@ -79,12 +74,6 @@ def _within_the_term(index: DocumentIndex, dated: Sequence[Candidate], due: Sequ
     return {span for span in soon - spoken_for if not _bounds_a_period(index, span)}
 
 
-def _in_passing(index: DocumentIndex, candidate: Candidate) -> Candidate:
-    """A label within a long sentence yields to one that stands by itself."""
-    span, score = candidate
-    return Candidate(span, min(score, WEAK)) if index.cell(span.place).text.count(" ") > _SENTENCE else candidate
-
-
 def _bounds_a_period(index: DocumentIndex, span: Span) -> bool:
     text = index.cell(span.place).text
     dates = index.within(span.place, "date")
@@ -105,22 +94,18 @@ def _with_datelines(context: Context, field: Field, ranked: _Ranked) -> tuple[Ca
     scored = []
     for span, score in candidates:
         if span not in spoken_for and not span.text.isdigit():
-            score = max([score, *_dateline_scores(context.index, span, candidates, only=unexplained == 1)])
-        if score > _WELL_CAPTIONED and span.box.top > FOOTER and unexplained > 1:
-            score -= _IN_THE_FOOTER
+            score = max(score, _dateline_score(context.index, span, only=unexplained == 1))
         scored.append(Candidate(span, score))
     return best_first(scored)
 
 
-def _dateline_scores(index: DocumentIndex, span: Span, candidates: Sequence[Candidate], *, only: bool) -> list[float]:
+def _dateline_score(index: DocumentIndex, span: Span, *, only: bool) -> float:
     """What a date earns by its place. `only`: no other date is unexplained."""
     cells = index.lines[span.line].cells
     before = cells[span.cell].text[: span.start]
     if _TOWN.search(before or (cells[span.cell - 1].text if span.cell else "")):
-        return [STRONG if span.box.top < 0.5 and span.page == index.lines[0].page else WEAK]
+        return WEAK
     worded = words(before) or index.wording[span.line][span.cell].count(" ") > 2
     if worded and not any(values.find("time", cell.text) for cell in cells):
-        return []
-    # Without columns to go by, a heading may as well belong to the date before.
-    to_the_right = [score for other, score in candidates if other.line == span.line and other.cell > span.cell]
-    return [ENOUGH if only else FAINT, *([] if index.aligned else to_the_right)]
+        return 0
+    return ENOUGH if only else FAINT

@@ -42,7 +42,6 @@ def caption(index: DocumentIndex, span: Span, kind: str) -> Caption:
     if own and not nth:
         tail = _TAILS[kind].match(index.cell(span.place).text, span.end) if kind in _TAILS else None
         return Caption(before, after=words(tail[0]) if tail else "")
-    before = before or _askew(index, span)
     place, depth = _above(index, span)
     above = _with_first_line(index, place) if place else ""
     if not before and (listed := _listed(index, span.line)):
@@ -87,23 +86,11 @@ def _between_values(index: DocumentIndex, text: str, end: int, kind: str) -> tup
 
 
 def _with_its_beginning(index: DocumentIndex, place: Place, found: str, kind: str) -> str:
-    """Words in brackets, a very short word, or words after a slash only go on from those to the left or above."""
+    """Words in brackets or a very short word only go on from those to the left."""
     (line, cell_no), text = place, index.cell(place).text
     if cell_no and (text.startswith("(") or (1 < len(found) < 4 and found.isascii() and kind != "number")):
         found = " ".join([*index.wording[line][max(cell_no - 2, 0) : cell_no], found]).strip()
-    if text.startswith("/") and (upper := next(index.column(place, -1), None)):
-        found = f"{index.wording[upper[0]][upper[1]]} {found}"
     return found
-
-
-def _askew(index: DocumentIndex, span: Span) -> str:
-    """A caption in another type size may stand so far off its value's line that it counts as the line before."""
-    line, box = span.line - 1, span.box
-    if span.cell or line < 0 or index.lines[line].page != span.page:
-        return ""
-    last = index.lines[line].cells[-1]
-    level = last.box.bottom - box.top > 0.2 * (box.bottom - box.top) and last.box.right < box.left
-    return words(last.text) if level and not DIGIT.search(last.text) else ""
 
 
 def _above(index: DocumentIndex, span: Span) -> tuple[Place | None, int]:

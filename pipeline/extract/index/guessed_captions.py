@@ -44,7 +44,6 @@ _LONGEST = 8
 _STRANGE = (0, 0.15, 0.5, 0.7)  # What a caption loses for words that the field does not have,
 _STRANGE_OPENING = 0.1  # and more where it opens with one.
 _FURTHER_WORD, _PHRASE = 0.15, 0.4  # What it gains for each further word that matches, and for two in the same order.
-_NOT_ADJACENT = 0.1  # What it loses where other values stand between it and this one.
 _BOTH_SIDES = 0.05  # What words before and above gain together, so that they win a tie.
 _HEADS_A_COLUMN = 0.5  # What a caption loses over many different values: it does not name one of them.
 
@@ -140,8 +139,7 @@ def _parsed(index: DocumentIndex, field: Field, wanted: str) -> Iterator[Candida
 
 def _best_side(field: Field, seen: Caption) -> tuple[float, str]:
     """The score and the text of what fits best: the words before, those above, or both."""
-    before = score_of(field, seen.before) - (_NOT_ADJACENT if seen.nth > 1 else 0)
-    above = score_of(field, seen.above) - (_NOT_ADJACENT if seen.depth else 0)
+    before, above = score_of(field, seen.before), score_of(field, seen.above)
     joined = f"{seen.before} {seen.above}"
     both = score_of(field, joined) + _BOTH_SIDES if seen.before and above > 0 else 0
     return max((before, seen.before), (above, seen.above), (both, joined))

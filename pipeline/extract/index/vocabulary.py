@@ -95,8 +95,7 @@ def _score(hit: _Hit, hits: list[_Hit], tokens: list[str], ends: list[int], trai
         return None
     if hit.tier == WEAK:
         return _weak_score(hit, hits, len(others))
-    in_compound = hit.start not in (0, *ends) and "".join(tokens).isascii()  # A compound's head is a word.
-    return STRONG - _STRANGE_WORD * (len(others) + in_compound)
+    return STRONG - _STRANGE_WORD * len(others)
 
 
 def _weak_score(hit: _Hit, hits: list[_Hit], others: int) -> float | None:
