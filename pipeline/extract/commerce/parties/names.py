@@ -152,17 +152,23 @@ def governed(index: DocumentIndex, text: CaptionedText) -> list[Place]:
 def name_in(context: Context, field: Field, text: CaptionedText) -> Candidate | None:
     """What some captioned text gives for the field."""
     index = context.index
-    spans = [text.own] if text.own else [span for place in text.block[:4] if (span := _entry(index, place))]
-    if field.role and text.own and _is_another_value(context, field, text.own):
-        # The columns are lost, so the name opens the next line, and only its Shape shows where it ends.
-        below = (index.document.span(*place) for place in text.block[1:2])
-        spans = [span for span in below if (match := shaped(field, span.text)) and not match.start()]
+    spans = _lines_of(context, field, text)
     spans = _party_names(context, field, spans) if field.role else spans
     if not spans or context.barred(field, spans[0].text):
         return None
     line, name = spans[0], trim(index, field, spans[0])
     whole = name.place == line.place and name.start == line.start and _BRANCH.fullmatch(line.text, len(name.text))
     return Candidate(line if whole else name, text.score)
+
+
+def _lines_of(context: Context, field: Field, text: CaptionedText) -> list[Span]:
+    if not text.own:
+        return [span for place in text.block[:4] if (span := _entry(context.index, place))]
+    if not (field.role and _is_another_value(context, field, text.own)):
+        return [text.own]
+    # The columns are lost, so the name opens the next line, and only its Shape shows where it ends.
+    below = (context.index.document.span(*place) for place in text.block[1:2])
+    return [span for span in below if (match := shaped(field, span.text)) and not match.start()]
 
 
 def _is_another_value(context: Context, field: Field, text: Span) -> bool:

@@ -122,8 +122,16 @@ class _Line:
 
 
 def recut(document: Document, conventions: Conventions) -> dict[int, list[Piece]]:
-    """By line, the pieces of each such row. Where a row multiplies in two ways, it is cut as most others are."""
+    """By line, the pieces of each such row."""
     lines = [_Line(document, number, conventions) for number in range(len(document.lines)) if _may_be(document, number)]
+    if not (chosen := _choices(lines)):
+        return {}
+    numbered = _numbered([line for line in lines if line in chosen or line.with_lead()])
+    return {line.number: line.pieces(each, numbered=line in numbered) for line, each in chosen.items()}
+
+
+def _choices(lines: list[_Line]) -> dict[_Line, _Cut]:
+    """Where a row multiplies in two ways, it is cut as most others are."""
     found = {line: line.cuts() for line in lines}
     votes = Counter(leads for cuts in found.values() for leads in dict.fromkeys(each.leads for each in cuts))
     if not votes:
@@ -132,8 +140,7 @@ def recut(document: Document, conventions: Conventions) -> dict[int, list[Piece]
     chosen = {line: each for line in lines if (each := _choice(line, found[line], leads=leads))}
     if leads and TERMS * count <= len(chosen):
         return {}  # The numbers that open the rows are no quantities, though a few fit.
-    numbered = _numbered([line for line in lines if line in chosen or line.with_lead()])
-    return {line.number: line.pieces(each, numbered=line in numbered) for line, each in chosen.items()}
+    return chosen
 
 
 def _may_be(document: Document, line: int) -> bool:
