@@ -15,7 +15,9 @@ from tests.support.standin import StandIn
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="There is no chromium on PATH.")
 place = runs.place
-expect.set_options(timeout=60_000)
+PATIENCE = 60_000
+"""Milliseconds for any one step. A passing test never waits this long, and a busy machine may need much of it."""
+expect.set_options(timeout=PATIENCE)
 
 
 SLOW_SERVER = """
@@ -49,6 +51,7 @@ def review(place, browser, dead_host):
             serving(place.out, "--host", host, "--model", StandIn.model) as address,
             browser.new_context(viewport={"width": 1366, "height": 768}) as context,
         ):
+            context.set_default_timeout(PATIENCE)
             context.on("weberror", lambda error: faults.append(error.error))
             context.on("console", lambda note: "Security Policy" in note.text and faults.append(note.text))
             context.on("request", lambda r: r.url.startswith(address.split("?")[0]) or faults.append(r.url))
@@ -57,7 +60,8 @@ def review(place, browser, dead_host):
             page = named_page(context, address)
             expect(page.locator("#source")).not_to_be_empty()
             yield page
-        assert faults == []
+            page.unroute_all(behavior="ignoreErrors")  # The page polls on, and a handler may not outlive it.
+            assert faults == []  # Before closing, which cuts off the requests that are under way.
 
     return review
 
@@ -293,6 +297,14 @@ def test_a_save_over_a_change_that_the_page_had_not_heard_of_is_refused(review, 
         assert place["1.txt"].status == "review"
 
 
+def test_a_reply_that_breaks_off_is_put_down_to_the_server(review):
+    with review(wrong_totals(1)) as page:
+        broken = "new Response(new ReadableStream({ start: (body) => body.error(new TypeError('Failed to fetch')) }))"
+        page.evaluate(f"() => {{ window.fetch = async () => {broken}; }}")
+        keys(page, "126.00")
+        expect(page.locator("#toast")).to_contain_text("The server does not answer")
+
+
 def test_duplicates_stand_side_by_side_and_take_either_answer(review, place):
     files = {
         name: bill(1).replace("17 April", f"{day} April") for name, day in (("a.txt", 17), ("b.txt", 18), ("c.txt", 19))
@@ -338,12 +350,11 @@ def test_nothing_needs_the_command_line(review, place):
         page.reload()
         field(page, "State").select_option("failed")
         page.get_by_role("button", name="Dismiss").click()
-        field(page, "Password").fill("open")
-        keys(page, "<Enter>")
+        expect(field(page, "Password")).to_be_focused()
+        keys(page, "open", "<Enter>")
         expect(page.locator("#notices")).to_contain_text("no password given opens it")
         expect(page.locator("#panel")).not_to_contain_text("--password")
-        field(page, "Password").fill("sesame")
-        keys(page, "<Enter>")
+        keys(page, "sesame", "<Enter>")
         expect(field(page, "Number")).to_have_value("A-0002")
         page.locator(".page img").evaluate("image => image.decode()")
     assert place.states() == [("a.txt", "accepted"), ("broken.pdf", "skipped"), ("locked.pdf", "accepted")]
@@ -474,6 +485,7 @@ def test_contradicted_records_can_be_found_and_changed_after_a_reload(review, pl
         expect(field(page, "Seller")).to_have_value("Acme Paper Co.")
         expect(page.locator("#notices")).to_be_empty()
         expect(page.locator("#total")).to_have_text("0 records")
+        expect(page.get_by_role("alert")).to_contain_text("This record was read again")  # And not saved by another.
 
 
 def test_a_save_lists_the_accepted_records_that_it_contradicts_and_one_click_changes_them(review, place):
@@ -485,5 +497,6 @@ def test_a_save_lists_the_accepted_records_that_it_contradicts_and_one_click_cha
         assert place["2.txt"].reading.fields["seller"] == "Acme Paper"
         page.get_by_role("button", name="Apply to all").click()
         expect(page.locator("#effects")).to_contain_text("Changed 2 other records: 2.txt, 3.txt")
+        expect(page.locator("#effects li:visible")).to_have_count(1)
         expect(page.locator("#exports")).to_contain_text("Exports are current")
         assert place.column("seller", "order") == ["Acme Paper Co."] * 3

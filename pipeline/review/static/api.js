@@ -2,13 +2,15 @@
 
 const token = new URLSearchParams(location.search).get("token");
 
+function unanswered() {
+  throw new Error("The server does not answer. Start `rowmill review` again, and open the address that it prints.");
+}
+
 async function call(path, options = {}) {
-  const response = await fetch(`/api/${path}`, { ...options, headers: { "x-token": token } }).catch(() => {
-    throw new Error("The server does not answer. Start `rowmill review` again, and open the address that it prints.");
-  });
-  if (response.ok) return response.json();
-  const json = response.headers.get("content-type") === "application/json";
-  const message = json ? (await response.json()).error : await response.text();
+  const response = await fetch(`/api/${path}`, { ...options, headers: { "x-token": token } }).catch(unanswered);
+  const text = await response.text().catch(unanswered); // A reply may break off after its headers.
+  if (response.ok) return JSON.parse(text);
+  const message = response.headers.get("content-type") === "application/json" ? JSON.parse(text).error : text;
   throw Object.assign(new Error(message), { status: response.status });
 }
 

@@ -38,9 +38,10 @@ export function write(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
-/** What reads the same stays, so that a button is not replaced under the pointer, and nothing is announced again. */
+/** Each child that reads the same stays, with its focus and what was typed into it, and is not announced again. */
 export function fillIfChanged(element, children) {
-  if (element.innerHTML !== children.map((child) => child.outerHTML).join("")) fill(element, children);
+  const present = Map.groupBy(element.children, (child) => child.outerHTML);
+  arrange(element, children.map((child) => present.get(child.outerHTML)?.shift() ?? child));
 }
 
 /** For `mousedown`: a click leaves the focus in the field, where the next key is meant to go. */

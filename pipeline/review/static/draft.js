@@ -61,7 +61,8 @@ export class Draft {
   rebase(view) {
     const before = this.view;
     const changed = view.fields.filter(({ path }) => shown(view.values[path]) !== shown(before.values[path]));
-    const byPerson = view.history.length !== before.history.length;
+    // "Apply to all" is a save of another record, and most often this person's own.
+    const byPerson = view.history.slice(before.history.length).some(({ action }) => action !== "siblings");
     for (const { path } of changed.filter(({ columns }) => columns)) this.#dropList(path);
     this.view = view;
     if (!this.dirty) this.verdict = view.verdict;

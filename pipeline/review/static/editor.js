@@ -42,7 +42,7 @@ export class Editor {
     this.viewer.show(draft.view);
     this.form.show(draft);
     this.refresh();
-    if (focus && !this.form.nextProblem()) $("#form").focus();
+    if (focus && !this.form.nextProblem()) ($("#notices [type=password]") ?? $("#form")).focus();
   }
 
   /** Show the draft after its stored record has changed. Nothing moves, and the focus stays. */

@@ -45,7 +45,11 @@ export function clearNotices() {
 
 function passwordForm(onUnlock) {
   const box = h("input", { type: "password", autocomplete: "off", required: "" });
-  const onsubmit = (event) => (event.preventDefault(), onUnlock(box.value));
+  const onsubmit = (event) => {
+    event.preventDefault();
+    box.select(); // If it is wrong, the next try replaces it.
+    onUnlock(box.value);
+  };
   return h("form", { class: "inline", onsubmit }, h("label", {}, "Password", box), h("button", {}, "Open the file"));
 }
 
