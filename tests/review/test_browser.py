@@ -363,6 +363,17 @@ def test_nothing_needs_the_command_line(review, place):
     assert place.holding("sesame") == []
 
 
+def test_enter_sends_a_password_that_was_typed_before_its_record_came(review, place):
+    with review(wrong_totals(1) | {"locked.pdf": pdf(order(2), "sesame")}) as page:
+        held, id = [], place["locked.pdf"].id
+        page.route(f"**/records/{id}*", lambda route: held.append(route), times=1)
+        with page.expect_request(f"**/records/{id}*"):
+            page.evaluate("id => { location.hash = id; }", id)
+        keys(page, "sesame", "<Enter>")
+        held[0].continue_()
+        expect(field(page, "Number")).to_have_value("A-0002")
+
+
 def test_unsaved_work_is_as_it_was_left_after_a_look_at_another_record(review, place):
     files = {"a.txt": order(1, total="999.00"), "manual.txt": runs.MANUAL}
     with review(files, schemas="order,bill") as page:

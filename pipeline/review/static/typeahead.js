@@ -85,6 +85,7 @@ export class Typeahead {
       const target = document.activeElement;
       if (text) type(target, text);
       else if (key in TABS) tab(target, TABS[key]);
+      else if (key === "Enter" && target.form) target.form.requestSubmit();
       else if (!(key in EDITING)) this.runCommand(key);
       else if (isTextBox(target)) EDITING[key](target);
     }
