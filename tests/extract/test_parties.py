@@ -119,3 +119,11 @@ def test_an_unknown_title_above_the_buyers_address_is_no_name():
     lines += ["20 Elm Road", "Bristol BS1 9ZQ", "", "Invoice date: 19 March 2026", "Total 5.00"]
     page = printed(*((5 + 1.3 * at, (5, text)) for at, text in enumerate(lines) if text))
     assert extract(page, load_schema("invoice"), None, None).fields["buyer_name"] == "Birch Logistics"
+
+
+@pytest.mark.parametrize("total", [[(5, "Total: EUR 120.00")], [(5, "Total"), (60, "EUR 120.00")]])
+def test_the_buyers_block_ends_at_the_totals(total):
+    lines = ["Alder Ltd", "Invoice no: A-17", "Invoice date: 19 March 2026", "Bill to:", "Birch Ltd", "2 High Street"]
+    rows = [*([(5, text)] for text in lines), total, [(5, "IBAN: DE89370400440532013000")]]
+    page = printed(*((5 + 2 * at, *cells) for at, cells in enumerate(rows)))
+    assert extract(page, load_schema("invoice"), None, None).fields["iban"] == "DE89370400440532013000"

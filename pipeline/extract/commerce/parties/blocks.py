@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass
-from itertools import groupby, takewhile
+from itertools import groupby, islice, takewhile
 
 from pipeline import values
 from pipeline.document import Span
+from pipeline.extract.index.money import AMOUNT, CENTS
 from pipeline.extract.index.spans import DocumentIndex, Place
 
 _TOWN = r"[^\W\d_]{2}"
@@ -19,6 +20,7 @@ POSTCODE = re.compile(
 DOMAIN = re.compile(r"(?i)(?:@|www\.|https?://)(?:[\w-]+\.)*?([\w-]{3,})\.(?:com?\.)?[a-z]{2,}(?![\w.-]*\w)")
 SEPARATOR = re.compile(r"\s[-–−|/]\s|\s?[·•●∙▪|]\s?|,\s")
 _LEADS_ON = re.compile(r" [a-zà-ÿ]{1,2}$")  # As an unknown caption does: "Adressé à".
+_CAPTION_WORDS = 3
 _CONTACT = re.compile(r"@|www\.|https?:|(?:\d[ ()./-]{0,3}){7}\d")
 
 
@@ -57,7 +59,7 @@ def addressable(index: DocumentIndex, text: str) -> bool:
 
 
 def stack(index: DocumentIndex, place: Place, step: int, most: int = 7) -> list[Place]:
-    """The cells that go on above or below a cell, flush or centred with it."""
+    """The cells that go on above or below a cell, flush or centred with it, as far as the totals."""
     box = index.cell(place).box
 
     def flush(other: Place) -> bool:
@@ -69,7 +71,15 @@ def stack(index: DocumentIndex, place: Place, step: int, most: int = 7) -> list[
 
     reach = 0.5 if index.document.pages[0].origin == "text" else 2.8
     column = index.column(place, step, reach)
-    return [other for other, _ in zip(takewhile(flush, column), range(most), strict=False)]
+    return list(islice(takewhile(lambda other: flush(other) and not _is_a_total(index, other), column), most))
+
+
+def _is_a_total(index: DocumentIndex, place: Place) -> bool:
+    """The line ends in an amount, with no more than a short caption from this cell on."""
+    line, at = place
+    last = index.lines[line].cells[-1].text
+    short = " ".join(index.wording[line][at:]).strip().count(" ") < _CAPTION_WORDS
+    return short and len(index.lines[line].cells) - at <= 2 and bool(CENTS.search(last) and AMOUNT.search(last))
 
 
 def blocks(index: DocumentIndex, skip: Callable[[str], bool], table_lines: Container[int]) -> Iterator[Block]:
