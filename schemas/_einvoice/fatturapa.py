@@ -15,7 +15,9 @@ _SIMPLE_LINES = f"{_BODY}/DatiBeniServizi[Importo]"
 _TAXED_SIMPLE_LINES = f"{_BODY}[not(DatiBeniServizi[not(DatiIVA/Imposta)])]/DatiBeniServizi"
 # The reader cuts a batch into single invoices. One that arrives whole, as a PDF's attachment, has no one type.
 _CODE = f"{ROOT}[count(FatturaElettronicaBody) = 1]/*/DatiGenerali/DatiGeneraliDocumento/TipoDocumento"
-_INVOICES = " ".join(f"TD{number:02}" for number in (1, 2, 3, 5, 6, 7, 9, *range(16, 29)))
+# TD16 to TD23, TD27 and TD28 are left out: a business writes them to itself, to declare VAT. Most repeat a supplier's
+# invoice, with tax added that the supplier is not owed.
+_INVOICES = "TD01 TD02 TD03 TD05 TD06 TD07 TD09 TD24 TD25 TD26"
 
 
 def _name(party: str) -> tuple[str, ...]:

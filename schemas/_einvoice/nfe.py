@@ -6,8 +6,12 @@ from .xpath import Paths, address, document_type, one_of, words
 ROOT = "(/NFe | /nfeProc/NFe | /enviNFe/NFe)/infNFe"
 
 _TOTALS = f"{ROOT}/total/ICMSTot"
-# The tax office's answer comes with the note. Only these codes say that it was authorised.
-_STANDING = f"{ROOT}[count(../../NFe) <= 1][not(../../protNFe/infProt/cStat[. != 100 and . != 150])]/ide"
+# The tax office's answer comes with the note, and only these codes say that it was authorised. A note from its test
+# system (tpAmb 2) has the same codes, but no legal force.
+_REFUSED = "../../protNFe/infProt/cStat[. != 100 and . != 150]"
+_VALID = f"{ROOT}[count(../../NFe) <= 1][not({_REFUSED})][not(ide/tpAmb = 2)]"
+# Goods also need a note when they are not sold, as for a repair. Its means of payment is then 90, "none".
+_TO_BE_PAID = "cobr/dup or pag//tPag != 90 or not(pag//tPag)"
 
 
 def _amounts(*names: str) -> str:
@@ -20,11 +24,11 @@ def _address(at: str) -> str:
 
 
 INVOICE: Paths = {
-    # finNFe is 1 normal, 2 complement, 3 adjustment, 4 return, 5 credit, 6 debit. Of a note for goods that come in
-    # (tpNF 0), the issuer is the buyer, so a person has to see it.
+    # finNFe is 1 normal, 2 complement, 3 adjustment, 4 return, 5 credit, 6 debit. The issuer is the seller where a sale
+    # goes out (tpNF 1) or a return comes in (tpNF 0). Otherwise it is the buyer, so a person has to see the note.
     "document_type": document_type(
-        credit_note=one_of(f"{_STANDING}/finNFe", "4 5"),
-        invoice=one_of(f"{_STANDING}[tpNF = 1]/finNFe", "1 2 6"),
+        credit_note=one_of(f"{_VALID}/ide[tpNF = 0]/finNFe", "4 5"),
+        invoice=one_of(f"{_VALID}[{_TO_BE_PAID}]/ide[tpNF = 1]/finNFe", "1 2 6"),
         root=ROOT,
     ),
     "invoice_number": f"{ROOT}/ide/nNF",

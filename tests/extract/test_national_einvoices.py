@@ -254,7 +254,7 @@ def test_every_format_gives_addresses_references_and_taxes_by_rate(country, expe
     [
         (ITALIAN.replace("TD06", "TD04"), "-1370.80"),
         (MEXICAN.replace('"I"', '"E"'), "-1090.00"),
-        (BRAZILIAN.replace("<finNFe>1", "<finNFe>4"), "-124.00"),
+        (BRAZILIAN.replace("<finNFe>1", "<finNFe>4").replace("<tpNF>1", "<tpNF>0"), "-124.00"),
         (SPANISH.replace(">OO<", ">OR<").replace("Total>9", "Total>-9").replace("es>900", "es>-900")
          .replace("s>189", "s>-189").replace("Amount>1000", "Amount>-1000"), "-954.00"),
         (UBL.replace("DKK", "MYR").replace(">380<", ">02<"), "-137.50"),
@@ -299,6 +299,34 @@ def test_a_polish_final_invoice_totals_what_its_advances_left():
 )
 def test_an_unknown_type_is_no_invoice(text):
     assert waits_for(text) == ["document_type"]
+
+
+NOTHING_TO_PAY = xml("pag{detPag{tPag{90} vPag{0.00}}}")
+INSTALMENTS = xml("cobr{dup{dVenc{2026-04-03} vDup{124.00}}}")
+NO_BILLS = {
+    "br test system": BRAZILIAN.replace("<finNFe>", "<tpAmb>2</tpAmb><finNFe>"),
+    "br goods sent for repair": BRAZILIAN.replace(INSTALMENTS, NOTHING_TO_PAY),
+    "br returned by the buyer": BRAZILIAN.replace("<finNFe>1", "<finNFe>4"),
+    **{f"it TD{code}": ITALIAN.replace("TD06", f"TD{code}") for code in (*range(16, 24), 27, 28)},
+}
+
+
+@pytest.mark.parametrize("name", NO_BILLS)
+def test_a_document_that_is_no_bill_from_its_seller_waits(name):
+    assert waits_for(NO_BILLS[name]) == ["document_type"]
+
+
+BILLS = {
+    "br live system": BRAZILIAN.replace("<finNFe>", "<tpAmb>1</tpAmb><finNFe>"),
+    "br paid at once": BRAZILIAN.replace(INSTALMENTS, xml("pag{detPag{tPag{01} vPag{124.00}}}")),
+    "br paid later": BRAZILIAN.replace(INSTALMENTS, INSTALMENTS + NOTHING_TO_PAY),
+    **{f"it TD{code}": ITALIAN.replace("TD06", f"TD{code}") for code in (24, 25, 26)},
+}
+
+
+@pytest.mark.parametrize("name", BILLS)
+def test_a_sale_is_an_invoice_however_it_is_paid_or_delivered(name):
+    assert accepted(BILLS[name], "document_type") == "invoice"
 
 
 @pytest.mark.parametrize(
