@@ -1,6 +1,8 @@
 """The manual's schemas load and do what it says, and its links lead somewhere."""
 
 import re
+import tomllib
+from importlib.metadata import distributions
 from pathlib import Path
 
 import pytest
@@ -60,6 +62,20 @@ def test_each_reason_code_has_one_row_in_the_manual():
 def test_the_manual_gives_the_default_confidence():
     assert f"| {MIN_CONFIDENCE}, the default |" in (ROOT / "docs/judging.md").read_text(encoding="utf-8")
     assert f"The default is {MIN_CONFIDENCE}," in (ROOT / "docs/teaching.md").read_text(encoding="utf-8")
+
+
+def test_the_manual_lists_each_dependency_under_the_lgpl():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    extras = [each for name, extra in project["optional-dependencies"].items() if name != "dev" for each in extra]
+    needed = {re.match(r"[\w-]+", each)[0] for each in project["dependencies"] + extras}
+    lgpl = {
+        each.name.lower().replace("_", "-")
+        for each in distributions()
+        if any("LGPL" in value for key, value in each.metadata.items() if key in ("License-Expression", "Classifier"))
+    }
+    listed = re.findall(r"^\| ([\w-]+) \|", (ROOT / "docs/installing.md").read_text(encoding="utf-8").lower(), re.M)
+    assert "pebble" in needed & lgpl
+    assert needed & lgpl <= set(listed)
 
 
 def test_the_readme_lists_every_page():

@@ -122,7 +122,10 @@ def _postgres(url: DatabaseUrl) -> Iterator[DatabaseConnection]:
     try:
         import psycopg
     except ImportError as error:
-        raise StoreError("PostgreSQL needs its driver. Install it with: pip install 'rowmill[postgres]'") from error
+        raise StoreError(
+            "PostgreSQL needs its driver. In Rowmill's folder, run `make .venv/.installed-postgres`, "
+            "or without make: pip install '.[postgres]'"
+        ) from error
     try:
         options: dict[str, Any] = {"connect_timeout": CONNECT_SECONDS, "application_name": "rowmill"}
         options |= psycopg.conninfo.conninfo_to_dict(url.public, password=url.password, client_encoding="utf8")
