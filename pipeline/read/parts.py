@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from pipeline.document import Document, Page
 from pipeline.errors import RowmillError, UnreadableError
-from pipeline.read import formats
+from pipeline.read import cover, formats
 from pipeline.read.lines import clean
 from pipeline.read.source import EMPTY, Container, Limits, Member, Part, Source
 from pipeline.record import Mail
@@ -53,7 +53,11 @@ class _Walk:
         if content.body is not None:
             yield Part(path, content.body, cover=bool(content.members), mail=mail)
         for inner in _named(content.members):
-            yield from self.parts(inner, f"{path}/{inner.name}" if path else inner.name, depth + 1, mail)
+            for part in self.parts(inner, f"{path}/{inner.name}" if path else inner.name, depth + 1, mail):
+                if content.body and part.document and not part.cover:
+                    yield part._replace(document=cover.noted(part.document, content.body))
+                else:
+                    yield part
 
     def _open(self, member: Member, depth: int) -> Document | Container:
         self.limits.check("max_bytes", member.size, "bytes")

@@ -60,3 +60,24 @@ def test_a_bill_that_only_looks_like_a_forwarded_mail_keeps_the_mails_headers(bo
 def test_a_mail_that_hides_its_zone_was_sent_in_utc():
     [part] = read(b"From: ann@shop.example\nDate: Mon, 4 Mar 2024 10:00:00 -0000\n\nHello", "a.eml", Settings())
     assert part.mail["date"] == "2024-03-04T10:00:00+00:00"
+
+
+OLD, NEW = "DE89 3704 0044 0532 0130 00", "DE02 1203 0000 0000 2020 51"
+
+
+@pytest.mark.parametrize(
+    ("body", "notes"),
+    [
+        (f"Olemme vaihtaneet pankkia ja uusi tilimme on\n{NEW}", [NEW]),
+        ("Bitte nicht bezahlen, wir senden eine neue.", ["Bitte nicht bezahlen, wir senden eine neue."]),
+        ("The attached invoice has been cancelled.", ["The attached invoice has been cancelled."]),
+        (f"Please send the money to {OLD} as usual.", []),
+        (f"Ann Weber\nWeber Bau GmbH\nIBAN: {NEW}", []),
+        ("Orders that are cancelled late are charged in full.", []),
+    ],
+)
+def test_what_a_mail_says_against_its_attachment_is_laid_over_it(body, notes):
+    made = mail(body)
+    made.add_attachment(f"{RECEIPT}\nIBAN: {OLD}", filename="a.txt")
+    laid = [cell.text for line in parts(made)[1].document.lines for cell in line.cells if cell.overlay]
+    assert laid == [f"Mail: {note}" for note in notes]

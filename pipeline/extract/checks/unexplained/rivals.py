@@ -129,7 +129,10 @@ def _names(context: Context, field: Field, own: Span) -> Iterator[Span]:
 
 
 def _accounts(context: Context, field: Field, held: Decision) -> Iterator[Leftover]:
-    """Accounts in a plain list are as good as each other. One with other words, or apart, may replace the rest."""
+    """Accounts in a plain list are as good as each other. One with other words, or apart, may replace the rest.
+
+    One that was laid over the page, or came in its mail, is how payments are diverted, so a person must see it.
+    """
     index = context.index
     possible = [span for span, score in context.candidates.get(field.path, ()) if score >= 0]
     accounts = sorted((s for s in possible if values.check_digits("iban", s.value)), key=lambda span: span.place)
@@ -140,9 +143,10 @@ def _accounts(context: Context, field: Field, held: Decision) -> Iterator[Leftov
     between = range(first[0].line, first[-1].line + 1)
     together = len(between) <= _LISTED * len(first)
     prose = any(words.count(" ") >= _SENTENCE for line in between for words in index.wording[line])
-    if prose or not together or len({caption(index, span, "iban").before for span in first}) > 1:
+    added = any(index.cell(span.place).overlay for span in first)
+    if added or prose or not together or len({caption(index, span, "iban").before for span in first}) > 1:
         words = " ".join(sorted(span.value for span in first))
-        yield Leftover("account", field.path, tuple(others[:_MOST]), words, tied=True)
+        yield Leftover("account", field.path, tuple(others[:_MOST]), words, tied=True, plain=added)
 
 
 def _balances(context: Context) -> Iterator[Leftover]:
