@@ -106,6 +106,7 @@ WORDING = {
 
 CLASHES = {
     "key": "has the same key, but is not the same in all else",
+    "number": "has the same sender, day and amount, and its number may be this one in another form",
     "purchase": "has the same sender, day and amount, and nothing shows that this is another purchase",
     "file": "is from the file that this one was saved over, so this may be its correction",
 }

@@ -44,6 +44,13 @@ def test_another_spelling_of_the_sender_is_a_duplicate(place, again):
     assert nights(place, ("a.txt", first), ("b.txt", second)) == ["accepted", "duplicate"]
 
 
+@pytest.mark.parametrize(("first", "second"), [("2024/0087", "87/2024"), ("000731", "INV-731"), ("R-2024-87", "87")])
+def test_a_number_in_another_form_waits_if_the_day_and_the_amount_are_the_same(place, first, second):
+    one, copy, later = (bill(n).replace(f"B-000{n}", no) for n, no in ((1, first), (1, second), (2, f"X{second}")))
+    assert nights(place, ("a.txt", one), ("b.txt", copy), ("c.txt", later)) == ["accepted", "review", "accepted"]
+    assert f"number is {second}, not {first}" in clash(place["b.txt"])
+
+
 def test_two_senders_may_use_one_number(place):
     other = bill(2, seller="Birch Ltd").replace("B-0002", "B-0001")
     assert nights(place, ("a.txt", bill(1)), ("b.txt", other)) == ["accepted", "accepted"]

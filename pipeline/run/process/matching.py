@@ -27,6 +27,9 @@ _SERIAL = re.compile(r"\d:\d\d|\d{5}")
 """A time or a long number, which two purchases of the same things do not share."""
 _HALF_A_YEAR = timedelta(days=183)
 """Within it, a number that comes again in the new year is more likely a corrected document's."""
+_YEAR = re.compile(r"20[0-4]\d")
+_KEYS = 2
+"""Raise it when `set_keys` changes, so that stored records get their keys anew."""
 _ROW = re.compile(r"\.\d+(?=\.|$)")
 
 
@@ -39,11 +42,15 @@ class Match(NamedTuple):
 
 def key_part(fields: dict[str, Any], field: Field, path: str) -> str:
     """As `comparable`, but a break between digits counts: 1-11 is not 11-1, while A-17 is A17."""
-    if (value := value_at(fields, path)) is None or field.kind not in ("identifier", "text"):
-        return comparable(value, field.kind)
-    text = names.without_legal_form(str(value)) if field.kind == "text" else str(value)
+    return _part(value_at(fields, path), field.kind)
+
+
+def _part(value: Any, kind: str) -> str:
+    if value is None or kind not in ("identifier", "text"):
+        return comparable(value, kind)
+    text = names.without_legal_form(str(value)) if kind == "text" else str(value)
     groups = re.split(r"(?<=\d)[\W_]+(?=\d)", unicodedata.normalize("NFKC", text))
-    return "-".join(comparable(piece, field.kind) for piece in groups)
+    return "-".join(comparable(piece, kind) for piece in groups)
 
 
 def set_keys(entry: Entry, schema: Schema | None) -> None:
@@ -57,18 +64,27 @@ def set_keys(entry: Entry, schema: Schema | None) -> None:
         for paths in ((marker.fields, marker.also) if marker else ((), ()))
     )
     if own and all(own.values()):
-        entry.key = fingerprint(schema.name, [_lenient(part, f) for f, part in own.items() if f.role != "sender"])
-        entry.whole_key = fingerprint(entry.key, list(also.values())) if all(also.values()) else None
+        number = {f: _lenient(part, f.kind) for f, part in own.items() if f.role != "sender"}
+        priced = any(f.role == "amount" for f in also)
+        entry.key = fingerprint(schema.name, [_serial(n, f.kind) if priced else n for f, n in number.items()])
+        whole = fingerprint(schema.name, list(number.values()), list(also.values()))
+        entry.whole_key = whole if all(also.values()) else None
     elif all(parts := [f and key_part(fields, f, f.path) for f in map(schema.role, ("sender", "date", "amount"))]):
         entry.key = fingerprint(schema.name, "no number", parts[1:])
 
 
-def _lenient(part: str, field: Field) -> str:
+def _lenient(part: str, kind: str) -> str:
     """A-017 and A-O17 meet A-17, so that a person is shown the difference."""
-    if field.kind != "identifier":
+    if kind != "identifier":
         return part
     digits = re.sub(r"[oil]+(?=\d)|(?<=\d)[oil]+", lambda match: match[0].translate(_MISREAD), part)
     return re.sub(r"(?<!\d)0+(?=\d)", "", digits)
+
+
+def _serial(number: str, kind: str) -> str:
+    """Without its letters and its year, which a copy may leave out or move: INV-87, 87/2026 and 2026/87 are all 87."""
+    digits = [group for group in re.findall(r"\d+", number) if not _YEAR.fullmatch(group)]
+    return "-".join(digits) if digits and kind == "identifier" else number
 
 
 def outline(schema: Schema) -> dict[str, Any]:
@@ -78,7 +94,7 @@ def outline(schema: Schema) -> dict[str, Any]:
         cells = [leaf for leaf in field.item.leaves if leaf.kind in ("number", "integer")] if field.item else []
         kinds |= {f"{path}.{leaf.path}".rstrip("."): leaf.kind for leaf in cells}
     roles = {role: f.path for role in ("sender", "date", "deadline", "amount") if (f := schema.role(role))}
-    return {"kinds": kinds, "roles": roles, "key": list(schema.key.fields if schema.key else ())}
+    return {"kinds": kinds, "roles": roles, "key": list(schema.key.fields if schema.key else ()), "keys": _KEYS}
 
 
 class Matcher:
@@ -107,6 +123,8 @@ class Matcher:
         changes = self._differences(other)
         if not self._numbered:
             return self._by_page(other, changes)
+        if not self._same_number(other):
+            return _clash(other, "number", changes) if self._renumbered_copy(other, changes) else None
         if self._numbering_restarted(other, changes):
             return None
         if by_sender and not self._same_sender(other):
@@ -118,6 +136,20 @@ class Matcher:
         if changes or not self.entry.whole_key or self.entry.whole_key != other.whole_key:
             return _clash(other, "key", changes)
         return Match(other, "repeats")
+
+    def _number(self, entry: Entry) -> list[str]:
+        kinds = {path: self.kinds.get(path, "text") for path in self.key if path != self.roles.get("sender")}
+        return [_lenient(_part(value_at(entry.reading.fields, path), kind), kind) for path, kind in kinds.items()]
+
+    def _same_number(self, other: Entry) -> bool:
+        return self.entry.key == other.key and self._number(self.entry) == self._number(other)
+
+    def _renumbered_copy(self, other: Entry, changes: Changes) -> bool:
+        """With the same serial number, it has the same sender, type, day and amount. A-17 and B-17 are two series."""
+        ours, theirs = (re.sub(r"[\d-]", "", "".join(self._number(each))) for each in (self.entry, other))
+        telling = self.roles.get("date"), self.roles.get("amount")
+        differs = any(path in telling or self.kinds.get(path) == "choice" for path in changes)
+        return self._same_sender(other) and not differs and (ours in theirs or theirs in ours)
 
     def _numbering_restarted(self, other: Entry, changes: Changes) -> bool:
         """Many senders count anew each year. A correction or a reminder repeats the total, an order or a row."""
@@ -150,10 +182,10 @@ class Matcher:
         if not self._same_sender(other) or not self._same_occasion(other, changes):
             return None
         changes.pop(self.roles.get("sender", ""), None)
-        if self._numbered and other.key != self.entry.key and self.roles.get("amount") in changes:
+        if self._numbered and not self._same_number(other) and self.roles.get("amount") in changes:
             return None
         grave = other.fixed or any(self.kinds.get(path) in ("iban", "choice") for path in changes)
-        if self._numbered and not grave and (other.key == self.entry.key or self._only_renumbered(changes)):
+        if self._numbered and not grave and (self._same_number(other) or self._only_renumbered(changes)):
             return Match(other, "replaces")
         return _clash(other, "file", changes)
 
