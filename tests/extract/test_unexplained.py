@@ -294,3 +294,27 @@ def test_the_model_sees_all_of_a_title_that_gives_no_type():
 
 def test_a_title_in_two_scripts_is_not_strange():
     assert headed("ใบเสร็จรับเงิน / RECEIPT") == []
+
+
+@pytest.mark.parametrize(
+    ("above", "below", "doubts"),
+    [("PALAUTUS", "", 1), ("", "NOT AUTHORISED", 1), ("UNITED KINGDOM", "THANK YOU", 0), ("", "SEE YOU SOON", 0)],
+)
+def test_a_word_or_two_in_capitals_may_be_the_outcome_of_a_sale(above, below, doubts):
+    head = f"Fernhill Canteen Ltd\n4 Mill Lane, Leeds LS1 5AB\n{above}\nDate: 13 March 2026\n"
+    text = f"{head}Soup  20.00\nMAINS\nPie  30.00\nTotal  50.00\n{below}"
+    assert unexplained(read(text, "receipt")) == [("merchant", "unexplained_stamp")] * doubts
+
+
+def test_no_model_can_talk_away_an_account_that_was_laid_over_the_page():
+    model = Stubborn(category="list of bank accounts")
+    reading = extract(stamped(f"IBAN: {OTHER_IBAN}"), INVOICE, None, model)
+    assert ("iban", "unexplained_account") in codes(reading)
+
+
+def test_the_model_can_say_that_a_remark_makes_the_document_one_for_information():
+    office, model = Office(), Stubborn(category="for information only")
+    for number in range(4):
+        office.read(invoice(number))
+    assert codes(office.read(invoice(5, note="Dit document is uitsluitend ter informatie."), model)) == [REMARK]
+    assert "for information only" in model.requests[-1][1]["properties"]["category"]["enum"]

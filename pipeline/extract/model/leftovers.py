@@ -22,6 +22,8 @@ _HARMFUL = [
     "cancelled", "draft", "pro forma", "statement", "reminder", "quote", "order", "disputed", "do not pay",
     "refund", "corrected amount", "new bank account",
 ]  # fmt: skip
+# Without an answer of its own, a remark that the document is not to be paid draws "general information".
+_NOT_BINDING = "for information only"
 _ACCOUNTS = ["list of bank accounts"], ["change of bank account"]
 _PAGE = ["terms and conditions", "timesheet", "itemised details"], ["invoice", "receipt", "credit note", "order"]
 _AROUND = 2  # Lines before an account, which may speak of it.
@@ -75,6 +77,8 @@ def question(context: Context, leftover: Leftover) -> Question | None:
     # Where the title gives no type, it is enough that all of it is harmless.
     if leftover.kind == "title" and kinds:
         return _category(leftover.words[:_MOST], [own, *_HARMLESS], others)
+    if leftover.kind == "remark":
+        others.append(_NOT_BINDING)
     return _category(leftover.text[:_MOST], _HARMLESS, others)
 
 

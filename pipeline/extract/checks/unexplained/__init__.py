@@ -16,6 +16,7 @@ _MOST_REMARKS = 3  # With more new text than this, it is the template that has c
 _FINDERS = (
     wording.stamps,
     wording.titles,
+    wording.outcomes,
     wording.denials,
     wording.replacements,
     wording.self_billed,

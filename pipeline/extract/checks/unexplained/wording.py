@@ -11,7 +11,9 @@ from pipeline.document import Cell
 from pipeline.extract.checks.unexplained import citations, suppliers
 from pipeline.extract.checks.unexplained.leftover import Kind, Leftover
 from pipeline.extract.commerce import self_billing
+from pipeline.extract.commerce.parties.blocks import POSTCODE
 from pipeline.extract.context import Context
+from pipeline.extract.index.money import PRICE
 from pipeline.extract.index.spans import Place, folded_words, squeeze
 from pipeline.extract.triage.split import key_identifier
 from pipeline.extract.triage.type_signals import HEADING, TOP, signs
@@ -132,6 +134,25 @@ def stamps(context: Context) -> Iterator[Leftover]:
         if (cell.overlay or (_FRAMED.fullmatch(cell.text) and _is_a_mark(context, place))) and (
             place not in _used(context) and _strange(context, place, words.harmless if cell.overlay else words.known)
         ):
+            yield _leftover(context, "stamp", [place])
+
+
+def outcomes(context: Context) -> Iterator[Leftover]:
+    """A till says in a word or two, in capitals on a line of their own, that a sale is a return or has failed."""
+    schema, index = context.schema, context.index
+    total = context.decisions.get(field.path) if (field := schema.role("amount")) else None
+    if _typed(schema) or not (schema.declared(Titles) and total and total.span and index.document.exact):
+        return
+    priced = [line for line, each in enumerate(index.lines) if PRICE.search(each.text)]
+    items = range(min(priced, default=total.span.line), total.span.line)
+    known, taken = _words(schema).known, {*_used(context), _own_title(context)}
+    for place in _in_capitals(context, list(_short(context))):
+        said = _said(context, place).split()
+        if place in taken or place[0] in items or len(said) > _OUTCOME or known.issuperset(said):
+            continue
+        # Only a country belongs below a postcode, though the record's address may have taken in more.
+        strange = _strange(context, place, known) or POSTCODE.search(index.lines[max(place[0] - 1, 0)].text)
+        if strange and _is_a_mark(context, place) and not _is_a_name(context, index.cell(place).text):
             yield _leftover(context, "stamp", [place])
 
 
