@@ -318,3 +318,9 @@ def test_the_model_can_say_that_a_remark_makes_the_document_one_for_information(
         office.read(invoice(number))
     assert codes(office.read(invoice(5, note="Dit document is uitsluitend ter informatie."), model)) == [REMARK]
     assert "for information only" in model.requests[-1][1]["properties"]["category"]["enum"]
+
+
+def test_the_model_can_say_that_a_tills_mark_means_a_return():
+    model = Stubborn(category="return of goods")
+    assert headed("*** RETOURE ***", model) == [("merchant", "unexplained_stamp")]
+    assert "return of goods" in model.requests[-1][1]["properties"]["category"]["enum"]

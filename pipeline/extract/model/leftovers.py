@@ -22,8 +22,8 @@ _HARMFUL = [
     "cancelled", "draft", "pro forma", "statement", "reminder", "quote", "order", "disputed", "do not pay",
     "refund", "corrected amount", "new bank account",
 ]  # fmt: skip
-# Without an answer of its own, a remark that the document is not to be paid draws "general information".
-_NOT_BINDING = "for information only"
+# Without answers of their own, a remark that nothing is owed and a till's "RETOURE" draw "general information".
+_NOT_BINDING, _RETURN = "for information only", "return of goods"
 _ACCOUNTS = ["list of bank accounts"], ["change of bank account"]
 _PAGE = ["terms and conditions", "timesheet", "itemised details"], ["invoice", "receipt", "credit note", "order"]
 _AROUND = 2  # Lines before an account, which may speak of it.
@@ -79,6 +79,8 @@ def question(context: Context, leftover: Leftover) -> Question | None:
         return _category(leftover.words[:_MOST], [own, *_HARMLESS], others)
     if leftover.kind == "remark":
         others.append(_NOT_BINDING)
+    elif leftover.kind == "stamp" and not kinds and context.schema.role("amount"):
+        others.append(_RETURN)
     return _category(leftover.text[:_MOST], _HARMLESS, others)
 
 
