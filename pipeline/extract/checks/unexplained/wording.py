@@ -11,7 +11,6 @@ from pipeline.document import Cell
 from pipeline.extract.checks.unexplained import citations, suppliers
 from pipeline.extract.checks.unexplained.leftover import Kind, Leftover
 from pipeline.extract.commerce import self_billing
-from pipeline.extract.commerce.parties.blocks import POSTCODE
 from pipeline.extract.context import Context
 from pipeline.extract.index.money import PRICE
 from pipeline.extract.index.spans import Place, folded_words, squeeze
@@ -131,10 +130,18 @@ def stamps(context: Context) -> Iterator[Leftover]:
     index, words = context.index, _words(context.schema)
     for place in index.places:
         cell = index.cell(place)
-        if (cell.overlay or (_FRAMED.fullmatch(cell.text) and _is_a_mark(context, place))) and (
-            place not in _used(context) and _strange(context, place, words.harmless if cell.overlay else words.known)
-        ):
+        if not (cell.overlay or (_FRAMED.fullmatch(cell.text) and _is_a_mark(context, place))):
+            continue
+        known = words.harmless if cell.overlay else words.known
+        taken_in = _ends_the_address(context, cell) and not known.issuperset(_said(context, place).split())
+        if place not in _used(context) and (taken_in or _strange(context, place, known)):
             yield _leftover(context, "stamp", [place])
+
+
+def _ends_the_address(context: Context, cell: Cell) -> bool:
+    """An address takes in the line below it, whatever that says, so it explains no mark there."""
+    field = context.schema.role("sender_address")
+    return field is not None and str(context.values.get(field.path)).endswith(cell.text)
 
 
 def outcomes(context: Context) -> Iterator[Leftover]:
@@ -150,8 +157,7 @@ def outcomes(context: Context) -> Iterator[Leftover]:
         said = _said(context, place).split()
         if place in taken or place[0] in items or len(said) > _OUTCOME or known.issuperset(said):
             continue
-        # Only a country belongs below a postcode, though the record's address may have taken in more.
-        strange = _strange(context, place, known) or POSTCODE.search(index.lines[max(place[0] - 1, 0)].text)
+        strange = _strange(context, place, known) or _ends_the_address(context, index.cell(place))
         if strange and _is_a_mark(context, place) and not _is_a_name(context, index.cell(place).text):
             yield _leftover(context, "stamp", [place])
 
