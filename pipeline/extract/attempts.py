@@ -9,6 +9,7 @@ from pipeline.record import Reading
 Attempt = Literal["ocr", "image", "fallback"]
 
 _FEW_PAGES = 3
+_ABOUT_WORDS = {"unexplained_stamp", "unexplained_title", "unexplained_remark", "unexplained_account"}
 
 
 def next_attempt(
@@ -19,6 +20,8 @@ def next_attempt(
         return None  # The page is exact and nothing was open: it is ambiguous, or does not add up.
     if all(problem["field"] in reading.notes.get("illegible", ()) for problem in reading.problems):
         return None  # Any model would be led by the same misread text.
+    if document.exact and any(problem.get("code") in _ABOUT_WORDS for problem in reading.problems):
+        return None  # The words are there. Another attempt could only overlook them, and so have fewer problems.
     if "ocr" not in tried and _ocr_may_help(document, reading):
         return "ocr"
     if "image" not in tried and {page.origin for page in document.pages} != {"text"} and vision():

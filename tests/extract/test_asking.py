@@ -284,6 +284,13 @@ def test_the_dear_attempts_come_once_each_and_then_a_person():
     assert next_attempt(document, reading, [], vision=lambda: True, fallback=False) is None
 
 
+def test_no_further_attempt_can_overlook_words_that_the_model_found_harmful():
+    page = printed((5, (5, "Invoice")), (9, (5, "This is not an invoice.")), (20, (5, "Total 5.00")))
+    reading = extract(page, load_schema("invoice"), None, Stubborn(category="draft"))
+    assert ("document_type", "unexplained_remark") in codes(reading)
+    assert next_attempt(page, reading, [], vision=lambda: True, fallback=True) is None
+
+
 def test_a_name_that_the_model_did_not_find_in_a_pdf_is_looked_for_in_its_picture():
     page = printed((5, (5, "Bill to: Birch Ltd")), (9, (5, "Invoice date: 19 March 2026")), (20, (5, "Total 5.00")))
     reading = extract(page, load_schema("invoice"), None, Stubborn())
