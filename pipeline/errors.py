@@ -35,3 +35,7 @@ class AnswerError(RowmillError):
 
 class PromptTooLongError(AnswerError):
     """The prompt does not fit the context window. Ask about less."""
+
+
+def how_to_install(extra: str) -> str:
+    return f"In Rowmill's folder, run `make .venv/.installed-{extra}`, or without make: pip install '.[{extra}]'"

@@ -17,7 +17,7 @@ from pydantic_core import to_jsonable_python
 
 from pipeline.enrich.tools import Tool, UnavailableError, digest
 from pipeline.enrich.web import MAX_BYTES, REST
-from pipeline.errors import SchemaError, UsageError
+from pipeline.errors import SchemaError, UsageError, how_to_install
 
 START_SECONDS = 20.0
 """For a server to start and list its tools. It is under a tool's default timeout, so that the cause is reported."""
@@ -74,7 +74,7 @@ class _McpTool(Tool):
     def version(self) -> str:
         """Also raises UsageError without the SDK, which is before any document is read."""
         if find_spec("mcp") is None:
-            raise UsageError(f"The tool {self.name} needs the MCP SDK. Install it with: pip install 'rowmill[mcp]'")
+            raise UsageError(f"The tool {self.name} needs the MCP SDK. {how_to_install('mcp')}")
         return digest(super().version(), self.remote_name, self._server.command, self._server.args, self._server.cwd)
 
     def _call(self, **arguments: Any) -> Any:

@@ -12,7 +12,7 @@ import polars as pl
 from pydantic import AwareDatetime
 
 from pipeline.database_url import DatabaseUrl
-from pipeline.errors import StoreError
+from pipeline.errors import StoreError, how_to_install
 from pipeline.permissions import make_file
 
 CONNECT_SECONDS, LOCK_SECONDS = 10, 60
@@ -122,10 +122,7 @@ def _postgres(url: DatabaseUrl) -> Iterator[DatabaseConnection]:
     try:
         import psycopg
     except ImportError as error:
-        raise StoreError(
-            "PostgreSQL needs its driver. In Rowmill's folder, run `make .venv/.installed-postgres`, "
-            "or without make: pip install '.[postgres]'"
-        ) from error
+        raise StoreError(f"PostgreSQL needs its driver. {how_to_install('postgres')}") from error
     try:
         options: dict[str, Any] = {"connect_timeout": CONNECT_SECONDS, "application_name": "rowmill"}
         options |= psycopg.conninfo.conninfo_to_dict(url.public, password=url.password, client_encoding="utf8")

@@ -15,7 +15,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from pipeline.errors import RowmillError, UsageError
+from pipeline.errors import RowmillError, UsageError, how_to_install
 from pipeline.read import Part, Readers
 from pipeline.run.executors.prefetch import Processes, Result, extract_task
 from pipeline.schema import Schema
@@ -41,7 +41,7 @@ def joined(settings: Settings) -> Iterator["Cluster"]:
     try:
         import ray
     except ImportError:
-        raise UsageError("--ray needs Ray. Install it with: pip install 'rowmill[ray]'") from None
+        raise UsageError(f"--ray needs Ray. {how_to_install('ray')}") from None
     if ray.is_initialized():
         yield Cluster(ray, settings)
         return
