@@ -35,3 +35,15 @@ def test_a_label_stands_in_for_the_title_where_nothing_is_cited():
 def test_a_credit_note_does_not_pass_with_the_number_that_it_cites(title, caption, waits):
     reading = read(note(title, f"{caption}: LK-3"))
     assert (CITATION in codes(reading)) == waits
+
+
+@pytest.mark.parametrize(
+    ("title", "facts", "waits"),
+    [
+        ("INVOICE", ["No: LK-7", "Deposit invoice number: LK-3"], True),
+        ("RECHNUNG", ["Nr. LK-7", "Anzahlung Rechnungsnummer: LK-3"], True),
+        ("INVOICE", ["Job No: LK-7", "Sales invoice number: LK-3"], False),
+    ],
+)
+def test_an_invoice_with_a_bare_number_does_not_pass_with_one_that_it_cites(title, facts, waits):
+    assert (CITATION in codes(read(note(title, *facts)))) == waits
