@@ -69,6 +69,10 @@ def question(context: Context, leftover: Leftover) -> Question | None:
     if leftover.kind == "page":
         text = "\n".join(line.text for line in context.index.lines if line.page == leftover.spans[0].page)
         return _category(text[:_MOST], *_PAGE)
+    return _what_the_words_mean(context, leftover)
+
+
+def _what_the_words_mean(context: Context, leftover: Leftover) -> Question:
     field, held = context.schema.fields[leftover.path], context.decisions[leftover.path]
     kinds = [str(choice).replace("_", " ") for choice in field.choices] if field.markers(When) else []
     own = str(held.value if kinds else context.schema.name).replace("_", " ")

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
@@ -59,10 +59,7 @@ def set_keys(entry: Entry, schema: Schema | None) -> None:
     if schema is None:
         return
     fields, marker = entry.reading.fields, schema.key
-    own, also = (
-        {f: key_part(fields, f, p) for p in paths if (f := schema.field(p))}
-        for paths in ((marker.fields, marker.also) if marker else ((), ()))
-    )
+    own, also = (_parts(fields, schema, marker.fields), _parts(fields, schema, marker.also)) if marker else ({}, {})
     if own and all(own.values()):
         number = {f: _lenient(part, f.kind) for f, part in own.items() if f.role != "sender"}
         priced = any(f.role == "amount" for f in also)
@@ -71,6 +68,10 @@ def set_keys(entry: Entry, schema: Schema | None) -> None:
         entry.whole_key = whole if all(also.values()) else None
     elif all(parts := [f and key_part(fields, f, f.path) for f in map(schema.role, ("sender", "date", "amount"))]):
         entry.key = fingerprint(schema.name, "no number", parts[1:])
+
+
+def _parts(fields: dict[str, Any], schema: Schema, paths: Iterable[str]) -> dict[Field, str]:
+    return {field: key_part(fields, field, path) for path in paths if (field := schema.field(path))}
 
 
 def _lenient(part: str, kind: str) -> str:

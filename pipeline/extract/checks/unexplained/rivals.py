@@ -14,7 +14,7 @@ from pipeline.extract.context import Context
 from pipeline.extract.evidence import Candidate, Decision
 from pipeline.extract.index.captions import caption
 from pipeline.extract.index.money import CENTS, has_decimals
-from pipeline.extract.index.spans import alike, distinct
+from pipeline.extract.index.spans import DocumentIndex, alike, distinct
 from pipeline.extract.index.vocabulary import NEARLY, STRONG, WEAK
 from pipeline.extract.witnesses.labels import ENOUGH
 from pipeline.extract.witnesses.sums import running
@@ -140,13 +140,17 @@ def _accounts(context: Context, field: Field, held: Decision) -> Iterator[Leftov
     if not others:
         return
     first = distinct(accounts)
-    between = range(first[0].line, first[-1].line + 1)
-    together = len(between) <= _LISTED * len(first)
-    prose = any(words.count(" ") >= _SENTENCE for line in between for words in index.wording[line])
     added = any(index.cell(span.place).overlay for span in first)
-    if added or prose or not together or len({caption(index, span, "iban").before for span in first}) > 1:
+    if added or not _in_a_plain_list(index, first):
         words = " ".join(sorted(span.value for span in first))
         yield Leftover("account", field.path, tuple(others[:_MOST]), words, tied=True, plain=added)
+
+
+def _in_a_plain_list(index: DocumentIndex, accounts: list[Span]) -> bool:
+    between = range(accounts[0].line, accounts[-1].line + 1)
+    together = len(between) <= _LISTED * len(accounts)
+    prose = any(words.count(" ") >= _SENTENCE for line in between for words in index.wording[line])
+    return together and not prose and len({caption(index, span, "iban").before for span in accounts}) == 1
 
 
 def _balances(context: Context) -> Iterator[Leftover]:

@@ -157,9 +157,14 @@ def outcomes(context: Context) -> Iterator[Leftover]:
         said = _said(context, place).split()
         if place in taken or place[0] in items or len(said) > _OUTCOME or known.issuperset(said):
             continue
-        strange = _strange(context, place, known) or _ends_the_address(context, index.cell(place))
-        if strange and _is_a_mark(context, place) and not _is_a_name(context, index.cell(place).text):
+        if _is_a_strange_mark(context, place):
             yield _leftover(context, "stamp", [place])
+
+
+def _is_a_strange_mark(context: Context, place: Place) -> bool:
+    cell = context.index.cell(place)
+    strange = _strange(context, place, _words(context.schema).known) or _ends_the_address(context, cell)
+    return strange and _is_a_mark(context, place) and not _is_a_name(context, cell.text)
 
 
 def _is_a_mark(context: Context, framed: Place) -> bool:
