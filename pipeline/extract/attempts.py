@@ -16,17 +16,22 @@ def next_attempt(
     document: Document, reading: Reading, tried: Sequence[str], *, vision: Callable[[], bool], fallback: bool
 ) -> Attempt | None:
     """None where only a person can do more. `vision` is called last, as it may start a server."""
-    if not reading.notes.get("answers") and reading.model_calls == 0 and document.exact:
-        return None  # The page is exact and nothing was open: it is ambiguous, or does not add up.
-    if all(problem["field"] in reading.notes.get("illegible", ()) for problem in reading.problems):
-        return None  # Any model would be led by the same misread text.
-    if document.exact and any(problem.get("code") in _ABOUT_WORDS for problem in reading.problems):
-        return None  # The words are there. Another attempt could only overlook them, and so have fewer problems.
+    if _needs_a_person(document, reading):
+        return None
     if "ocr" not in tried and _ocr_may_help(document, reading):
         return "ocr"
     if "image" not in tried and {page.origin for page in document.pages} != {"text"} and vision():
         return "image"
     return "fallback" if fallback and "fallback" not in tried else None
+
+
+def _needs_a_person(document: Document, reading: Reading) -> bool:
+    if not reading.notes.get("answers") and reading.model_calls == 0 and document.exact:
+        return True  # The page is exact and nothing was open: it is ambiguous, or does not add up.
+    if all(problem["field"] in reading.notes.get("illegible", ()) for problem in reading.problems):
+        return True  # Any model would be led by the same misread text.
+    # Where the words are exact, another attempt could only overlook them, and so have fewer problems.
+    return document.exact and any(problem.get("code") in _ABOUT_WORDS for problem in reading.problems)
 
 
 def _ocr_may_help(document: Document, reading: Reading) -> bool:
