@@ -43,6 +43,7 @@ def test_a_credit_note_does_not_pass_with_the_number_that_it_cites(title, captio
         ("INVOICE", ["No: LK-7", "Deposit invoice number: LK-3"], True),
         ("RECHNUNG", ["Nr. LK-7", "Anzahlung Rechnungsnummer: LK-3"], True),
         ("INVOICE", ["Job No: LK-7", "Sales invoice number: LK-3"], False),
+        ("RECHNUNG", ["Mietrechnung Nr. LK-3", "Verkäufer", "Nummer: 5499"], False),
     ],
 )
 def test_an_invoice_with_a_bare_number_does_not_pass_with_one_that_it_cites(title, facts, waits):

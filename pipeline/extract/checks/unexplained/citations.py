@@ -44,19 +44,19 @@ def _labels(schema: Schema) -> set[str]:
 
 
 def taken_for_own(context: Context) -> Iterator[Leftover]:
-    """Such a number as the record's own, on a document of another type or one that has a number besides."""
+    """Such a number as the record's own, on a document of another type or after a number of its own."""
     number, fields = key_identifier(context.schema), context.schema.fields.values()
     held = context.decisions.get(number.path) if number else None
     typed = any(context.values.get(field.path) == when.value for field in fields for when in field.markers(When))
     if number and held and not held.final:
         for span, words in cited(context).items():
-            if span.value == held.value and (typed or _has_a_bare_number(context, number)):
+            if span.value == held.value and (typed or _follows_a_bare_number(context, number, span)):
                 yield Leftover("citation", number.path, (span,), words, plain=True)
 
 
-def _has_a_bare_number(context: Context, number: Field) -> bool:
-    """An unused one at the top whose whole caption is the last word of a label, such as "No"."""
+def _follows_a_bare_number(context: Context, number: Field, own: Span) -> bool:
+    """An unused one whose whole caption is the last word of a label, such as "No"."""
     endings = {squeeze(label.split()[-1]) for labels in number.markers(Labels) for label in labels.words}
-    spans = (span for span, _ in context.candidates[number.path] if span.line < TOP)
+    spans = (span for span, _ in context.candidates[number.path] if span.place < own.place)
     unused = (span for span in spans if span.value not in context.values.values())
     return any(squeeze(caption(context.index, span, "identifier").before) in endings for span in unused)
