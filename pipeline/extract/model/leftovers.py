@@ -23,6 +23,7 @@ _HARMFUL = [
     "refund", "corrected amount", "new bank account",
 ]  # fmt: skip
 # Without answers of their own, a remark that nothing is owed and a till's "RETOURE" draw "general information".
+# A till's slip is paid already, and is not offered the first: its small print would draw it.
 _NOT_BINDING, _RETURN = "for information only", "return of goods"
 _ACCOUNTS = ["list of bank accounts"], ["change of bank account"]
 _PAGE = ["terms and conditions", "timesheet", "itemised details"], ["invoice", "receipt", "credit note", "order"]
@@ -81,7 +82,7 @@ def _what_the_words_mean(context: Context, leftover: Leftover) -> Question:
     # Where the title gives no type, it is enough that all of it is harmless.
     if leftover.kind == "title" and kinds:
         return _category(leftover.words[:_MOST], [own, *_HARMLESS], others)
-    if leftover.kind == "remark":
+    if leftover.kind == "remark" and kinds:
         others.append(_NOT_BINDING)
     elif leftover.kind == "stamp" and not kinds and context.schema.role("amount"):
         others.append(_RETURN)
