@@ -57,6 +57,14 @@ def opened(out: str | Path | None, options: Mapping[str, Any] = {}) -> Iterator[
         yield store, load_settings({**options, "out": store.out}, _remembered_settings(store, options))
 
 
+def settings_for(out: str | Path | None, options: Mapping[str, Any]) -> Settings:
+    """As `opened` gives them, for an OUT that need not exist yet."""
+    if not (out_folder(out) / NAME).is_file():
+        return load_settings({**options, "out": out})
+    with opened(out, options) as (_, settings):
+        return settings
+
+
 def _remembered_settings(store: Store, options: Mapping[str, Any]) -> dict[str, Any]:
     """Without the places outside OUT that this user has not named for it."""
     kept: dict[str, Any] = store.get("settings", {})

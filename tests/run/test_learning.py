@@ -285,3 +285,18 @@ def test_the_xml_in_a_pdf_teaches_where_its_pages_print_the_values(place, monkey
         place.put(f"{n}.pdf", pdf(slip(n)))
     assert read(place).counts["accepted"] == 3
     assert learned(place)["payout"]["after zumbo"] > 0 > learned(place)["payout"]["after kwila"]
+
+
+def test_teaching_reads_its_table_by_the_locale_that_out_remembers(place):
+    put_slips(place, [7])
+    read(place, locale="de_DE")
+    Path("ledger.csv").write_text("file,day\n7.txt,03/02/2024")
+    assert teach_folder("inbox", "ledger.csv", out=place.out).not_found == []
+
+
+def test_teaching_writes_to_no_database_that_was_named_for_another_out(place):
+    put_slips(place, [1])
+    read(place, db="sqlite:///books.db")
+    Path("books.db").unlink(missing_ok=True)
+    place.out = place.out.rename(place.root / "moved")
+    assert teach(place).changed and not Path("books.db").exists()

@@ -21,12 +21,12 @@ from pipeline.run.learn.matching import FileFinder, LabelledDocument, TruthMatch
 from pipeline.run.learn.rejudge import rejudge
 from pipeline.run.learn.truth import load_truth
 from pipeline.run.learn.weights import MOST_DOCUMENTS, refit
-from pipeline.run.options import Specs, schemas_for
+from pipeline.run.options import Specs, schemas_for, settings_for
 from pipeline.run.output import exports
 from pipeline.run.output.progress import Progress
 from pipeline.run.stored_schemas import keep_schemas
 from pipeline.schema import Schema
-from pipeline.settings import Settings, load_settings
+from pipeline.settings import Settings
 from pipeline.store import Store, learning
 from pipeline.store.entry import fingerprint
 from pipeline.store.learning import Origin, Teacher
@@ -65,7 +65,7 @@ def teach_folder(
     **options: Any,
 ) -> Teaching:
     """Teach OUT a schema from a folder and a file of its documents' values. It asks no model and makes no records."""
-    settings = load_settings({**options, "out": out})
+    settings = settings_for(out, options)
     taught, *others = schemas_for(schema, settings, options)
     if others:
         raise UsageError("One schema is taught at a time. Name it with --schema.")
@@ -75,7 +75,6 @@ def teach_folder(
     with Store(settings.out, create=True) as store:
         _keep(store, taught, known, lessons)
         refit(store, taught)
-        settings = load_settings({**options, "out": out}, store.get("settings", {}))
         if changed := rejudge(store, settings, taught):
             exports.write_tables(store, settings, [taught])
             exports.write_overview(store, settings)
