@@ -84,6 +84,7 @@ def evaluate(
 ) -> None:
     """Extract a folder into a temporary store, and print the accuracy of each field."""
     from pipeline.run.api import extract_folder, list_records
+    from pipeline.run.learn.matching import FileFinder
     from pipeline.run.learn.truth import load_truth
     from pipeline.run.options import load_schemas
     from pipeline.run.output.evaluate import score
@@ -98,7 +99,9 @@ def evaluate(
         # A trial must not send the night's mail, or repeat a tool's side effects in a store that knows none of them.
         off: dict[str, Any] = dict.fromkeys(("enrich", "on_finish", "db", "file_as"), "")
         extract_folder(folder, schemas, out or scratch, progress=True, **off, **options)
-        result = score([row._asdict() for row in known.rows], list_records(out or scratch), schemas)
+        finder = FileFinder(folder.expanduser(), out or Path(scratch))
+        rows = [{"file": finder.source(row.file), "fields": row.fields} for row in known.rows]
+        result = score(rows, list_records(out or scratch), schemas)
     if as_json:
         shares = {name: result.of(name) for name in result.labelled}
         print(json.dumps({"accuracy": result.accuracy, "fields": shares, **vars(result)}))

@@ -30,3 +30,14 @@ def test_from_a_ledger_to_a_queue_that_the_bar_decides(place, monkeypatch):
     Path("rowmill.toml").write_text("min_confidence = 0.1")
     assert "3 accepted" in rowmill("extract inbox --out out --no-model")
     assert "--min-confidence 0.9" in rowmill("schedule inbox --schema slip --min-confidence 0.9")
+
+
+def test_eval_finds_the_file_of_each_row_as_teach_does(place, monkeypatch):
+    monkeypatch.setattr("pipeline.run.learn.teach.Readers", runs.inline_readers)
+    files = {"2024/jan.txt": "2024/jan", "2025/jan.txt": "2025/jan", "Feb.txt": "FEB.TXT", "scan.03.txt": "scan.03"}
+    for n, file in enumerate(files):
+        place.put(file, runs.bill(n))
+    rows = (f"{name},B-{n:04}" for n, name in enumerate(files.values()))
+    Path("ledger.csv").write_text("\n".join(["file,number", *rows]))
+    assert json.loads(rowmill("eval inbox ledger.csv --schema bill --no-model --json"))["misses"] == []
+    assert json.loads(rowmill("teach inbox ledger.csv --schema bill --out out --json"))["documents"] == 4

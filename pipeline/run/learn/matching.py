@@ -65,9 +65,15 @@ class FileFinder:
             exact = [file for file in named if _folded(file.source) == path]
             within = [file for file in named if f"/{path}".endswith(f"/{_folded(file.source)}")]
             deepest = sorted(within, key=lambda file: -len(file.source))[:1]
-            if found := exact or deepest or named:
+            bare = [file for file in named if _folded(file.source).with_suffix("") == path]
+            if found := exact or deepest or bare or named:
                 return found
         return self._named.get(wanted.stem, [])
+
+    def source(self, name: str) -> str:
+        """The name as a record has it. One that is of a part, or fits no single file, stays as it is."""
+        found = self.find(name)
+        return found[0].source if len(found) == 1 and _folded(found[0].source) not in _folded(name).parents else name
 
 
 class TruthMatcher:
