@@ -76,6 +76,8 @@ class Notes(TypedDict, total=False):
     """The fields that a person emptied."""
     columns: dict[str, dict[str, Any]]
     """For each table, which column holds each field."""
+    released_by: int
+    """The number of another record's edit, which let this one out of the queue."""
     held: str
     """A reason for review that lies outside the document. Only a person's edit lifts it."""
 

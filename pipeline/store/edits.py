@@ -32,3 +32,13 @@ def take_back_last(store: Database, record: str) -> tuple[dict[str, Any], dict[s
         return None
     store.db.execute("UPDATE edits SET before = NULL WHERE n = ?", (row[0],))
     return orjson.loads(row[1]), orjson.loads(row[2])
+
+
+def last(store: Database, record: str) -> int | None:
+    """The number of the record's last edit that can be undone."""
+    number: int | None = store.value("SELECT max(n) FROM edits WHERE record = ? AND before NOT NULL", record)
+    return number
+
+
+def is_undone(store: Database, number: int | None) -> bool:
+    return bool(store.value("SELECT before IS NULL FROM edits WHERE n = ?", number))

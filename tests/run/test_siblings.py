@@ -79,6 +79,20 @@ def test_undoing_a_correction_takes_it_back_from_its_siblings_too(painted):
     assert painted.column("colour", "note") == FRONTS and contradicted(painted) == {}
 
 
+def test_undoing_an_accept_queues_the_records_that_it_released(painted):
+    done = painted.correct("0.txt", undo=True)
+    assert [painted[f"{n}.txt"].status for n in range(4)] == ["review"] * 4 and len(done.changed) == 3
+    assert history(painted, "1.txt") == [("read again, now review", {})]
+    painted.correct("0.txt", {"colour": "white"})
+    assert painted.column("colour", "note") == BACKS
+
+
+def test_undoing_an_accept_leaves_the_records_that_another_verdict_supports(painted):
+    painted.correct("1.txt", accept=True)
+    painted.correct("0.txt", undo=True)
+    assert [painted[f"{n}.txt"].status for n in (1, 2, 3)] == ["accepted"] * 3
+
+
 def test_the_list_can_be_cleared_and_a_persons_own_value_is_never_on_it(painted):
     painted.correct("0.txt", {"colour": "white"})
     painted.correct("1.txt", {"colour": "grey"})

@@ -155,7 +155,7 @@ class Editor:
     def follow(self, id: str, *, only: Iterable[str] | None = None, learn: bool = True) -> None:
         """Read the layouts' other records again. Look-ups that need no model follow at once, the others next run."""
         if self.schema:
-            self._reread(self.schema, self._stale(self.schema, id) if only is None else only)
+            self._reread(self.schema, self._stale(self.schema, id) if only is None else only, cause=id)
             self.changed += learn_and_rejudge(self.store, self.settings, self.schema) if learn else []
         self.changed += rerun(self.holds, self.given, Summary())
         with suppress(UsageError):
@@ -220,7 +220,7 @@ class Editor:
         for accepted in (False, True):  # A person is waiting for the queued ones.
             yield from layouts.stale_ids(self.store, schema.name, self.layouts, id, accepted=accepted)
 
-    def _reread(self, schema: Schema, ids: Iterable[str]) -> None:
+    def _reread(self, schema: Schema, ids: Iterable[str], *, cause: str) -> None:
         """A record that would now need the model stays stale, for the next run."""
         registry = _registry(self.store, self.settings, schema)
         for entry in filter(None, map(self.store.entry, ids)):
@@ -232,18 +232,26 @@ class Editor:
             outcome = _by_rules(self.store, entry, document, schema, self.settings, registry)
             with self.store.transaction():
                 if self.store.revision(entry.id) == entry.revision:
-                    self._keep(entry, document, schema, outcome)
+                    self._keep(entry, document, schema, outcome, edits.last(self.store, cause))
 
-    def _keep(self, entry: Entry, document: Document, schema: Schema, outcome: Outcome) -> None:
-        """A record that this very edit let through is in no export yet, so it may still change."""
-        before = entry.status, entry.reading.fields
+    def _keep(self, entry: Entry, document: Document, schema: Schema, outcome: Outcome, edit: int | None) -> None:
+        """A record that this very edit let through is in no export yet, so it may still change.
+
+        So may one that an edit let through which has been undone.
+        """
+        before, old = (entry.status, entry.reading.fields), entry.reading
+        undone = not entry.fixed and edits.is_undone(self.store, old.notes.get("released_by"))
         spellings.apply(self.store, schema, entry, outcome.reading)
         entry.stale = outcome.open
-        protected = entry.id not in self.changed and exported.is_protected(self.store, entry, schema)
+        protected = not (undone or entry.id in self.changed) and exported.is_protected(self.store, entry, schema)
         if not (protected and exported.keep_row(self.store, entry, schema, outcome.reading)):
             adopt(entry, schema, outcome.reading, waiting(entry, document, outcome.reading, self.settings))
             entry.stale = outcome.open
+            if edit and not protected and entry.verdict == "accepted":
+                entry.reading.notes["released_by"] = edit
             self.changed += self.holds.save(entry, schema)
+            if undone:
+                exported.note_change(self.store, entry, schema, old)
             self.changed += [entry.id] * ((entry.status, entry.reading.fields) != before)
 
     def _unlearn(self, name: str, layout: str, data: str | None) -> None:
