@@ -162,7 +162,7 @@ def test_a_built_in_schema_reads_the_same_when_it_is_sent_by_value(name):
 
 def test_ray_without_the_extra_says_how_to_get_it(place, monkeypatch):
     monkeypatch.setitem(sys.modules, "ray", None)
-    with pytest.raises(UsageError, match=r"rowmill\[ray\]"):
+    with pytest.raises(UsageError, match="installed-ray"):
         place.run(ray="auto")
 
 
