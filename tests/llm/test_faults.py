@@ -198,7 +198,7 @@ def test_several_servers_work_at_the_same_time():
 
 def test_a_server_with_more_slots_gets_more_of_the_work():
     with StandIn(slots=1, delay=0.1) as narrow, StandIn(slots=4, delay=0.1) as wide, using(narrow, wide) as model:
-        ask_many(model, 50)
+        ask_many(model, 200)  # A pause can spoil a trial, and the next one is 16 requests later.
     assert len(wide.requests) > 2 * len(narrow.requests) > 0
 
 
