@@ -24,7 +24,7 @@ _Ranked = Mapping[str, Sequence[Candidate]]
 
 def gather(context: Context) -> list[Ranking]:
     dated = [field for field in context.unfixed(["date", "datetime"]) if field.role == "date"]
-    ranked = {field.path: _with_datelines(context, field, context.candidates) for field in dated}
+    ranked = {field.path: _with_datelines(context, field) for field in dated}
     if (date := context.schema.role("date")) and (due := context.schema.role("deadline")):
         known = {**context.candidates, **ranked}
         ranked |= _date_and_due_date(context, date, due, known) or _later_date(context, date, due, known)
@@ -80,16 +80,17 @@ def _bounds_a_period(index: DocumentIndex, span: Span) -> bool:
     return any(span in pair and text[pair[0].end : pair[1].start].strip() in ("-", "–") for pair in pairwise(dates))
 
 
-def _spoken_for(context: Context, field: Field, ranked: _Ranked) -> set[Span]:
+def _spoken_for(context: Context, field: Field) -> set[Span]:
     """The dates that are ruled out for this field, have another's caption, or bound a period."""
+    ranked = context.candidates
     own = {span for span, score in ranked[field.path] if score < 0 or _bounds_a_period(context.index, span)}
     others = (path for path in ranked if path != field.path and context.schema.fields[path].kind == field.kind)
     return own | {span for path in others for span, score in ranked[path] if score > 0}
 
 
-def _with_datelines(context: Context, field: Field, ranked: _Ranked) -> tuple[Candidate, ...]:
+def _with_datelines(context: Context, field: Field) -> tuple[Candidate, ...]:
     """A document's own date often has no caption: it stands alone, after a town, or with the time of day."""
-    candidates, spoken_for = ranked[field.path], _spoken_for(context, field, ranked)
+    candidates, spoken_for = context.candidates[field.path], _spoken_for(context, field)
     unexplained = len({span.values for span, _ in candidates if span not in spoken_for})
     scored = []
     for span, score in candidates:

@@ -15,17 +15,15 @@ from pipeline.schema import Field, Schema
 from pipeline.schema.markers import Labels, When
 
 
-def cited(context: Context) -> dict[Span, str]:
+def cited(context: Context, value: str | None = None) -> dict[Span, str]:
     """The numbers at the top, each with a caption that names the usual type of document in words that are no label.
 
-    A number that also stands under a label is the document's own.
+    A number that also stands under a label is the document's own. With `value`, only that number is looked at.
     """
-    schema, index, number = context.schema, context.index, key_identifier(context.schema)
+    schema, index = context.schema, context.index
     titles = cited_documents.titles(schema, (when for field in schema.fields.values() for when in field.markers(When)))
     found, own = {}, set()
-    for span, _ in context.candidates.get(number.path, ()) if number else ():
-        if span.line >= TOP or any(overlap(span, day) for day in index.within(span.place, "date")):
-            continue
+    for span in _numbers_at_the_top(context, value):
         seen = caption(index, span, "identifier")
         words = seen.before or seen.above
         if seen.nth or seen.depth or not cited_documents.names_another(words, titles):
@@ -35,6 +33,14 @@ def cited(context: Context) -> dict[Span, str]:
         else:
             found[span] = words
     return {span: words for span, words in found.items() if span.value not in own}
+
+
+def _numbers_at_the_top(context: Context, value: str | None) -> Iterator[Span]:
+    number = key_identifier(context.schema)
+    for span, _ in context.candidates.get(number.path, ()) if number else ():
+        wanted = span.line < TOP and value in (None, span.value)
+        if wanted and not any(overlap(span, day) for day in context.index.within(span.place, "date")):
+            yield span
 
 
 @cache
@@ -48,9 +54,9 @@ def taken_for_own(context: Context) -> Iterator[Leftover]:
     number, fields = key_identifier(context.schema), context.schema.fields.values()
     held = context.decisions.get(number.path) if number else None
     typed = any(context.values.get(field.path) == when.value for field in fields for when in field.markers(When))
-    if number and held and not held.final:
-        for span, words in cited(context).items():
-            if span.value == held.value and (typed or _follows_a_bare_number(context, number, span)):
+    if number and held and held.value and not held.final:
+        for span, words in cited(context, held.value).items():
+            if typed or _follows_a_bare_number(context, number, span):
                 yield Leftover("citation", number.path, (span,), words, plain=True)
 
 

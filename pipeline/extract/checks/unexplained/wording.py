@@ -15,7 +15,7 @@ from pipeline.extract.context import Context
 from pipeline.extract.index.money import PRICE
 from pipeline.extract.index.spans import Place, folded_words, squeeze
 from pipeline.extract.triage.split import key_identifier
-from pipeline.extract.triage.type_signals import HEADING, TOP, signs
+from pipeline.extract.triage.type_signals import HEADING, TOP, Title, signs
 from pipeline.schema import Field, Schema
 from pipeline.schema.markers import Labels, Titles, When
 from pipeline.values import cldr
@@ -152,7 +152,8 @@ def outcomes(context: Context) -> Iterator[Leftover]:
         return
     priced = [line for line, each in enumerate(index.lines) if PRICE.search(each.text)]
     items = range(min(priced, default=total.span.line), total.span.line)
-    known, taken = _words(schema).known, {*_used(context), _own_title(context)}
+    own, _ = signs(schema).titles(index.document)
+    known, taken = _words(schema).known, {*_used(context), _title_place(context, own)}
     for place in _in_capitals(context, list(_short(context))):
         said = _said(context, place).split()
         if place in taken or place[0] in items or len(said) > _OUTCOME or known.issuperset(said):
@@ -193,7 +194,7 @@ def titles(context: Context) -> Iterator[Leftover]:
     if not schema.declared(Titles) or (held and "xml" in held.by):
         return
     own, _ = signs(schema).titles(index.document)
-    title = _own_title(context)
+    title = _title_place(context, own)
     if title and (typed or own.rank == HEADING):
         places = _with_its_neighbours(context, title, heading=own.rank == HEADING)
     elif typed:
@@ -211,9 +212,8 @@ def _with_its_neighbours(context: Context, title: Place, *, heading: bool) -> li
     return beside if _TRANSLATED.search(context.index.cell(title).text) else [title, *beside]
 
 
-def _own_title(context: Context) -> Place | None:
+def _title_place(context: Context, own: Title) -> Place | None:
     """A caption stands in for a heading, except on a document that cites another: it may speak of that one."""
-    own, _ = signs(context.schema).titles(context.index.document)
     if own.rank == HEADING or (own.rank and not citations.cited(context)):
         return _place_of(context, own.line, own.text)
     return None

@@ -138,7 +138,7 @@ def _choices(lines: list[_Line]) -> dict[_Line, _Cut]:
         return {}
     leads, count = votes.most_common(1)[0]
     chosen = {line: each for line in lines if (each := _choice(line, found[line], leads=leads))}
-    if leads and TERMS * count <= len(chosen):
+    if leads and count <= len(chosen) / 2:
         return {}  # The numbers that open the rows are no quantities, though a few fit.
     return chosen
 
